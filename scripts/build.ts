@@ -1,0 +1,43 @@
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { build, type Metafile, transform } from "esbuild";
+import manifest from "../package.json" with { type: "json" };
+import { licenceNotices } from "./notices.ts";
+
+const shared = { platform: "node", target: "node20.19" } as const;
+
+/**
+ * CommonJS starts sooner than ES modules, but esbuild splits only the latter into chunks.
+ * So this splits first and then converts each chunk. `dependencies` stay outside the bundle.
+ */
+async function buildNodeEntries(): Promise<Metafile> {
+  const { outputFiles, metafile } = await build({
+    ...shared,
+    entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
+    outdir: "dist",
+    outExtension: { ".js": ".cjs" },
+    external: Object.keys(manifest.dependencies),
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    metafile: true,
+    write: false,
+  });
+  for (const { path, text } of outputFiles) {
+    const { code } = await transform(text, {
+      ...shared,
+      format: "cjs",
+      minifyWhitespace: true,
+      minifySyntax: true,
+      supported: { "dynamic-import": false },
+      define: { "import.meta.dirname": "__dirname", "import.meta.filename": "__filename" },
+    });
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
+  }
+  return metafile;
+}
+
+rmSync("dist", { recursive: true, force: true });
+const bundles = [await buildNodeEntries()];
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotices(bundles));

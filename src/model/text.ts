@@ -1,0 +1,35 @@
+import { stripVTControlCharacters } from "node:util";
+import { CoppiceError } from "./errors.ts";
+
+/** Decodes UTF-8, dropping a byte order mark unless the text is to be written back. */
+export function decodeText(bytes: Uint8Array, name: string, { keepBom = false } = {}): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: keepBom }).decode(bytes);
+  } catch (cause) {
+    throw new CoppiceError("invalid_input", `${name} is not UTF-8 text. Save it as UTF-8 and try again.`, { cause });
+  }
+}
+
+const CONTROLS = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text that cannot move a terminal's cursor, recolour it or reorder it. Newlines and tabs stay. */
+export function printable(text: string): string {
+  return text.search(CONTROLS) < 0 ? text : stripVTControlCharacters(text).replace(CONTROLS, "");
+}
+
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s*[\n\t]\s*/g, " ");
+}
+
+/** Keeps the end, where a failing program says why. */
+export function keepTail(text: string, limit: number): string {
+  return text.length <= limit ? text : `[${text.length - limit} earlier characters cut]\n${text.slice(-limit)}`;
+}
+
+export function keepHead(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit)}\n[${text.length - limit} more characters cut]`;
+}
+
+export function plural(count: number, noun: string, many = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : many}`;
+}

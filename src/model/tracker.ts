@@ -1,0 +1,51 @@
+import type { Anchor } from "./anchor.ts";
+import type { Note, Status, Task } from "./task.ts";
+
+export interface TreeTask extends Omit<Task, "parent" | "dependsOn"> {
+  /** Outside the run's scope: it can hold up tasks inside, but is never run or closed. */
+  external?: boolean;
+  anchors?: Anchor[];
+}
+
+/** Reads from left to right: `from` has the parent `to`, depends on `to`, or blocks `to`. */
+export interface Relation {
+  type: "parent" | "depends_on" | "blocks";
+  from: string;
+  to: string;
+}
+
+export interface TaskTree<T = TreeTask> {
+  /** Null for a whole backlog. */
+  root: string | null;
+  tasks: T[];
+  relations: Relation[];
+}
+
+/** What an agent is told about a task. */
+export interface TaskBrief {
+  id: string;
+  title: string;
+  status: Status;
+  description: string;
+  resolution: string | null;
+  notes: Note[];
+  anchors: Anchor[];
+  data: Record<string, string>;
+}
+
+/**
+ * All that a run asks of wherever tasks are kept. A passing outage rejects with the code `unavailable`,
+ * and the caller may try again; any other code is final.
+ */
+export interface Tracker {
+  /**
+   * The root, all its descendants, and their blockers. Whole or rejected, never partial.
+   * A run calls this often, so a hosted tracker answers from a recent copy that includes its own writes.
+   */
+  getTaskTree(root: string | null): Promise<TaskTree>;
+  getTask(id: string): Promise<TaskBrief>;
+  /** Setting the status that a task already has changes nothing. `message` is the resolution or the reason. */
+  setTaskStatus(id: string, status: Status, message?: string): Promise<void>;
+  /** Merges these keys into the task's data. Idempotent. */
+  setTaskData(id: string, data: Record<string, string>): Promise<void>;
+}

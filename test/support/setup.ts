@@ -1,0 +1,10 @@
+import fc from "fast-check";
+
+fc.configureGlobal({ seed: Number(process.env.SEED ?? 1) });
+
+// Tests must not see the developer's git settings, or the attempt of a run that is working on Coppice itself.
+for (const name of Object.keys(process.env)) {
+  if (/^(GIT_|COPPICE_|NODE_EXTRA_CA_CERTS|FORCE_COLOR)/.test(name)) delete process.env[name];
+}
+process.env.GIT_CONFIG_GLOBAL = "/dev/null";
+process.env.GIT_CONFIG_NOSYSTEM = "1";
