@@ -20,6 +20,9 @@ export interface Usage {
   costUsd?: number;
 }
 
+/** How requests for permission are answered. `worktree` refuses edits outside the agent's folder. */
+export type PermissionPolicy = "worktree" | "all" | "read-only";
+
 export interface McpServer {
   name: string;
   command: string;
@@ -34,6 +37,8 @@ export interface AgentRequest {
   env: Record<string, string>;
   mcpServers?: McpServer[];
   model?: string;
+  /** The `sessionId` of an earlier result, to continue that conversation. Give the same `cwd`. */
+  resume?: string;
   /** Longest silence, and longest turn. */
   idleMs: number;
   totalMs: number;
@@ -52,6 +57,8 @@ export interface AgentResult {
   /** When finished, the agent's last words; otherwise the cause, with exit status and error output. Bounded. */
   detail: string;
   usage: Usage;
+  /** Names the conversation, once the agent has opened one. A shell command has none. */
+  sessionId?: string;
 }
 
 export interface Agent {

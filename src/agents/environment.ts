@@ -1,0 +1,14 @@
+import { REPOSITORY_VARIABLES } from "../git/git.ts";
+
+const TRACKER_TOKEN = /^(GH|GITHUB|LINEAR)_(\w+_)?(TOKEN|PAT|KEY|SECRET)$/;
+
+const WITHHELD = new Set(["COPPICE_QUEUE_URL", "PGPASSWORD", ...REPOSITORY_VARIABLES]);
+
+/** The user's environment, less what would let an agent act on the tracker, the queue or the user's own checkout. */
+export function agentEnvironment(extra: Record<string, string> = {}): Record<string, string> {
+  const inherited: Record<string, string> = {};
+  for (const [name, value] of Object.entries(process.env)) {
+    if (value !== undefined && !WITHHELD.has(name) && !TRACKER_TOKEN.test(name)) inherited[name] = value;
+  }
+  return { ...inherited, ...extra };
+}
