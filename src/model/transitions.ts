@@ -1,5 +1,5 @@
 import { CoppiceError } from "./errors.ts";
-import type { Status } from "./task.ts";
+import type { Kind, Status } from "./task.ts";
 
 interface Transition {
   from: readonly Status[];
@@ -37,4 +37,9 @@ export function nextStatus(task: { id: string; status: Status }, verb: Verb): St
     "invalid_transition",
     `Cannot ${verb === "done" ? "finish" : verb} ${task.id}: it is ${task.status}. From there you can use: ${possible.join(", ")}.`,
   );
+}
+
+/** A project closes by itself when its last child finishes. Any other parent has its own work still to do. */
+export function closesWithChildren(task: { kind: Kind; status: Status }): boolean {
+  return task.kind === "project" && verbsFrom(task.status).includes("done");
 }

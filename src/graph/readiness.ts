@@ -1,0 +1,68 @@
+import { chainsWaiting } from "./chains.ts";
+import { type Graph, linksOf, pendingLinksOf, type Schedulable } from "./graph.ts";
+import { ancestorsOf } from "./links.ts";
+
+/** One thing that keeps a task from being ready. */
+export interface Hold {
+  reason: "draft" | "blocked" | "dependency" | "missing" | "child";
+  /** The draft, the blocked task, the blocker or the child. */
+  by: string;
+  /** The task itself, or the ancestor that it inherits the hold from. */
+  on: string;
+}
+
+/** Everything that holds a task up, whatever its own status. */
+export function holdsOn(graph: Graph, id: string): Hold[] {
+  const pending = pendingLinksOf(graph);
+  const holds: Hold[] = [];
+  for (const on of [id, ...ancestorsOf(linksOf(graph), id)]) {
+    const task = graph.nodes.get(on)?.task;
+    if (task?.kind === "draft") holds.push({ reason: "draft", by: on, on });
+    if (task?.status === "blocked") holds.push({ reason: "blocked", by: on, on });
+    for (const by of pending.dependenciesOf(on)) {
+      holds.push({ reason: graph.nodes.has(by) ? "dependency" : "missing", by, on });
+    }
+  }
+  for (const by of pending.childrenOf(id)) holds.push({ reason: "child", by, on: id });
+  return holds;
+}
+
+export function isReady(graph: Graph, id: string): boolean {
+  const task = graph.nodes.get(id)?.task;
+  return task?.status === "open" && !task.external && holdsOn(graph, id).length === 0;
+}
+
+/** The ready tasks, best first: by priority, then the longest chain of work that waits on each, then age. */
+export function nextAvailable<T extends Schedulable>(graph: Graph<T>): T[] {
+  return rank(readyIn(graph), chainsWaiting(graph).lengths);
+}
+
+export function readyIn<T extends Schedulable>(graph: Graph<T>): T[] {
+  const ready: T[] = [];
+  for (const { task } of graph.nodes.values()) if (isReady(graph, task.id)) ready.push(task);
+  return ready;
+}
+
+export function rank<T extends Schedulable>(tasks: T[], chainLengths: ReadonlyMap<string, number>): T[] {
+  return tasks
+    .map((task) => ({ task, chain: chainLengths.get(task.id) ?? 0, born: Date.parse(task.createdAt) }))
+    .sort((a, b) => a.task.priority - b.task.priority || b.chain - a.chain || a.born - b.born)
+    .map(({ task }) => task);
+}
+
+/** In words that follow the task's id. */
+export function describeHold({ reason, by, on }: Hold, id: string): string {
+  const through = on === id ? "" : ` (through its ancestor ${on})`;
+  switch (reason) {
+    case "draft":
+      return by === id ? "is a draft" : `is under the draft ${by}`;
+    case "blocked":
+      return by === id ? "is blocked" : `is under ${by}, which is blocked`;
+    case "dependency":
+      return `waits for ${by}${through}`;
+    case "missing":
+      return `waits for ${by}, which does not exist${through}`;
+    case "child":
+      return `waits for its child ${by}`;
+  }
+}
