@@ -1,0 +1,40 @@
+import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { CoppiceError, messageOf } from "../model/errors.ts";
+
+/** A reader sees the old text or the new, never a part. `flush` makes it survive a power cut, at a price. */
+export function replaceFile(path: string, text: string | Uint8Array, { flush = true } = {}): void {
+  const temporary = join(dirname(path), `.${basename(path)}.${process.pid}.tmp`);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(temporary, text, { flush });
+    renameSync(temporary, path);
+  } catch (cause) {
+    rmSync(temporary, { force: true });
+    const message = `Cannot write ${path} (${messageOf(cause)}). Check free disk space and permissions.`;
+    throw new CoppiceError("storage", message, { cause });
+  }
+}
+
+export interface Stamp {
+  /** Differs after any later change, provided that it is `settled`. */
+  value: string;
+  /** False while the file system's clock may not have ticked since the last change. */
+  settled: boolean;
+  size: number;
+  modifiedAt: number;
+}
+
+/** Undefined when there is no such file. Goes by the change time, which programs cannot set back. */
+export function stampOf(path: string): Stamp | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  const { ctimeMs, size, mtimeMs } = stats;
+  const tick = ctimeMs % 1000 === 0 ? 2000 : 20;
+  return { value: `${Math.floor(ctimeMs)}/${size}`, settled: Date.now() - ctimeMs > tick, size, modifiedAt: mtimeMs };
+}
+
+/** What to record for a file: a stamp that is not yet settled is not worth keeping. */
+export function recordable(stamp: Stamp | undefined): string {
+  return stamp?.settled ? stamp.value : "";
+}

@@ -1,0 +1,82 @@
+/**
+ * `MIGRATIONS[n]` takes the database from version n to n + 1. A released entry is never edited.
+ * Times are milliseconds since the epoch.
+ */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+  -- State: what only the database knows.
+
+  CREATE TABLE states (
+    id TEXT PRIMARY KEY,
+    status TEXT NOT NULL,
+    assignee TEXT,
+    lease_until INTEGER,
+    resolution TEXT,
+    updated_at INTEGER NOT NULL
+  ) WITHOUT ROWID;
+  CREATE INDEX states_by_lease ON states (lease_until) WHERE lease_until IS NOT NULL;
+
+  -- History and notes, append-only. uid names an event in every clone.
+  CREATE TABLE events (
+    seq INTEGER PRIMARY KEY,
+    uid TEXT NOT NULL,
+    task TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    actor TEXT NOT NULL,
+    event TEXT NOT NULL,
+    from_status TEXT,
+    to_status TEXT,
+    message TEXT
+  );
+  CREATE UNIQUE INDEX events_by_task ON events (task, uid);
+
+  CREATE TABLE data (
+    task TEXT NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL,
+    updated_at INTEGER NOT NULL,
+    PRIMARY KEY (task, key)
+  ) WITHOUT ROWID;
+
+  -- The index of the task files. A broken or missing file keeps its last good content.
+
+  CREATE TABLE files (
+    n INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    path TEXT NOT NULL,
+    stamp TEXT NOT NULL,
+    health TEXT NOT NULL, -- ok, unwritten (imported, not yet on disk), broken or missing
+    problem TEXT,
+    title TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    priority INTEGER NOT NULL,
+    labels TEXT NOT NULL,
+    parent TEXT,
+    depends_on TEXT NOT NULL,
+    source TEXT,
+    created_at INTEGER NOT NULL
+  );
+  CREATE INDEX files_by_parent ON files (parent) WHERE parent IS NOT NULL;
+  CREATE INDEX files_by_source ON files (lower(source ->> 'id')) WHERE source IS NOT NULL;
+  CREATE INDEX files_unwell ON files (health) WHERE health <> 'ok' OR problem IS NOT NULL;
+
+  -- Apart from files, so that lists do not read through descriptions.
+  CREATE TABLE texts (
+    n INTEGER PRIMARY KEY,
+    anchors TEXT NOT NULL,
+    fields TEXT NOT NULL,
+    description TEXT NOT NULL,
+    text TEXT NOT NULL
+  );
+  CREATE INDEX texts_anchored ON texts (n) WHERE anchors <> '[]';
+
+  CREATE TABLE dependents (blocker TEXT NOT NULL, task TEXT NOT NULL, PRIMARY KEY (blocker, task)) WITHOUT ROWID;
+
+  CREATE VIRTUAL TABLE search USING fts5 (
+    title, body, notes,
+    content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
+  );
+  `,
+];
