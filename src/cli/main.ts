@@ -1,2 +1,50 @@
 #!/usr/bin/env node
-export {};
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { CoppiceError, hasCode, messageOf } from "../model/errors.ts";
+import { printable } from "../model/text.ts";
+import { withCommonOptions } from "./command.ts";
+import { registerCommands } from "./commands/index.ts";
+
+const args = process.argv.slice(2);
+
+async function main(): Promise<void> {
+  const program = withCommonOptions(new Command("coppice"))
+    .description(manifest.description)
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  await registerCommands(program, commandName());
+  await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
+}
+
+function commandName(): string | undefined {
+  return args.find((arg, index) => !arg.startsWith("-") && !["-C", "--as"].includes(args[index - 1] ?? ""));
+}
+
+function fail(thrown: unknown): void {
+  if (thrown instanceof CommanderError && thrown.exitCode === 0) return;
+  const error = thrown instanceof CommanderError ? usageError(thrown) : thrown;
+  const code = error instanceof CoppiceError ? error.code : "internal";
+  const message = messageOf(error);
+  if (args.includes("--json")) console.error(JSON.stringify({ error: { code, message } }));
+  else console.error(printable(`error: ${code === "internal" && error instanceof Error ? error.stack : message}`));
+  process.exitCode = code === "usage" ? 2 : 1;
+}
+
+function usageError({ code, message }: CommanderError): CoppiceError {
+  const fault = code === "commander.help" ? "a subcommand is needed" : message.replace(/^error: /, "");
+  const help = ["coppice", code === "commander.unknownCommand" ? "" : commandName(), "--help"]
+    .filter(Boolean)
+    .join(" ");
+  return new CoppiceError("usage", `${fault}\nSee "${help}".`);
+}
+
+for (const stream of [process.stdout, process.stderr]) {
+  // A reader that has had enough, such as `head`, is no failure. Whatever is under way still finishes.
+  stream.on("error", (error) => {
+    if (!hasCode(error, "EPIPE", "EIO")) process.exitCode = 1;
+  });
+}
+main().catch(fail);

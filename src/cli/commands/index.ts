@@ -1,0 +1,29 @@
+import type { Command } from "commander";
+
+interface CommandFile {
+  heading: string;
+  names: string[];
+  load(): Promise<{ register(program: Command): void }>;
+}
+
+/** In the order that help shows them. */
+const FILES: CommandFile[] = [
+  { heading: "Start", names: ["init"], load: () => import("./init.ts") },
+  { heading: "Write tasks", names: ["add", "edit", "note", "dep", "promote"], load: () => import("./write.ts") },
+  { heading: "See tasks", names: ["list", "ready"], load: () => import("./list.ts") },
+  { heading: "See tasks", names: ["show"], load: () => import("./show.ts") },
+  {
+    heading: "Work on tasks",
+    names: ["claim", "release", "submit", "accept", "reject", "done", "block", "fail", "cancel", "reopen"],
+    load: () => import("./lifecycle.ts"),
+  },
+  { heading: "Move and keep data", names: ["export"], load: () => import("./export.ts") },
+];
+
+/** Loads only the file that defines `name`, so that a command pays for no other. Help needs them all. */
+export async function registerCommands(program: Command, name?: string): Promise<void> {
+  const defining = FILES.find((file) => name !== undefined && file.names.includes(name));
+  for (const { heading, load } of defining ? [defining] : FILES) {
+    (await load()).register(program.commandsGroup(`${heading}:`));
+  }
+}

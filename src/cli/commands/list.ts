@@ -1,0 +1,51 @@
+import type { Command } from "commander";
+import { KINDS, type Kind, STATUSES, type Status } from "../../model/task.ts";
+import { parseKind, parsePriority, parseStatus } from "../../model/vocabulary.ts";
+import { type ListOptions, listTasks, readyTasks } from "../../tasks/read.ts";
+import { type Context, flag, inProject, several, subcommand, wholeNumber } from "../command.ts";
+
+interface ListFlags {
+  status?: Status[];
+  all?: boolean;
+  under?: string;
+  label?: string[];
+  kind?: Kind[];
+  assignee?: string;
+  priority?: number;
+  limit?: number;
+}
+
+export function register(program: Command): void {
+  withFilters(
+    subcommand(program, "list", "list unfinished tasks", "list --label auth", "list --status done --under t-8d3h"),
+  ).action(inProject((context, flags: ListFlags) => present(context, listTasks, flags, "No tasks match.")));
+  withFilters(subcommand(program, "ready", "list the tasks that can start now, best first", "ready --limit 5")).action(
+    inProject((context, flags: ListFlags) => present(context, readyTasks, flags, "No task is ready.")),
+  );
+}
+
+function withFilters(command: Command): Command {
+  return command
+    .option("--status <status>", STATUSES.join(", "), several(parseStatus))
+    .option("--all", "include finished tasks")
+    .option("--under <id>", "only this task's descendants")
+    .option("--label <label>", "only tasks with this label (repeatable)", several(String))
+    .option("--kind <kind>", KINDS.join(", "), several(parseKind))
+    .option("--assignee <name>", "only this holder's tasks")
+    .option("-p, --priority <n>", "only this priority", flag(parsePriority))
+    .option("--limit <n>", "at most this many", wholeNumber(0));
+}
+
+async function present(
+  { workspace, out }: Context,
+  query: typeof listTasks,
+  flags: ListFlags,
+  none: string,
+): Promise<void> {
+  const { status: statuses, label: labels, kind: kinds, all, under, assignee, priority, limit } = flags;
+  const options: ListOptions = { statuses, labels, kinds, all, under, assignee, priority, limit };
+  const tasks = query(workspace, options);
+  if (out.json) return out.print(JSON.stringify(tasks));
+  const { taskTable } = await import("../views/task-table.ts");
+  out.print(tasks.length > 0 ? taskTable(tasks) : none);
+}

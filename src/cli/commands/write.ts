@@ -1,0 +1,130 @@
+import { readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { type Command, Option } from "commander";
+import { CoppiceError } from "../../model/errors.ts";
+import { checkSize, LIMITS } from "../../model/limits.ts";
+import { KINDS, type Kind } from "../../model/task.ts";
+import { decodeText } from "../../model/text.ts";
+import { parseKind, parsePriority } from "../../model/vocabulary.ts";
+import { addTask } from "../../tasks/add.ts";
+import { addDependency, addNote, editTask, promoteDraft, removeDependency } from "../../tasks/edit.ts";
+import { type Context, flag, inProject, several, subcommand } from "../command.ts";
+import { changeEach, reportChange } from "../views/change.ts";
+
+interface ContentFlags {
+  title?: string;
+  description?: string;
+  bodyFile?: string;
+  parent?: string | false;
+  after?: string[];
+  priority?: number;
+  label?: string[];
+  removeLabel?: string[];
+  kind?: Kind;
+}
+
+export function register(program: Command): void {
+  withContentFlags(
+    subcommand(
+      program,
+      "add <title>",
+      "add a task",
+      'add "Reject expired tokens" -p 1 --label auth',
+      'add "Document it" --after t-4k9x --parent t-8d3h',
+    ),
+  )
+    .option("--after <id>", "wait for this task (repeatable)", several(String))
+    .action(inProject(add));
+
+  withContentFlags(subcommand(program, "edit <id...>", "change tasks", "edit t-4k9x -p high --label auth"))
+    .option("--title <text>", "the new title")
+    .option("--no-parent", "move it to the top level")
+    .option("--remove-label <label>", "take this label off (repeatable)", several(String))
+    .action(inProject(edit));
+
+  subcommand(program, "note <id> <text>", "add a note to a task", 'note t-4k9x "The clock skew is the cause"').action(
+    inProject(({ workspace, out }, id: string, text: string) =>
+      reportChange(out, "Noted on", addNote(workspace, id, text)),
+    ),
+  );
+
+  const dep = subcommand(
+    program,
+    "dep",
+    "make a task wait for others, or stop it waiting",
+    "dep add t-4k9x t-8d3h",
+  ).enablePositionalOptions();
+  subcommand(dep, "add <id> <blocker...>", "make the task wait for the blocker").action(
+    inProject(({ workspace, out }, id: string, blockers: string[]) =>
+      reportChange(out, "Updated", addDependency(workspace, id, ...blockers)),
+    ),
+  );
+  subcommand(dep, "rm <id> <blocker...>", "stop the task waiting for the blocker").action(
+    inProject(({ workspace, out }, id: string, blockers: string[]) =>
+      reportChange(out, "Updated", removeDependency(workspace, id, ...blockers)),
+    ),
+  );
+
+  subcommand(program, "promote <id...>", "make a draft, and the tasks under it, available for work", "promote t-4k9x")
+    .option("-m, --message <text>", "a remark for the history")
+    .action(
+      inProject((context, ids: string[], { message }: { message?: string }) =>
+        changeEach(context, "Promoted", ids, (id) => promoteDraft(context.workspace, id, message)),
+      ),
+    );
+}
+
+function withContentFlags(command: Command): Command {
+  return command
+    .option("-d, --description <text>", "the description, in Markdown")
+    .addOption(
+      new Option("--body-file <file>", "read the description from a file, or - for standard input").conflicts(
+        "description",
+      ),
+    )
+    .option("--parent <id>", "put it under this task")
+    .option("-p, --priority <n>", "0 (urgent) to 4; the default is 2", flag(parsePriority))
+    .option("--label <label>", "add a label (repeatable)", several(String))
+    .option("--kind <kind>", KINDS.join(", "), flag(parseKind));
+}
+
+function add(context: Context, title: string, flags: ContentFlags): void {
+  const { kind, priority, label: labels, after: dependsOn } = flags;
+  const description = descriptionFrom(context, flags);
+  const task = addTask(context.workspace, {
+    title,
+    description,
+    kind,
+    priority,
+    labels,
+    dependsOn,
+    parent: flags.parent || null,
+  });
+  reportChange(context.out, "Added", task);
+}
+
+function edit(context: Context, ids: string[], flags: ContentFlags): void {
+  const { title, kind, priority, label: addLabels, removeLabel: removeLabels } = flags;
+  const parent = flags.parent === false ? null : flags.parent;
+  const change = {
+    title,
+    description: descriptionFrom(context, flags),
+    kind,
+    priority,
+    parent,
+    addLabels,
+    removeLabels,
+  };
+  changeEach(context, "Updated", ids, (id) => editTask(context.workspace, id, change));
+}
+
+function descriptionFrom({ workspace }: Context, { description, bodyFile }: ContentFlags): string | undefined {
+  if (bodyFile === undefined) return description;
+  if (bodyFile === "-") return decodeText(readFileSync(0), "Standard input");
+  const path = resolve(workspace.cwd, bodyFile);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats || stats.isDirectory())
+    throw new CoppiceError("not_found", `There is no file ${bodyFile}. Check the path.`);
+  checkSize(bodyFile, stats.size, LIMITS.taskFileBytes);
+  return decodeText(readFileSync(path), bodyFile);
+}

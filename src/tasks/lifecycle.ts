@@ -1,0 +1,103 @@
+import { descendantsOf } from "../graph/links.ts";
+import { isReady } from "../graph/readiness.ts";
+import { CoppiceError } from "../model/errors.ts";
+import { checkSize, LIMITS } from "../model/limits.ts";
+import { isFinished, type Task } from "../model/task.ts";
+import { plural } from "../model/text.ts";
+import { nextStatus, type Verb } from "../model/transitions.ts";
+import { dependentsOf, parentOf, tasksById, unfinishedChildrenOf } from "../store/queries.ts";
+import { eventsOf } from "../store/state.ts";
+import { heldError } from "./claim.ts";
+import { findTask, storedLinks } from "./freshness.ts";
+import { taskOf } from "./read.ts";
+import { neighbourhood } from "./snapshots.ts";
+import { applyVerb, closeProjectsFrom, leaseRanOut, reopenProjectsFrom, stateOf } from "./status-change.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Every verb but `claim`, which has rules of its own. */
+export type LifecycleVerb = Exclude<Verb, "claim">;
+
+export interface TransitionOptions {
+  /** The resolution, the feedback or the reason. */
+  message?: string;
+  /** Go ahead although someone else holds the task, or it has unfinished children. */
+  force?: boolean;
+}
+
+export interface Transitioned {
+  task: Task;
+  /** What could not start before, and now can. */
+  madeReady: Task[];
+  /** The projects that closed because this was their last task. */
+  closed: Task[];
+}
+
+/** Verbs that report on work, as against those that call it off. */
+const RESULTS: readonly Verb[] = ["submit", "done", "fail"];
+
+export function transition(
+  workspace: Workspace,
+  reference: string,
+  verb: LifecycleVerb,
+  options: TransitionOptions = {},
+): Transitioned {
+  const { db } = workspace;
+  const change = { actor: workspace.actor(), message: options.message?.trim() || undefined };
+  checkSize("The message", Buffer.byteLength(change.message ?? ""), LIMITS.taskFileBytes);
+  const id = findTask(workspace, reference);
+
+  return db.transaction(() => {
+    const below = verb === "cancel" ? descendantsOf(storedLinks(workspace), id) : [];
+    const targets = [id, ...below.filter((task) => !isFinished(stateOf(db, task).status))];
+    if (!options.force) for (const target of targets) checkHolder(workspace, target, verb);
+    const status = nextStatus({ id, status: stateOf(db, id).status }, verb);
+    if (!options.force && status === "done") checkChildren(workspace, id);
+
+    for (const target of targets) applyVerb(workspace, target, verb, change);
+    if (verb === "reopen") reopenProjectsFrom(workspace, parentOf(db, id));
+    const closed = isFinished(status) ? closeProjectsFrom(workspace, parentOf(db, id)) : [];
+    const madeReady = isFinished(status) ? freedBy(workspace, [...targets, ...closed]) : [];
+    return { task: taskOf(workspace, id), madeReady: tasksById(db, madeReady), closed: tasksById(db, closed) };
+  });
+}
+
+function checkHolder({ db, actor }: Workspace, id: string, verb: Verb): void {
+  const state = stateOf(db, id);
+  if (state.status === "in_progress" && state.assignee !== null && state.assignee !== actor()) {
+    // A run or an import holds a task without a lease, and anyone may call that work off.
+    if (RESULTS.includes(verb) || state.leaseUntil !== null)
+      throw heldError(id, state, "Use --force to overrule them.");
+  }
+  if (state.status === "open" && RESULTS.includes(verb)) {
+    const last = eventsOf(db, id).findLast((event) => event.to !== null);
+    if (last?.event === "expire" && last.message === leaseRanOut(actor())) {
+      throw new CoppiceError("stale", `Your lease on ${id} ran out. Run "coppice claim ${id}" first, or use --force.`);
+    }
+  }
+}
+
+function checkChildren({ db }: Workspace, id: string): void {
+  const children = unfinishedChildrenOf(db, id);
+  if (children.length === 0) return;
+  const count = plural(children.length, "unfinished child", "unfinished children");
+  throw new CoppiceError(
+    "unfinished_children",
+    `${id} has ${count}, such as ${children[0]}. Finish or cancel them, or use --force.`,
+  );
+}
+
+/** The ready tasks among those that were waiting for these. */
+function freedBy(workspace: Workspace, finished: string[]): string[] {
+  const links = storedLinks(workspace);
+  const waiting = new Set<string>();
+  for (const id of finished) {
+    const parent = links.parentOf(id);
+    if (parent !== null) waiting.add(parent);
+    for (const dependent of dependentsOf(workspace.db, id)) {
+      const family = [dependent, ...descendantsOf(links, dependent)];
+      if (!family.includes(id)) for (const member of family) waiting.add(member);
+    }
+  }
+  const graph = neighbourhood(workspace, [...waiting]);
+  return [...waiting].filter((id) => isReady(graph, id));
+}
