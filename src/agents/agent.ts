@@ -39,6 +39,8 @@ export interface AgentRequest {
   model?: string;
   /** The `sessionId` of an earlier result, to continue that conversation. Give the same `cwd`. */
   resume?: string;
+  /** What that conversation's earlier turns cost. Agents report a running total, and this is taken off it. */
+  priorCostUsd?: number;
   /** Longest silence, and longest turn. */
   idleMs: number;
   totalMs: number;

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { mergeEntries } from "../../src/agents/transcript.ts";
 import { scratch } from "./repo.ts";
@@ -39,3 +40,10 @@ export function startTurn(agent, request = {}) {
 export function takeTurn(agent, request?) {
   return startTurn(agent, request).result;
 }
+
+export const ECHO_SERVER = {
+  name: "probe",
+  command: process.execPath,
+  args: [join(import.meta.dirname, "echo-server.mjs")],
+  env: { PREFIX: "heard " },
+};

@@ -1,0 +1,40 @@
+import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
+
+/** What is known of a tool call from all its updates so far. */
+export interface Call {
+  title: string;
+  kind: string;
+  /** Some update showed that it changes files. */
+  edits: boolean;
+  paths: string[];
+}
+
+const EDITING = ["edit", "delete", "move"];
+const PATH_FIELDS = ["path", "file_path", "filePath", "filepath", "notebook_path"];
+
+export function updateCall(known: Call | undefined, update: ToolCallUpdate): Call {
+  const kind = update.kind ?? known?.kind ?? "other";
+  const diffs = update.content?.filter((part) => part.type === "diff") ?? [];
+  const named = [...(update.locations ?? []), ...diffs].map(({ path }) => path);
+  const paths = named.length > 0 ? named : PATH_FIELDS.map((field) => dig(update.rawInput, field));
+  return {
+    title: update.title ?? known?.title ?? kind,
+    kind,
+    edits: known?.edits || EDITING.includes(kind) || diffs.length > 0,
+    paths: [...new Set([...(known?.paths ?? []), ...paths.filter((path) => typeof path === "string")])],
+  };
+}
+
+/** The call's whole output so far, from whichever field this agent uses. */
+export function outputOf({ content, rawOutput }: ToolCallUpdate): string | undefined {
+  const blocks = content?.flatMap((part) => (part.type === "content" ? [part.content] : [])) ?? [];
+  const texts = blocks.flatMap((block) => (block.type === "text" ? [block.text] : []));
+  if (texts.length > 0) return texts.join("\n");
+  if (rawOutput === undefined || rawOutput === null) return undefined;
+  return typeof rawOutput === "string" ? rawOutput : JSON.stringify(rawOutput);
+}
+
+/** Reads a field that the protocol leaves to each agent. */
+export function dig(value: unknown, ...keys: string[]): unknown {
+  return keys.reduce((inner, key) => (inner && typeof inner === "object" ? Reflect.get(inner, key) : undefined), value);
+}

@@ -1,0 +1,104 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import {
+  type ClientConnection,
+  type ContentBlock,
+  client,
+  type StopReason,
+  type Stream,
+} from "@agentclientprotocol/sdk";
+import type { AgentRequest, PermissionPolicy } from "../agent.ts";
+import { answer, judge } from "./permissions.ts";
+import type { AcpProgram } from "./program.ts";
+import { Recorder } from "./recorder.ts";
+import { chooseModel, openSession } from "./session.ts";
+
+/** `refused` is an agent that kept stopping because a permission was refused. */
+export type Stop = StopReason | "refused";
+
+const MAX_NUDGES = 2;
+
+/** The client's side of the protocol for one turn. It knows nothing of processes. */
+export class Conversation {
+  readonly recorder: Recorder;
+  sessionId: string | undefined;
+  /** Until the agent has its prompt, no failure is the task's. */
+  prompted = false;
+
+  readonly #program: AcpProgram;
+  readonly #policy: PermissionPolicy;
+  readonly #request: AgentRequest;
+  readonly #connection: ClientConnection;
+  #cancelled = false;
+
+  constructor(stream: Stream, program: AcpProgram, policy: PermissionPolicy, request: AgentRequest) {
+    this.#program = program;
+    this.#policy = policy;
+    this.#request = request;
+    this.recorder = new Recorder(request);
+    this.#connection = client({ name: "coppice" })
+      .onNotification("session/update", ({ params }) => this.recorder.update(params.update))
+      .onRequest("session/request_permission", ({ params }) => {
+        if (this.#cancelled) return { outcome: { outcome: "cancelled" } };
+        const call = this.recorder.describe(params.toolCall);
+        const verdict = judge(call, policy, request);
+        this.recorder.permission(call, verdict);
+        return answer(params.options, verdict.allowed);
+      })
+      .connect(stream);
+  }
+
+  async run(): Promise<Stop> {
+    const sessionId = await this.#open();
+    let text = this.#request.prompt;
+    // Some agents drop the whole task at a refusal and wait for a person to say what to do instead.
+    for (let nudges = 0; nudges <= MAX_NUDGES; nudges++) {
+      const stop = await this.#prompt(sessionId, text);
+      const { refusal, haltedByRefusal } = this.recorder;
+      const halted = stop === "cancelled" ? refusal !== undefined : stop === "end_turn" && haltedByRefusal;
+      if (!halted) return stop;
+      text = `${refusal} Carry on without it, or say why the task cannot be done.`;
+    }
+    return "refused";
+  }
+
+  /** Asks the agent to stop, and sends it no further prompt. */
+  cancel(): void {
+    this.#cancelled = true;
+    const { sessionId } = this;
+    if (sessionId) this.#connection.agent.notify("session/cancel", { sessionId }).catch(() => {});
+  }
+
+  close(): void {
+    this.#connection.close();
+  }
+
+  async #open(): Promise<string> {
+    const { agent } = this.#connection;
+    const session = await openSession(agent, this.#request);
+    const { sessionId } = session;
+    this.sessionId = sessionId;
+    if (this.#request.model !== undefined) await chooseModel(agent, session, this.#request.model);
+    const modeId = this.#program.asking?.[this.#policy]?.mode;
+    if (modeId) await agent.request("session/set_mode", { sessionId, modeId });
+    return sessionId;
+  }
+
+  async #prompt(sessionId: string, text: string): Promise<StopReason> {
+    // The SDK delivers a response ahead of the updates that arrived with it.
+    await nextTurn();
+    if (this.#cancelled) return "cancelled";
+    this.prompted = true;
+    this.recorder.prompt(text);
+    const prompt: ContentBlock[] = [{ type: "text", text: asPlainText(text, this.#program) }];
+    const answered = this.#connection.agent.request("session/prompt", { sessionId, prompt });
+    const response = await answered.finally(nextTurn);
+    this.recorder.response(response);
+    return response.stopReason;
+  }
+}
+
+/** Task text is untrusted: it must neither run one of the agent's own commands nor attach a file. */
+function asPlainText(text: string, { expandsMentions }: AcpProgram): string {
+  const plain = /^\s*[/$]/.test(text) ? `Request:\n${text}` : text;
+  return expandsMentions ? plain.replace(/(?<![\w\\/"'`])@(?=\S)/g, "\\@") : plain;
+}

@@ -1,0 +1,12 @@
+import type { PermissionPolicy } from "../agent.ts";
+
+/** How to start a program that speaks the Agent Client Protocol, and what is peculiar to it. */
+export interface AcpProgram {
+  command: string[];
+  /** Added to the request's environment. */
+  env?: Record<string, string>;
+  /** For each policy, what makes the program ask before doing what that policy may refuse. */
+  asking?: Partial<Record<PermissionPolicy, { mode?: string; defaultEnv?: Record<string, string> }>>;
+  /** It takes `@path` in a prompt as an order to attach that file. */
+  expandsMentions?: boolean;
+}
