@@ -1,10 +1,14 @@
 import { REPOSITORY_VARIABLES } from "../git/git.ts";
+import { GROUP_VARIABLE } from "./processes.ts";
 
 const TRACKER_TOKEN = /^(GH|GITHUB|LINEAR)_(\w+_)?(TOKEN|PAT|KEY|SECRET)$/;
 
-const WITHHELD = new Set(["COPPICE_QUEUE_URL", "PGPASSWORD", ...REPOSITORY_VARIABLES]);
+const WITHHELD = new Set(["COPPICE_QUEUE_URL", "PGPASSWORD", GROUP_VARIABLE, ...REPOSITORY_VARIABLES]);
 
-/** The user's environment, less what would let an agent act on the tracker, the queue or the user's own checkout. */
+/**
+ * The user's environment, less what would let an agent act on the tracker, the queue or the user's own checkout.
+ * A detached process that is given it also outlives the agent from within which it was started.
+ */
 export function agentEnvironment(extra: Record<string, string> = {}): Record<string, string> {
   const inherited: Record<string, string> = {};
   for (const [name, value] of Object.entries(process.env)) {

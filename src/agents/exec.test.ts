@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { takeTurn } from "../../test/support/agent-request.ts";
+import { startTurn, takeTurn } from "../../test/support/agent-request.ts";
 import { execAgent } from "./exec.ts";
+import { identify, isAlive } from "./processes.ts";
 
 test("the prompt arrives as text on standard input, and the model in a variable", async () => {
   const prompt = '$(touch x); "$&';
@@ -38,6 +39,17 @@ test.each([
 ])("a failure that ends with %j is %s", async (prompt, outcome) => {
   expect((await takeTurn(execAgent("cat; exit 1"), { prompt })).outcome).toBe(outcome);
 });
+
+test.runIf(process.platform === "linux")(
+  "ends what it left in another group, and nothing of another agent's",
+  async () => {
+    const command = "setsid sh -c 'echo $$ > pid; exec sleep 1000' & until test -s pid; do :; done; cat pid";
+    const other = startTurn(execAgent(`${command}; sleep 1000`));
+    const { text } = await other.seen(({ type }) => type === "output");
+    const { detail } = await takeTurn(execAgent(command));
+    expect([detail, text].map((pid) => isAlive(identify(Number(pid))))).toEqual([false, true]);
+  },
+);
 
 test("never rejects", async () => {
   expect((await takeTurn(execAgent("true"), { env: { TITLE: "a\0b" } })).outcome).toBe("failed");

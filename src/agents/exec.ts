@@ -32,6 +32,7 @@ async function runCommand(command: string, request: AgentRequest): Promise<Agent
   const result = await runShell({
     ...request,
     command,
+    isAgent: true,
     env: model === undefined ? request.env : { ...request.env, COPPICE_MODEL: model },
     input: prompt,
     onOutput: (text) => onEvent?.({ type: "output", text }),

@@ -5,12 +5,14 @@ import type { Readable, Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { CoppiceError, messageOf } from "../model/errors.ts";
 import type { ProcessIdentity } from "../model/process.ts";
-import { endGroup, identify } from "./processes.ts";
+import { endAgent, endGroup, GROUP_VARIABLE, identify, markOf } from "./processes.ts";
 
 export interface GroupOptions {
   cwd: string;
   /** The whole environment: nothing else is inherited. */
   env: Record<string, string>;
+  /** What it starts in other groups is ended too. A check's build daemon, by contrast, is meant to stay. */
+  isAgent?: boolean;
   /** Told the group's leader. The program begins only once this has returned. */
   onStart?(leader: ProcessIdentity): void;
 }
@@ -31,8 +33,8 @@ export interface Group {
 
 type Stdio = "pipe" | "ignore" | number;
 
-/** Becomes the program on a word from Coppice. If Coppice dies first, the read fails and nothing runs. */
-const GATE = 'read -r _ <&3 && exec "$@" 3<&-';
+/** Becomes the program on receiving its mark from Coppice. If Coppice dies first, the read fails and nothing runs. */
+const GATE = `read -r ${GROUP_VARIABLE} <&3 && export ${GROUP_VARIABLE} && exec "$@" 3<&-`;
 
 /** A process that left the group may hold a stream open for ever. */
 const DRAIN_MS = 250;
@@ -41,7 +43,7 @@ const DRAIN_MS = 250;
 export async function startGroup(
   command: string[],
   stdio: [Stdio, Stdio, Stdio],
-  { cwd, env, onStart }: GroupOptions,
+  { cwd, env, isAgent, onStart }: GroupOptions,
 ): Promise<Group> {
   const child = spawn("/bin/sh", ["-c", GATE, "sh", ...command], {
     cwd,
@@ -62,9 +64,9 @@ export async function startGroup(
   try {
     const leader = identify(child.pid);
     onStart?.(leader);
-    (child.stdio[3] as Writable).end("\n");
+    (child.stdio[3] as Writable).end(`${markOf(leader)}\n`);
     const end = async (...outputs: Readable[]): Promise<void> => {
-      await endGroup(leader);
+      await (isAgent ? endAgent(leader) : endGroup(leader));
       await Promise.all(outputs.map(drain));
       release();
     };

@@ -16,29 +16,44 @@ export interface ProcessTable {
   boot(): string;
   find(pid: number): ProcessEntry | undefined;
   all(): ProcessEntry[];
+  /** The processes, started no earlier than this, whose environment holds `NAME=value`. */
+  marked(variable: string, since: string): ProcessEntry[];
 }
 
 export const procTable: ProcessTable = {
   boot: () => readFileSync("/proc/sys/kernel/random/boot_id", "latin1").trim(),
   find: readStat,
   all: () => readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) && readStat(Number(name))) || []),
+  marked: (variable, since) =>
+    procTable
+      .all()
+      .filter(
+        ({ pid, started }) => Number(started) >= Number(since) && readProc(pid, "environ")?.includes(`${variable}\0`),
+      ),
 };
 
 export const psTable: ProcessTable = {
   boot: () => outputOf("/usr/sbin/sysctl", "-n", "kern.bootsessionuuid").trim(),
   find: (pid) => ps("-p", `${pid}`)[0],
   all: () => ps("-A"),
+  // `ps` cannot tell a process's variables from its arguments.
+  marked: () => [],
 };
 
 export const processTable = process.platform === "linux" ? procTable : psTable;
 
 function readStat(pid: number): ProcessEntry | undefined {
+  const stat = readProc(pid, "stat");
+  if (!stat) return undefined;
+  // The program's name comes first, and may itself hold spaces and brackets.
+  const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const zombie = state === "Z" || state === "X";
+  return { pid, parent: Number(parent), group: Number(group), zombie, started: rest[16] ?? "" };
+}
+
+function readProc(pid: number, file: string): string | undefined {
   try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-    // The program's name comes first, and may itself hold spaces and brackets.
-    const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    const zombie = state === "Z" || state === "X";
-    return { pid, parent: Number(parent), group: Number(group), zombie, started: rest[16] ?? "" };
+    return readFileSync(`/proc/${pid}/${file}`, "latin1");
   } catch (error) {
     if (hasCode(error, "ENOENT", "ESRCH", "EACCES", "EPERM")) return undefined;
     throw error;

@@ -7,6 +7,8 @@ export interface Call {
   /** Some update showed that it changes files. */
   edits: boolean;
   paths: string[];
+  /** The MCP server whose tool it is, where the agent says so. */
+  server?: unknown;
 }
 
 const EDITING = ["edit", "delete", "move"];
@@ -20,6 +22,7 @@ export function updateCall(known: Call | undefined, update: ToolCallUpdate): Cal
   return {
     title: update.title ?? known?.title ?? kind,
     kind,
+    server: dig(update._meta, "gemini-cli", "mcp", "server_name"),
     edits: known?.edits || EDITING.includes(kind) || diffs.length > 0,
     paths: [...new Set([...(known?.paths ?? []), ...paths.filter((path) => typeof path === "string")])],
   };

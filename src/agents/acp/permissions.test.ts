@@ -60,7 +60,6 @@ test.each([
   ["execute", "mcp.coppice.list_tasks", true],
   ["execute", "mcp.coppice.list_tasks; touch a", false],
   ["other", "coppice_list_tasks", true],
-  ["other", "list_tasks (coppice MCP Server)", true],
   ["other", "mcp__another__delete", false],
 ])("read-only allows the %s call %j: %s", (kind, title, allowed) => {
   expect(allows("read-only", scratch(), { kind, title })).toBe(allowed);

@@ -16,7 +16,7 @@ const MAX_LINKS = 40;
 
 export function judge(call: Call, policy: PermissionPolicy, { cwd, mcpServers = [] }: Scope): Verdict {
   if (policy === "all") return { allowed: true, reason: "the policy allows everything" };
-  if (!call.edits && mcpServers.some(({ name }) => isToolOf(name, call.title))) {
+  if (!call.edits && mcpServers.some(({ name }) => isToolOf(name, call))) {
     return { allowed: true, reason: "it is a tool that Coppice provided" };
   }
   if (policy === "read-only") {
@@ -36,11 +36,10 @@ export function answer(options: PermissionOption[], allowed: boolean): RequestPe
   return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
 }
 
-/** The protocol does not say which server a tool belongs to, but each agent's title for it does. */
-function isToolOf(server: string, title: string): boolean {
-  const prefix = [`mcp__${server}__`, `mcp.${server}.`, `${server}_`].find((text) => title.startsWith(text));
-  const tool = prefix ? title.slice(prefix.length) : title.replace(` (${server} MCP Server)`, "");
-  return tool !== title && /^[\w-]+$/.test(tool);
+/** The protocol does not say which server a tool belongs to, but most agents' titles for it do. */
+function isToolOf(name: string, { server, title }: Call): boolean {
+  const prefix = [`mcp__${name}__`, `mcp.${name}.`, `${name}_`].find((text) => title.startsWith(text));
+  return server === name || (prefix !== undefined && /^[\w-]+$/.test(title.slice(prefix.length)));
 }
 
 function isInside(cwd: string, path: string): boolean {

@@ -24,7 +24,7 @@ export async function takeTurn(
 ): Promise<AgentResult> {
   if (request.signal.aborted) return { outcome: "cancelled", detail: `The agent ${CANCELLED.reason}.`, usage: {} };
   const env = { ...program.asking?.[policy]?.defaultEnv, ...request.env, ...program.env };
-  const group = await startGroup(program.command, ["pipe", "pipe", "pipe"], { ...request, env });
+  const group = await startGroup(program.command, ["pipe", "pipe", "pipe"], { ...request, env, isAgent: true });
   const child = group.child as ChildProcessWithoutNullStreams;
   const watchdog = startWatchdog(request);
   const errors = new Tail(ERROR_CHARACTERS);
