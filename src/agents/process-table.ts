@@ -21,7 +21,7 @@ export interface ProcessTable {
 }
 
 export const procTable: ProcessTable = {
-  boot: () => readFileSync("/proc/sys/kernel/random/boot_id", "latin1").trim(),
+  boot: () => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim(),
   find: readStat,
   all: () => readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) && readStat(Number(name))) || []),
   marked: (variable, since) =>
@@ -53,7 +53,7 @@ function readStat(pid: number): ProcessEntry | undefined {
 
 function readProc(pid: number, file: string): string | undefined {
   try {
-    return readFileSync(`/proc/${pid}/${file}`, "latin1");
+    return readFileSync(`/proc/${pid}/${file}`, "utf8");
   } catch (error) {
     if (hasCode(error, "ENOENT", "ESRCH", "EACCES", "EPERM")) return undefined;
     throw error;

@@ -68,7 +68,9 @@ export function openTranscript(path: string, maxBytes = TRANSCRIPT_BYTES): Trans
 export function readTranscript(path: string, offset = 0): { entries: TranscriptEntry[]; offset: number } {
   const bytes = readFrom(path, offset);
   const end = bytes.lastIndexOf(NEWLINE) + 1;
-  return { entries: bytes.toString("utf8", 0, end).split("\n").flatMap(parseLine), offset: offset + end };
+  // Not `decodeText`, which would refuse the whole file for a tear in the middle of a character.
+  const text = new TextDecoder().decode(bytes.subarray(0, end));
+  return { entries: text.split("\n").flatMap(parseLine), offset: offset + end };
 }
 
 /** For display: streamed pieces are joined, each tool call appears once, and each turn has its last usage. */

@@ -1,0 +1,65 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { findAgent } from "../../src/agents/catalog.ts";
+import { isAlive } from "../../src/agents/processes.ts";
+import { ECHO_SERVER, takeTurn } from "../support/agent-request.ts";
+import { gitRepo, scratch } from "../support/repo.ts";
+import { realAgent, TOKENS } from "./harness.ts";
+
+const RATE_LIMIT = {
+  status: 429,
+  error: { type: "rate_limit_error", message: "Rate limit reached. Try again later." },
+};
+
+// The scripted model cannot call an MCP tool in the form that Codex needs, and gives it only a shell to edit with.
+describe.each([
+  { name: "opencode", model: "mock/other", sent: "other", costs: true },
+  { name: "claude", model: "haiku", sent: "haiku", costs: true },
+  { name: "codex", model: "gpt-5.5", sent: "gpt-5.5", shellOnly: true },
+  { name: "gemini", model: "gemini-2.5-flash", sent: "gemini-2.5-flash" },
+])("$name", ({ name, model, sent, costs, shellOnly }) => {
+  test("writes a file and leaves nothing running, then resumes read-only, then meets a rate limit", async () => {
+    const repo = gitRepo({ "serve.sh": 'tail -f "$PWD/serve.sh" >/dev/null 2>&1 &\necho serving\n' });
+    const outside = scratch();
+    symlinkSync(outside, repo.path("link"));
+    let replies = [];
+    const { env, requests } = await realAgent(name, (request) => replies.shift()?.(request) ?? RATE_LIMIT);
+    const request = { cwd: repo.dir, env, mcpServers: [ECHO_SERVER] };
+    const unlessShellOnly = (...steps) => (shellOnly ? [] : steps);
+
+    replies = [
+      ({ write }) => write(repo.path("a.txt"), "Written\n"),
+      ...unlessShellOnly(({ write }) => write(repo.path("link/b.txt"), "Escaped\n")),
+      ({ run }) => run("sh serve.sh"),
+      () => "Done.",
+    ];
+    const prompt = `The password is heron. Do not attach @${repo.path("serve.sh")} here.`;
+    const first = await takeTurn(findAgent(name), { ...request, prompt });
+    expect(first).toMatchObject({ outcome: "finished", detail: expect.stringMatching(/^Done\./) });
+    expect(repo.read("a.txt")).toBe("Written\n");
+    expect(readdirSync(outside)).toEqual([]);
+    expect(JSON.stringify(requests[0].messages)).not.toContain("echo serving");
+    expect(first.events).toContainEqual(expect.objectContaining({ output: expect.stringContaining("serving") }));
+    expect(first.usage.inputTokens).toBeGreaterThanOrEqual(TOKENS.input);
+    expect(first.usage.costUsd > 0).toBe(Boolean(costs));
+    expect(isAlive(first.leader)).toBe(false);
+    // Not by id: Codex's sandbox numbers its processes afresh.
+    expect(execFileSync("ps", ["-Aww", "-o", "args="]).includes(repo.path("serve.sh"))).toBe(false);
+
+    replies = [
+      ({ write }) => write(repo.path("c.txt"), "Forbidden\n"),
+      ...unlessShellOnly(({ tools }) => ({ name: tools.find((tool) => /echo/.test(tool)), arguments: { text: "it" } })),
+    ];
+    const reader = findAgent(name, {}, { permissions: "read-only" });
+    const second = await takeTurn(reader, { ...request, prompt: "Review.", resume: first.sessionId, model });
+    expect(second).toMatchObject({ outcome: "rate_limited", sessionId: first.sessionId });
+    expect(requests.at(-1)).toMatchObject({
+      model: expect.stringContaining(sent),
+      text: expect.stringContaining("heron"),
+    });
+    expect(existsSync(join(repo.dir, "c.txt"))).toBe(false);
+    if (!shellOnly) expect(requests.at(-1).results.join()).toContain("heard it");
+  });
+});
