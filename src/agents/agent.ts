@@ -1,3 +1,4 @@
+import type { Usage } from "../model/attempt.ts";
 import type { ProcessIdentity } from "../model/process.ts";
 
 /** One line of a transcript. */
@@ -13,12 +14,7 @@ export type AgentEvent =
   /** Totals for the turn so far. */
   | { type: "usage"; usage: Usage };
 
-/** A figure is absent when the agent does not report it. */
-export interface Usage {
-  inputTokens?: number;
-  outputTokens?: number;
-  costUsd?: number;
-}
+export type { Usage };
 
 /** How requests for permission are answered. `worktree` refuses edits outside the agent's folder. */
 export type PermissionPolicy = "worktree" | "all" | "read-only";

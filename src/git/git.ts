@@ -18,8 +18,16 @@ export interface GitResult {
 /** Set when Coppice runs inside a git hook. They would point every call at the hook's repository and index. */
 export const REPOSITORY_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
+/** What git says when it reads the list of worktrees just as another git is adding one. */
+const WORKTREE_RACE = /failed to read .*commondir/;
+
 /** Runs git and reports how it ended. Only a missing git rejects. */
-export function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const result = await execGit(cwd, args, options);
+  return !result.ok && WORKTREE_RACE.test(result.stderr) ? execGit(cwd, args, options) : result;
+}
+
+function execGit(cwd: string, args: string[], options: GitOptions): Promise<GitResult> {
   return new Promise((resolve, reject) => {
     const child = execFile("git", ["-C", cwd, ...args], spawnOptions(options), (error, stdout, stderr) => {
       if (hasCode(error, "ENOENT")) reject(gitMissing());
@@ -77,7 +85,10 @@ function toResult(ok: boolean, bytes: Buffer, stderr: Buffer): GitResult {
 
 function outputOf(result: GitResult, args: string[]): string {
   if (result.ok) return result.stdout;
-  throw new CoppiceError("git", `git ${args[0]} failed: ${result.stderr || result.stdout || "it gave no reason"}`);
+  throw new CoppiceError(
+    "git",
+    `git ${args.find((arg) => /^[a-z][a-z-]*$/.test(arg))} failed: ${result.stderr || result.stdout || "it gave no reason"}`,
+  );
 }
 
 function gitMissing(): CoppiceError {

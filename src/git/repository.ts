@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { CoppiceError } from "../model/errors.ts";
-import { gitSync, tryGitSync } from "./git.ts";
+import { git, gitSync, tryGitSync } from "./git.ts";
 
 export interface Repository {
   /** The top of the working tree that the command was run in. */
@@ -45,9 +45,19 @@ export function gitDirOf(checkout: string): string | undefined {
   return existsSync(join(gitDir, "HEAD")) ? gitDir : undefined;
 }
 
+const LIST_WORKTREES = ["worktree", "list", "--porcelain", "-z"];
+
 /** The main checkout comes first. */
 export function listWorktrees(cwd: string): Worktree[] {
-  const records = gitSync(cwd, ["worktree", "list", "--porcelain", "-z"]).split("\0\0").filter(Boolean);
+  return parseWorktrees(gitSync(cwd, LIST_WORKTREES));
+}
+
+export async function listWorktreesAsync(cwd: string): Promise<Worktree[]> {
+  return parseWorktrees(await git(cwd, LIST_WORKTREES));
+}
+
+function parseWorktrees(output: string): Worktree[] {
+  const records = output.split("\0\0").filter(Boolean);
   return records.map((record) => {
     const lines = record.split("\0");
     const value = (key: string) => lines.find((line) => line.startsWith(`${key} `))?.slice(key.length + 1);

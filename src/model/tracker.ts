@@ -28,6 +28,8 @@ export interface TaskBrief {
   status: Status;
   description: string;
   resolution: string | null;
+  /** In progress, but not for a run: a person or another tool has taken it. Absent where a tracker cannot tell. */
+  heldByOther?: boolean;
   notes: Note[];
   anchors: Anchor[];
   data: Record<string, string>;

@@ -22,6 +22,8 @@ export interface TaskFilter {
   labels?: readonly string[];
   assignee?: string;
   priority?: number;
+  /** Also tasks whose file is broken or missing, as they last read. */
+  unreadable?: boolean;
 }
 
 const FINISHED = "status IN ('done', 'cancelled')";
@@ -31,7 +33,7 @@ const iso = (column: string): string =>
 
 /** Readable tasks, by priority and then age. */
 export function selectTasks(db: Database, filter: TaskFilter = {}): Task[] {
-  const clauses = ["health IN ('ok', 'unwritten')"];
+  const clauses = [filter.unreadable ? "TRUE" : "health IN ('ok', 'unwritten')"];
   const values: SqlValue[] = [];
   const where = (clause: string, value: SqlValue | readonly string[] | undefined) => {
     if (value === undefined) return;

@@ -40,6 +40,20 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (task, key)
   ) WITHOUT ROWID;
 
+  -- Runs, whichever tracker their tasks are in. The JSON records are described in model/attempt.ts.
+
+  CREATE TABLE runs (id TEXT PRIMARY KEY, record TEXT NOT NULL, ended_at AS (record ->> 'endedAt'));
+
+  CREATE TABLE attempts (id TEXT PRIMARY KEY, record TEXT NOT NULL, ended_at INTEGER AS (record ->> 'endedAt') STORED);
+  CREATE INDEX attempts_open ON attempts (ended_at) WHERE ended_at IS NULL;
+  CREATE TABLE attempt_tasks (task TEXT NOT NULL, attempt TEXT NOT NULL, PRIMARY KEY (task, attempt)) WITHOUT ROWID;
+
+  -- The process groups that a run has started, so that another can end them if it dies.
+  CREATE TABLE processes (run TEXT NOT NULL, leader TEXT NOT NULL, PRIMARY KEY (run, leader)) WITHOUT ROWID;
+
+  -- A row is both the record of a landing under way and the lock on its branch.
+  CREATE TABLE landings (target TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+
   -- The index of the task files. A broken or missing file keeps its last good content.
 
   CREATE TABLE files (

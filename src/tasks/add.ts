@@ -6,6 +6,7 @@ import { fileRecord } from "../store/file-index.ts";
 import { emptyContent } from "../store/read-task-file.ts";
 import { recordEvent } from "../store/state.ts";
 import { renderTaskFile, tidyContent } from "../store/write-task-file.ts";
+import { countAddedTask } from "./calling-attempt.ts";
 import { findTask } from "./freshness.ts";
 import { checkLinks } from "./link-rules.ts";
 import { taskOf } from "./read.ts";
@@ -32,6 +33,7 @@ export function addTask(workspace: Workspace, task: NewTask & Partial<Pick<TaskC
   const text = renderTaskFile(content);
 
   return db.transaction(() => {
+    countAddedTask(workspace);
     let id = randomId("t");
     while (fileRecord(db, id)) id = randomId("t");
     // Nothing waits for a new task except its parent, so without one it can close no cycle.

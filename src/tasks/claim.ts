@@ -3,6 +3,7 @@ import { CoppiceError } from "../model/errors.ts";
 import { isoTime, type Task } from "../model/task.ts";
 import { nextStatus } from "../model/transitions.ts";
 import { type TaskState, writeState } from "../store/state.ts";
+import { callingAttempt } from "./calling-attempt.ts";
 import { findTask } from "./freshness.ts";
 import { type ListOptions, readyIds, taskOf } from "./read.ts";
 import { neighbourhood } from "./snapshots.ts";
@@ -22,6 +23,7 @@ export function claimTask(workspace: Workspace, reference: string, options: Clai
   return db.transaction(() => {
     const state = stateOf(db, id);
     const leaseUntil = Date.now() + (options.leaseMs ?? workspace.leaseMs);
+    if (callingAttempt(workspace)?.tasks.includes(id)) return taskOf(workspace, id);
     if (state.status === "in_progress") {
       if (state.assignee !== actor) throw heldError(id, state, "Claim another task, or wait for it to be released.");
       writeState(db, id, { ...state, leaseUntil: state.leaseUntil && leaseUntil });

@@ -5,8 +5,10 @@ import { checkSize, LIMITS } from "../model/limits.ts";
 import { isFinished, type Task } from "../model/task.ts";
 import { plural } from "../model/text.ts";
 import { nextStatus, type Verb } from "../model/transitions.ts";
+import { openAttemptAt } from "../store/attempts.ts";
 import { dependentsOf, parentOf, tasksById, unfinishedChildrenOf } from "../store/queries.ts";
 import { eventsOf } from "../store/state.ts";
+import { reportFromAttempt } from "./attempt-reports.ts";
 import { heldError } from "./claim.ts";
 import { findTask, storedLinks } from "./freshness.ts";
 import { taskOf } from "./read.ts";
@@ -44,6 +46,8 @@ export function transition(
   const { db } = workspace;
   const change = { actor: workspace.actor(), message: options.message?.trim() || undefined };
   checkSize("The message", Buffer.byteLength(change.message ?? ""), LIMITS.taskFileBytes);
+  const reported = reportFromAttempt(workspace, reference, verb, { ...options, message: change.message });
+  if (reported) return { task: reported, madeReady: [], closed: [] };
   const id = findTask(workspace, reference);
 
   return db.transaction(() => {
@@ -51,7 +55,10 @@ export function transition(
     const targets = [id, ...below.filter((task) => !isFinished(stateOf(db, task).status))];
     if (!options.force) for (const target of targets) checkHolder(workspace, target, verb);
     const status = nextStatus({ id, status: stateOf(db, id).status }, verb);
-    if (!options.force && status === "done") checkChildren(workspace, id);
+    if (!options.force && status === "done") {
+      checkChildren(workspace, id);
+      checkLanded(workspace, id);
+    }
 
     for (const target of targets) applyVerb(workspace, target, verb, change);
     if (verb === "reopen") reopenProjectsFrom(workspace, parentOf(db, id));
@@ -83,6 +90,16 @@ function checkChildren({ db }: Workspace, id: string): void {
   throw new CoppiceError(
     "unfinished_children",
     `${id} has ${count}, such as ${children[0]}. Finish or cancel them, or use --force.`,
+  );
+}
+
+function checkLanded({ db }: Workspace, id: string): void {
+  const attempt = openAttemptAt(db, id);
+  if (!attempt || attempt.landed) return;
+  const advice = attempt.run ? "A run is checking it." : `"coppice accept ${id}" checks and lands it.`;
+  throw new CoppiceError(
+    "refused",
+    `The work on ${id} has not landed. ${advice} "coppice done --force" closes it without.`,
   );
 }
 

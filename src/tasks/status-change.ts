@@ -1,6 +1,7 @@
 import { ancestorsOf } from "../graph/links.ts";
 import { isFinished } from "../model/task.ts";
 import { closesWithChildren, nextStatus, type Verb } from "../model/transitions.ts";
+import { closeParkedAttempt } from "../store/attempts.ts";
 import { childrenOf, outlinesById, parentOf, unfinishedChildrenOf } from "../store/queries.ts";
 import { expiredLeases, readState, recordEvent, type TaskState, writeState } from "../store/state.ts";
 import type { Workspace } from "./workspace.ts";
@@ -33,6 +34,7 @@ export function applyVerb({ db }: Workspace, id: string, verb: Verb, change: Cha
     });
     const { actor, message, event = verb } = change;
     recordEvent(db, { task: id, at, actor, event, from: before.status, to: status, message });
+    if (before.status === "review") closeParkedAttempt(db, id, verb === "reject" ? "rejected" : "withdrawn", message);
   });
 }
 
