@@ -21,6 +21,10 @@ export function describeCycle(cycle: Cycle): string {
   return shown.join(" → ");
 }
 
+export function describeDeadlock(cycle: Cycle): string {
+  return `These tasks wait for each other, so none can start: ${describeCycle(cycle)}`;
+}
+
 /** A loop of parents shows up among both starts and finishes, and is reported once. */
 export function asCycles(loops: Step[][]): Cycle[] {
   const cycles = loops.map((loop) => {

@@ -153,14 +153,21 @@ function connect(path: string): Connection {
   return new DatabaseSync(path);
 }
 
+/** Whether SQLite threw this because the file is corrupt. */
+export function isDamage(error: unknown): boolean {
+  return /malformed(?! JSON)|not a database|vtable constructor failed|unsupported file format/.test(messageOf(error));
+}
+
 function explain(cause: unknown, path: string): unknown {
   const said = messageOf(cause);
   if (/database is locked/.test(said)) {
     const message = `Another process has kept ${path} locked for ${LOCK_WAIT_SECONDS} seconds. Try again when it ends.`;
     return new CoppiceError("busy", message, { cause });
   }
-  if (/malformed|not a database/.test(said) && !/JSON/.test(said)) {
-    return new CoppiceError("storage", `${path} is damaged (${said}). Run "coppice doctor" to rebuild it.`, { cause });
+  if (isDamage(cause)) {
+    return new CoppiceError("storage", `${path} is damaged (${said}). Run "coppice doctor --fix" to rebuild it.`, {
+      cause,
+    });
   }
   if (/disk is full|disk I\/O|unable to open|readonly/.test(said)) {
     const message = `Cannot write ${path} (${said}), so nothing was changed. Check free disk space and permissions.`;

@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { CoppiceError, messageOf } from "../model/errors.ts";
 
@@ -11,9 +11,29 @@ export function replaceFile(path: string, text: string | Uint8Array, { flush = t
     renameSync(temporary, path);
   } catch (cause) {
     rmSync(temporary, { force: true });
-    const message = `Cannot write ${path} (${messageOf(cause)}). Check free disk space and permissions.`;
-    throw new CoppiceError("storage", message, { cause });
+    throw cannotWrite(path, cause);
   }
+}
+
+/** Whether `replaceFile` made this, and was killed before it could rename it. */
+export function isLeftOver(name: string): boolean {
+  return /^\..+\.\d+\.tmp$/.test(name);
+}
+
+/** Never overwrites. */
+export function moveFile(from: string, to: string): void {
+  try {
+    if (existsSync(to)) throw new Error("there is a file there already");
+    mkdirSync(dirname(to), { recursive: true });
+    renameSync(from, to);
+  } catch (cause) {
+    throw cannotWrite(to, cause);
+  }
+}
+
+function cannotWrite(path: string, cause: unknown): CoppiceError {
+  const message = `Cannot write ${path} (${messageOf(cause)}). Check free disk space and permissions.`;
+  return new CoppiceError("storage", message, { cause });
 }
 
 export interface Stamp {

@@ -78,6 +78,10 @@ export function troubledFiles(db: Database): FileRecord[] {
   );
 }
 
+export function missingFiles(db: Database): FileRecord[] {
+  return db.all("SELECT id, path, stamp, health, problem FROM files WHERE health = 'missing'");
+}
+
 function forgetDependencies(db: Database, id: string): void {
   db.run(
     "DELETE FROM dependents WHERE task = ? AND blocker IN (SELECT value FROM files, json_each(depends_on) WHERE files.id = ?)",

@@ -132,3 +132,11 @@ export function anchorsByTask(db: Database): Map<string, Anchor[]> {
     ),
   );
 }
+
+/** Of readable tasks. A status that none has is absent. */
+export function statusCounts(db: Database): Partial<Record<Status, number>> {
+  return db.json(
+    `SELECT json_group_object(status, count) FROM (
+       SELECT status, count(*) AS count FROM files JOIN states USING (id) WHERE health IN ('ok', 'unwritten') GROUP BY status)`,
+  );
+}

@@ -20,3 +20,21 @@ export function indexForSearch(db: Database, id: string): void {
     ...[row.n, searchable(row.title), searchable(row.body), searchable(row.notes)],
   );
 }
+
+/** The tasks that have every word, or a word that starts with it, best first. A hit in a title counts most. */
+export function searchIds(db: Database, text: string): string[] {
+  const query = ftsQuery(text);
+  if (query === "") return [];
+  return db.json(
+    `SELECT json_group_array(id) FROM (
+       SELECT id FROM search JOIN files ON n = search.rowid WHERE search MATCH ? ORDER BY bm25(search, 10, 1, 1), n)`,
+    query,
+  );
+}
+
+/** Every term is quoted, so nothing that a user types is read as FTS5's syntax. Their own quotes make a phrase. */
+function ftsQuery(text: string): string {
+  const terms = (text.match(/"[^"]+"|[^\s"]+/g) ?? []).filter((term) => /[\p{L}\p{N}]/u.test(term));
+  const quoted = (term: string) => `"${searchable(term).replace(/["\0]/g, " ")}"`;
+  return terms.map((term) => (term.startsWith('"') ? quoted(term) : `${quoted(term)}*`)).join(" ");
+}

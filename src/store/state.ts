@@ -82,3 +82,10 @@ export function writeData(db: Database, id: string, data: Record<string, string>
     );
   }
 }
+
+/** Unfinished tasks whose state came from another clone, and whose files have never been here. */
+export function statesWithoutFiles(db: Database): string[] {
+  return db.column(
+    "SELECT id FROM states WHERE status NOT IN ('done', 'cancelled') AND id NOT IN (SELECT id FROM files)",
+  );
+}

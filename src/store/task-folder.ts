@@ -6,8 +6,16 @@ import { checkSize, LIMITS } from "../model/limits.ts";
 import type { TaskContent } from "../model/task.ts";
 import { decodeText } from "../model/text.ts";
 import type { Database } from "./database.ts";
-import { recordable, replaceFile, type Stamp, stampOf } from "./disk.ts";
-import { type FileRecord, fileRecord, indexedContent, indexFile, lastText, updateFileRecord } from "./file-index.ts";
+import { moveFile, recordable, replaceFile, type Stamp, stampOf } from "./disk.ts";
+import {
+  type FileRecord,
+  fileRecord,
+  forgetFile,
+  indexedContent,
+  indexFile,
+  lastText,
+  updateFileRecord,
+} from "./file-index.ts";
 import { matchingIds } from "./lookup.ts";
 import { readMeta, writeMeta } from "./meta.ts";
 import { conflictWarning, readTaskFile } from "./read-task-file.ts";
@@ -112,6 +120,24 @@ export class TaskFolder {
       this.#db.onRollback(() => (previous ? replaceFile(absolute, previous) : rmSync(absolute)));
       indexFile(this.#db, { id, path, stamp: "", health: "ok", problem: conflictWarning(text, path) }, text, content);
     });
+  }
+
+  /** Deletes one file and forgets what it said. If the transaction fails, the file is put back. */
+  remove(id: string): void {
+    const path = this.pathOf(id);
+    const absolute = join(this.#root, path);
+    const previous = this.#stamp(path) && readFileSync(absolute);
+    if (previous) {
+      rmSync(absolute);
+      this.#db.onRollback(() => replaceFile(absolute, previous));
+    }
+    forgetFile(this.#db, id);
+  }
+
+  /** A file is known by its name wherever it is in the folder, so a move that stops half-way does no harm. */
+  move(destinations: Pick<FileRecord, "id" | "path">[]): void {
+    for (const { id, path } of destinations) moveFile(join(this.#root, this.pathOf(id)), join(this.#root, path));
+    this.rescan();
   }
 
   /**

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { describeDeadlock, findCycleThrough } from "../graph/cycles.ts";
 import { CoppiceError } from "../model/errors.ts";
 import { checkSize, LIMITS } from "../model/limits.ts";
 import { isFinished, type Task, type TaskContent } from "../model/task.ts";
@@ -9,7 +10,7 @@ import { readTaskFile } from "../store/read-task-file.ts";
 import { recordEvent } from "../store/state.ts";
 import { type ContentChange, editTaskFile, tidyContent } from "../store/write-task-file.ts";
 import { checkedContent, type NewTask } from "./add.ts";
-import { findTask } from "./freshness.ts";
+import { findTask, resolveId, storedLinks } from "./freshness.ts";
 import { checkLinks } from "./link-rules.ts";
 import { taskOf } from "./read.ts";
 import { closeProjectsFrom, reopenProjectsFrom, stateOf } from "./status-change.ts";
@@ -63,6 +64,21 @@ export function editTask(workspace: Workspace, reference: string, edit: TaskEdit
     ...checkedContent(workspace, given),
     labels: [...(given.labels ?? now.labels), ...addLabels].filter((label) => !unwanted.includes(label.toLowerCase())),
   }));
+}
+
+/** Lets `edit` change the file in place, even one that is broken, and then says what is wrong with the result. */
+export function editByHand(workspace: Workspace, reference: string, edit: (path: string) => void): Task {
+  const { db, folder } = workspace;
+  const id = resolveId(workspace, reference);
+  folder.noticeEditsTo([id]);
+  const before = lastText(db, id);
+  edit(folder.pathOf(id));
+  findTask(workspace, id);
+  if (lastText(db, id) !== before)
+    db.transaction(() => recordEvent(db, { task: id, actor: workspace.actor(), event: "edit" }));
+  const cycle = findCycleThrough(storedLinks(workspace), id);
+  if (cycle) workspace.warn(describeDeadlock(cycle));
+  return taskOf(workspace, id);
 }
 
 export function addDependency(workspace: Workspace, reference: string, ...blockers: string[]): Task {

@@ -1,5 +1,5 @@
 import { chainsWaiting } from "../graph/chains.ts";
-import { describeCycle } from "../graph/cycles.ts";
+import { describeDeadlock } from "../graph/cycles.ts";
 import type { Graph } from "../graph/graph.ts";
 import { descendantsOf } from "../graph/links.ts";
 import { rank, readyIn } from "../graph/readiness.ts";
@@ -92,7 +92,7 @@ export function detailOf({ db }: Workspace, task: Task): TaskDetail {
   };
 }
 
-function filterFor(workspace: Workspace, options: ListOptions): TaskFilter {
+export function filterFor(workspace: Workspace, options: ListOptions): TaskFilter {
   const { under, statuses, labels, kinds, assignee, priority } = options;
   const below = under === undefined ? undefined : descendantsOf(storedLinks(workspace), findTask(workspace, under));
   const wanted = options.ids && new Set(options.ids);
@@ -105,7 +105,7 @@ const MOST_KNOTS = 5;
 /** Names what hand edits have tied up for good. Returns the chain lengths that finding it works out. */
 function warnOfKnots(workspace: Workspace, graph: Graph): Map<string, number> {
   const { lengths, cycles } = chainsWaiting(graph);
-  const knots = cycles.map((cycle) => `These tasks wait for each other, so none can start: ${describeCycle(cycle)}`);
+  const knots = cycles.map(describeDeadlock);
   for (const { task, dependencies } of graph.nodes.values()) {
     for (const blocker of dependencies) {
       if (!graph.nodes.has(blocker)) knots.push(`${task.id} waits for ${blocker}, which does not exist`);

@@ -7,7 +7,7 @@ import { expiredLeases, readState, recordEvent, type TaskState, writeState } fro
 import type { Workspace } from "./workspace.ts";
 
 /** The actor of changes that nobody asked for. */
-const SYSTEM = "coppice";
+export const SYSTEM = "coppice";
 
 export interface Change {
   actor: string;

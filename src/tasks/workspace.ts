@@ -51,7 +51,7 @@ export async function openWorkspace(options: WorkspaceOptions = {}, { create = f
     const { tasks, lease, problems } = await everydaySettings(db, root);
     for (const problem of problems) warn(problem);
     let actor = options.actor?.trim() || process.env.COPPICE_ACTOR?.trim();
-    return {
+    const workspace: Workspace = {
       cwd,
       repository,
       root,
@@ -63,6 +63,8 @@ export async function openWorkspace(options: WorkspaceOptions = {}, { create = f
       actor: () => (actor ||= gitUserName(root) ?? userInfo().username),
       warn,
     };
+    if (!readMeta(db, "adopted")) (await import("./sync/adopt.ts")).adoptState(workspace);
+    return workspace;
   } catch (error) {
     db.close();
     throw error;

@@ -9,15 +9,20 @@ interface CommandFile {
 /** In the order that help shows them. */
 const FILES: CommandFile[] = [
   { heading: "Start", names: ["init"], load: () => import("./init.ts") },
+  { heading: "Start", names: ["completion"], load: () => import("./completion.ts") },
   { heading: "Write tasks", names: ["add", "edit", "note", "dep", "promote"], load: () => import("./write.ts") },
-  { heading: "See tasks", names: ["list", "ready"], load: () => import("./list.ts") },
+  { heading: "Write tasks", names: ["rm"], load: () => import("./remove.ts") },
+  { heading: "See tasks", names: ["list", "ready", "search"], load: () => import("./list.ts") },
   { heading: "See tasks", names: ["show"], load: () => import("./show.ts") },
+  { heading: "See tasks", names: ["status"], load: () => import("./status.ts") },
+  { heading: "See tasks", names: ["why", "tree", "graph"], load: () => import("./shape.ts") },
   {
     heading: "Work on tasks",
     names: ["claim", "release", "submit", "accept", "reject", "done", "block", "fail", "cancel", "reopen"],
     load: () => import("./lifecycle.ts"),
   },
   { heading: "Move and keep data", names: ["export"], load: () => import("./export.ts") },
+  { heading: "Move and keep data", names: ["sync", "doctor", "archive"], load: () => import("./upkeep.ts") },
 ];
 
 /** Loads only the file that defines `name`, so that a command pays for no other. Help needs them all. */

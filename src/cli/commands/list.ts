@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { KINDS, type Kind, STATUSES, type Status } from "../../model/task.ts";
 import { parseKind, parsePriority, parseStatus } from "../../model/vocabulary.ts";
 import { type ListOptions, listTasks, readyTasks } from "../../tasks/read.ts";
+import { searchTasks } from "../../tasks/search.ts";
 import { type Context, flag, inProject, several, subcommand, wholeNumber } from "../command.ts";
 
 interface ListFlags {
@@ -21,6 +22,24 @@ export function register(program: Command): void {
   ).action(inProject((context, flags: ListFlags) => present(context, listTasks, flags, "No tasks match.")));
   withFilters(subcommand(program, "ready", "list the tasks that can start now, best first", "ready --limit 5")).action(
     inProject((context, flags: ListFlags) => present(context, readyTasks, flags, "No task is ready.")),
+  );
+  withFilters(
+    subcommand(
+      program,
+      "search <text...>",
+      "find tasks by the words in their titles, descriptions and notes, best first",
+      "search expired token",
+      `search '"clock skew"' --status open`,
+    ),
+  ).action(
+    inProject((context, words: string[], flags: ListFlags) =>
+      present(
+        context,
+        (workspace, options) => searchTasks(workspace, words.join(" "), options),
+        flags,
+        "No tasks match.",
+      ),
+    ),
   );
 }
 

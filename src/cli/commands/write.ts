@@ -36,7 +36,15 @@ export function register(program: Command): void {
     .option("--after <id>", "wait for this task (repeatable)", several(String))
     .action(inProject(add));
 
-  withContentFlags(subcommand(program, "edit <id...>", "change tasks", "edit t-4k9x -p high --label auth"))
+  withContentFlags(
+    subcommand(
+      program,
+      "edit <id...>",
+      "change tasks; with no flags, open the file in $EDITOR",
+      "edit t-4k9x -p high --label auth",
+      "edit t-4k9x",
+    ),
+  )
     .option("--title <text>", "the new title")
     .option("--no-parent", "move it to the top level")
     .option("--remove-label <label>", "take this label off (repeatable)", several(String))
@@ -54,12 +62,12 @@ export function register(program: Command): void {
     "make a task wait for others, or stop it waiting",
     "dep add t-4k9x t-8d3h",
   ).enablePositionalOptions();
-  subcommand(dep, "add <id> <blocker...>", "make the task wait for the blocker").action(
+  subcommand(dep, "add <id> <blocker...>", "make the task wait for the blocker", "dep add t-4k9x t-8d3h").action(
     inProject(({ workspace, out }, id: string, blockers: string[]) =>
       reportChange(out, "Updated", addDependency(workspace, id, ...blockers)),
     ),
   );
-  subcommand(dep, "rm <id> <blocker...>", "stop the task waiting for the blocker").action(
+  subcommand(dep, "rm <id> <blocker...>", "stop the task waiting for the blocker", "dep rm t-4k9x t-8d3h").action(
     inProject(({ workspace, out }, id: string, blockers: string[]) =>
       reportChange(out, "Updated", removeDependency(workspace, id, ...blockers)),
     ),
@@ -103,7 +111,7 @@ function add(context: Context, title: string, flags: ContentFlags): void {
   reportChange(context.out, "Added", task);
 }
 
-function edit(context: Context, ids: string[], flags: ContentFlags): void {
+async function edit(context: Context, ids: string[], flags: ContentFlags): Promise<void> {
   const { title, kind, priority, label: addLabels, removeLabel: removeLabels } = flags;
   const parent = flags.parent === false ? null : flags.parent;
   const change = {
@@ -115,6 +123,10 @@ function edit(context: Context, ids: string[], flags: ContentFlags): void {
     addLabels,
     removeLabels,
   };
+  if (Object.values(change).every((value) => value === undefined)) {
+    const { openInEditor } = await import("../editor.ts");
+    return openInEditor(context, ids);
+  }
   changeEach(context, "Updated", ids, (id) => editTask(context.workspace, id, change));
 }
 

@@ -11,13 +11,21 @@ export function reportChange(out: Output, what: string, task: Task): void {
   out.result(task, () => changeLine(what, task));
 }
 
-/** Changes all the tasks or none. In JSON, one id gives the task and several give an array. */
+/** In JSON, one task is printed as itself and several as an array. */
+export function reportChanges(out: Output, what: string, tasks: Task[]): void {
+  out.result(tasks.length === 1 ? tasks[0] : tasks, () => tasks.map((task) => changeLine(what, task)));
+}
+
+/** Changes all the tasks or none. */
 export function changeEach(
   { workspace, out }: Context,
   what: string,
   ids: string[],
   change: (id: string) => Task,
 ): void {
-  const tasks = workspace.db.transaction(() => ids.map(change));
-  out.result(tasks.length === 1 ? tasks[0] : tasks, () => tasks.map((task) => changeLine(what, task)));
+  reportChanges(
+    out,
+    what,
+    workspace.db.transaction(() => ids.map(change)),
+  );
 }

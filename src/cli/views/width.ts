@@ -1,4 +1,5 @@
 import stringWidth from "string-width";
+import { paint, type Style } from "../output.ts";
 
 /** The columns that text takes in a terminal. */
 export function widthOf(text: string): number {
@@ -25,4 +26,19 @@ export function truncate(text: string, width: number): string {
 /** A pipe gets whole lines. */
 export function terminalWidth(): number {
   return (process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY;
+}
+
+export type Span = [text: string, style?: Style];
+
+/** One line of styled spans, cut where the terminal ends. */
+export function fitted(...spans: Span[]): string {
+  let room = terminalWidth();
+  let line = "";
+  for (const [text, style] of spans) {
+    if (room <= 0) break;
+    const shown = truncate(text, room);
+    room -= widthOf(text);
+    line += style ? paint(style, shown) : shown;
+  }
+  return line;
 }
