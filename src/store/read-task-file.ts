@@ -151,7 +151,7 @@ function stringsOf(value: unknown, required: string, except?: string): Record<st
 }
 
 /** Only ISO dates: 01/02/2026 could be either of two days. One with no zone is in UTC on every machine. */
-function toTime(text: string): number {
+export function toTime(text: string): number {
   const iso = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d[\d:.]*) ?(Z|[+-][\d:]+)?)?$/i.exec(text);
   const time = iso ? Date.parse(`${iso[1]}T${iso[2] ?? "00:00"}${iso[3] ?? "Z"}`) : Number.NaN;
   if (Number.isNaN(time)) throw new Error(`"${text}" is not a date such as 2026-12-01T09:30:00Z`);

@@ -54,6 +54,9 @@ export const MIGRATIONS: readonly string[] = [
   -- A row is both the record of a landing under way and the lock on its branch.
   CREATE TABLE landings (target TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
 
+  -- What a task's source said at its last import, so that the next can tell who changed what.
+  CREATE TABLE baselines (task TEXT PRIMARY KEY, said TEXT NOT NULL);
+
   -- The index of the task files. A broken or missing file keeps its last good content.
 
   CREATE TABLE files (

@@ -18,30 +18,36 @@ export interface TaskWrite {
 export interface BulkProgress {
   phase: "indexing" | "writing";
   count: number;
+  total: number;
+}
+
+export interface BulkOptions {
+  /** Does all the work and then undoes it, so it meets every refusal that the real thing would. */
+  dryRun?: boolean;
+  onProgress?(progress: BulkProgress): void;
 }
 
 /**
  * Stores many tasks, all or none even if the process is killed: they are committed to the database first,
- * and their files follow. `plan` runs under the write lock on an index that is up to date, and answers for the links.
+ * and their files follow. `work` calls `storeTask` under the write lock on an index that is up to date,
+ * and answers for the links.
  */
-export function writeTasks(
-  workspace: Workspace,
-  plan: () => Iterable<TaskWrite>,
-  onProgress?: (progress: BulkProgress) => void,
-): void {
+export function writeInBulk<T>(workspace: Workspace, { dryRun, onProgress }: BulkOptions, work: () => T): T {
   const { db, folder } = workspace;
-  db.transaction(() => {
+  const result = db.transaction(() => {
     folder.noticeEdits("all");
-    let count = 0;
-    for (const write of plan()) {
-      storeTask(workspace, write);
-      if (++count % 1000 === 0) onProgress?.({ phase: "indexing", count });
-    }
+    if (!dryRun) return work();
+    db.exec("SAVEPOINT dry_run");
+    const outcome = work();
+    db.exec("ROLLBACK TO dry_run");
+    return outcome;
   });
-  folder.writePending((count) => onProgress?.({ phase: "writing", count }));
+  const total = db.value<number>("SELECT count(*) FROM files WHERE health = 'unwritten'") ?? 0;
+  folder.writePending((count) => onProgress?.({ phase: "writing", count, total }));
+  return result;
 }
 
-function storeTask(workspace: Workspace, { id, content, state, events = [], data = {} }: TaskWrite): void {
+export function storeTask(workspace: Workspace, { id, content, state, events = [], data = {} }: TaskWrite): void {
   const { db } = workspace;
   if (content) storeContent(workspace, id, tidyContent(content));
   for (const event of events) recordEvent(db, { ...event, task: id });

@@ -1,0 +1,85 @@
+import { relative, sep } from "node:path";
+import { CoppiceError } from "../model/errors.ts";
+import { checkTitle } from "../model/limits.ts";
+import { STATUSES, type Status } from "../model/task.ts";
+import { type BulkProgress, writeInBulk } from "../tasks/bulk.ts";
+import type { Workspace } from "../tasks/workspace.ts";
+import { Place } from "./files.ts";
+import { type FormatName, openSource } from "./formats.ts";
+import { identify } from "./identify.ts";
+import { isGroup } from "./item.ts";
+import { type DroppedLink, type Planned, planImport } from "./plan.ts";
+import { at, type Remark, Remarks } from "./remarks.ts";
+import { type Outcome, settleGroups, writePlanned } from "./write.ts";
+
+export interface ImportOptions {
+  /** Worked out from the path when absent. */
+  format?: FormatName;
+  dryRun?: boolean;
+  /** Leaves out the order that a checklist only implies. */
+  parallel?: boolean;
+  onProgress?(progress: BulkProgress): void;
+}
+
+/** The counts leave out the projects that were made only to group items, except for `groups` itself. */
+export interface ImportReport extends Record<Outcome, number> {
+  format: FormatName;
+  dryRun: boolean;
+  /** The project that holds everything, if there is one. */
+  root: string | null;
+  tasks: number;
+  groups: number;
+  statuses: Partial<Record<Status, number>>;
+  /** Links from one item to another. */
+  dependencies: number;
+  parents: number;
+  dropped: DroppedLink[];
+  remarks: Remark[];
+}
+
+const PROGRESS_STEP = 1000;
+
+/** Imports a plan, a backlog or an export, all or nothing. */
+export function importPath(workspace: Workspace, path: string, options: ImportOptions = {}): ImportReport {
+  const { dryRun = false, parallel, onProgress } = options;
+  const remarks = new Remarks();
+  const { format, place, files, read, renumbers } = openSource(new Place(workspace.cwd, path), options.format);
+  const items = read(files, { remarks, parallel });
+  if (items.length === 0 && options.format === undefined) {
+    throw new CoppiceError("invalid_input", `${place.name} holds no tasks, so nothing was imported.`);
+  }
+  for (const item of items) item.title = at(item.where, () => checkTitle(item.title));
+  const origin = relative(workspace.repository.checkout, place.absolute).replaceAll(sep, "/") || ".";
+
+  return writeInBulk(workspace, { dryRun, onProgress }, () => {
+    const identified = identify(workspace, items, { format, origin, renumbers }, remarks);
+    const { tasks, dropped } = planImport(workspace, identified, remarks);
+    const outcomes = { added: 0, updated: 0, unchanged: 0 };
+    const now = Date.now();
+    for (const [index, task] of tasks.entries()) {
+      const outcome = writePlanned(workspace, task, now);
+      if (!isGroup(task.item)) outcomes[outcome]++;
+      if ((index + 1) % PROGRESS_STEP === 0) onProgress?.({ phase: "indexing", count: index + 1, total: tasks.length });
+    }
+    settleGroups(workspace, tasks);
+    return { format, dryRun, ...summary(tasks), ...outcomes, dropped, remarks: remarks.list() };
+  });
+}
+
+function summary(
+  all: Planned[],
+): Pick<ImportReport, "root" | "tasks" | "groups" | "statuses" | "dependencies" | "parents"> {
+  const groups = new Set(all.filter(({ item }) => isGroup(item)).map(({ id }) => id));
+  const tasks = all.filter(({ id }) => !groups.has(id)).map(({ after }) => after);
+  const isItem = (id: string | null) => id !== null && !groups.has(id);
+  const [top, another] = all.filter(({ after }) => after.content.parent === null);
+  const counts = STATUSES.map((status) => [status, tasks.filter(({ progress }) => progress.status === status).length]);
+  return {
+    root: top && !another && groups.has(top.id) ? top.id : null,
+    tasks: tasks.length,
+    groups: groups.size,
+    statuses: Object.fromEntries(counts.filter(([, count]) => count !== 0)),
+    dependencies: tasks.reduce((sum, { content }) => sum + content.dependsOn.filter(isItem).length, 0),
+    parents: tasks.filter(({ content }) => isItem(content.parent)).length,
+  };
+}
