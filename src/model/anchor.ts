@@ -12,3 +12,38 @@ export interface Anchor {
   /** Finds the code again when `commit` is gone. */
   fingerprint?: string;
 }
+
+/** Lines count from 1, and the last is included. */
+export interface CodeLocation {
+  path: string;
+  startLine: number;
+  endLine: number;
+  /** The symbol that the code is, or lies in. */
+  symbol: string | null;
+}
+
+export interface FoundAnchor extends CodeLocation {
+  /** `fresh` is the same text; `drifted` is found, but changed. */
+  state: "fresh" | "drifted";
+  /** It is in another file or under another name. Sliding up or down its file is not a move. */
+  moved: boolean;
+  code: string;
+  /** Unified, against the code as it was anchored. Absent when it is fresh, or this clone lacks the original. */
+  diff?: string;
+}
+
+/** Where an anchor's code is now. `error` says why an anchor's path cannot be read at all. */
+export type AnchorLocation =
+  FoundAnchor | { state: "gone"; error?: string } | { state: "ambiguous"; candidates: CodeLocation[] };
+
+export function isFound(location: AnchorLocation): location is FoundAnchor {
+  return location.state === "fresh" || location.state === "drifted";
+}
+
+export function anchorName({ path, symbol }: Anchor): string {
+  return symbol ? `${path}#${symbol}` : path;
+}
+
+export function locationName({ path, startLine, endLine, symbol }: CodeLocation): string {
+  return `${path}:${startLine}${endLine > startLine ? `-${endLine}` : ""}${symbol ? ` ${symbol}` : ""}`;
+}

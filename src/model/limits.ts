@@ -8,6 +8,7 @@ export const LIMITS = {
   nestingLevels: 100,
   importBytes: 500 * MIB,
   parsedSourceBytes: 2 * MIB,
+  anchoredFileBytes: 32 * MIB,
 } as const;
 
 export function checkSize(what: string, bytes: number, limit: number): void {

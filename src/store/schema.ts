@@ -89,6 +89,9 @@ export const MIGRATIONS: readonly string[] = [
   );
   CREATE INDEX texts_anchored ON texts (n) WHERE anchors <> '[]';
 
+  -- Where anchors were last found. Emptying it costs only time.
+  CREATE TABLE sightings (anchor TEXT PRIMARY KEY, sighting TEXT NOT NULL);
+
   CREATE TABLE dependents (blocker TEXT NOT NULL, task TEXT NOT NULL, PRIMARY KEY (blocker, task)) WITHOUT ROWID;
 
   CREATE VIRTUAL TABLE search USING fts5 (

@@ -21,6 +21,7 @@ const FILES: CommandFile[] = [
     names: ["claim", "release", "submit", "accept", "reject", "done", "block", "fail", "cancel", "reopen"],
     load: () => import("./lifecycle.ts"),
   },
+  { heading: "Follow code", names: ["context"], load: () => import("./anchors.ts") },
   { heading: "Move and keep data", names: ["import"], load: () => import("./import.ts") },
   { heading: "Move and keep data", names: ["export"], load: () => import("./export.ts") },
   { heading: "Move and keep data", names: ["sync", "doctor", "archive"], load: () => import("./upkeep.ts") },

@@ -17,6 +17,7 @@ interface ContentFlags {
   bodyFile?: string;
   parent?: string | false;
   after?: string[];
+  at?: string[];
   priority?: number;
   label?: string[];
   removeLabel?: string[];
@@ -34,6 +35,11 @@ export function register(program: Command): void {
     ),
   )
     .option("--after <id>", "wait for this task (repeatable)", several(String))
+    .option(
+      "--at <anchor>",
+      "pin it to PATH, PATH:LINE, PATH:FROM-TO or PATH#Symbol.name (repeatable)",
+      (anchor, earlier: string[] = []) => [...earlier, anchor],
+    )
     .action(inProject(add));
 
   withContentFlags(
@@ -96,10 +102,13 @@ function withContentFlags(command: Command): Command {
     .option("--kind <kind>", KINDS.join(", "), flag(parseKind));
 }
 
-function add(context: Context, title: string, flags: ContentFlags): void {
+async function add(context: Context, title: string, flags: ContentFlags): Promise<void> {
   const { kind, priority, label: labels, after: dependsOn } = flags;
   const description = descriptionFrom(context, flags);
+  const anchors =
+    flags.at && (await (await import("../../tasks/anchoring/pin.ts")).makeAnchors(context.workspace, flags.at));
   const task = addTask(context.workspace, {
+    anchors,
     title,
     description,
     kind,

@@ -1,0 +1,71 @@
+import { leaders, ranked } from "../similarity.ts";
+import { type Source, textOf } from "../source.ts";
+import type { CodeSymbol } from "../syntax/outline.ts";
+import type { Change } from "./change.ts";
+import { likeliestFiles, predecessorOf, wordsGained, wordsLost } from "./files.ts";
+import { codeLikeness, isPlausible, likeness, sameSort } from "./likeness.ts";
+import { pairSymbols, sharesScope } from "./pairing.ts";
+
+/** The symbols that went and came. Only a new symbol can be what an old one became: a namesake that was there is not. */
+interface Turnover {
+  removed: CodeSymbol[];
+  added: CodeSymbol[];
+}
+
+/** Scores closer than this do not tell two candidates apart. */
+const TIE = 0.015;
+/** Code this alike, in its own file, is not worth a search of the others. */
+const CONVINCING = 0.8;
+
+/** What a symbol became, given what its file became. Several answers are a tie. */
+export async function followSymbol(old: CodeSymbol, home: Source | undefined, change: Change): Promise<CodeSymbol[]> {
+  const here = await pairSymbols(old.source, home);
+  const kept = here.kept.get(old);
+  if (kept) return [kept];
+
+  const near = heirsOf(old, home, here);
+  if (near.some((now) => now.name === old.name && codeLikeness(old, now) >= CONVINCING)) return near;
+  const { removed, added } = await turnoverElsewhere(old, home, change);
+  return heirsOf(old, home, { removed: [...here.removed, ...removed], added: [...here.added, ...added] });
+}
+
+function heirsOf(old: CodeSymbol, home: Source | undefined, { removed, added }: Turnover): CodeSymbol[] {
+  const atHome = (from: CodeSymbol, to: CodeSymbol) =>
+    from.source.path === to.source.path || (from.source === old.source && to.source === home);
+  const score = (from: CodeSymbol, to: CodeSymbol) =>
+    likeness(from, to) + (atHome(from, to) ? (from.symbol === to.symbol ? 0.35 : 0.1) : 0);
+  const plausible = (from: CodeSymbol, to: CodeSymbol) =>
+    isPlausible(from, to, atHome(from, to)) ||
+    (from.name === to.name && sameSort(from, to) && sharesScope(from, to, removed, added));
+
+  /** Another symbol that went fits it better, and has nowhere better to go. Copies may merge into one, though. */
+  const claimed = (now: CodeSymbol) =>
+    removed.some((rival) => {
+      if (rival === old || !plausible(rival, now)) return false;
+      const claim = score(rival, now);
+      const merged = rival.name === old.name && rival.symbol !== old.symbol && codeLikeness(old, now) >= CONVINCING;
+      if (claim <= score(old, now) + TIE || merged) return false;
+      return !added.some((other) => other !== now && plausible(rival, other) && score(rival, other) > claim);
+    });
+
+  const free = added.filter((now) => plausible(old, now) && !claimed(now));
+  const ranking = ranked(free, (now) => score(old, now));
+  return leaders(ranking, 0, TIE);
+}
+
+async function turnoverElsewhere(old: CodeSymbol, home: Source | undefined, change: Change): Promise<Turnover> {
+  const files = (await change.filesBeside(old.source.path)).filter(({ after }) => !home || after !== home);
+  const wanted = { text: `${old.symbol} ${textOf(old)}`, name: old.name };
+  const likely = new Set([
+    ...likeliestFiles(files, wordsGained, { ...wanted, most: 12 }),
+    ...likeliestFiles(files, wordsLost, { ...wanted, most: 4 }).filter(({ after }) => after),
+  ]);
+  const turnover: Turnover = { removed: [], added: [] };
+  for (const { before, after } of likely) {
+    const { removed, added } = await pairSymbols(before ?? (after && predecessorOf(after, files)), after);
+    turnover.removed.push(...removed);
+    // With no past to compare, a look-alike may have been there all along.
+    turnover.added.push(...added.filter((now) => change.before || codeLikeness(old, now) >= CONVINCING));
+  }
+  return turnover;
+}

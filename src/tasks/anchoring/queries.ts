@@ -1,0 +1,46 @@
+import { pathFrom } from "../../anchors/target.ts";
+import { type CodeLocation, isFound } from "../../model/anchor.ts";
+import type { Task } from "../../model/task.ts";
+import { type ListOptions, listTasks } from "../read.ts";
+import type { Workspace } from "../workspace.ts";
+import { type LocatedAnchor, locateTasks } from "./whereabouts.ts";
+
+/** A task, with those of its anchors that a query asked about. */
+export interface AnchoredTask {
+  task: Task;
+  anchors: LocatedAnchor[];
+}
+
+/** The tasks with an anchor that passes a test. Like `listTasks`, it leaves out finished ones unless asked. */
+export async function anchoredTasks(
+  workspace: Workspace,
+  passes: (anchor: LocatedAnchor) => boolean,
+  options: ListOptions = {},
+): Promise<AnchoredTask[]> {
+  const tasks = listTasks(workspace, { ...options, limit: undefined });
+  const ids = tasks.map(({ id }) => id);
+  const located = await locateTasks(workspace, ids);
+  return tasks
+    .map((task) => ({ task, anchors: located.get(task.id)?.filter(passes) ?? [] }))
+    .filter(({ anchors }) => anchors.length > 0)
+    .slice(0, options.limit);
+}
+
+/** The tasks whose code has changed, gone, or can no longer be told from other code. */
+export function driftedTasks(workspace: Workspace): Promise<AnchoredTask[]> {
+  return anchoredTasks(workspace, ({ state }) => state !== "fresh");
+}
+
+/** The tasks whose code is now in a file or folder. An anchor that is gone counts for the file it was made in. */
+export function tasksInFile(workspace: Workspace, path: string, options?: ListOptions): Promise<AnchoredTask[]> {
+  const wanted = pathFrom(workspace.repository.checkout, workspace.cwd, path);
+  const isInside = (file: string) => wanted === "" || file === wanted || file.startsWith(`${wanted}/`);
+  const pathsOf = (located: LocatedAnchor) =>
+    (located.state === "gone" ? [located.anchor] : placesOf(located)).map((place) => place.path);
+  return anchoredTasks(workspace, (located) => pathsOf(located).some(isInside), options);
+}
+
+/** Everywhere that an anchor's code may be. */
+export function placesOf(located: LocatedAnchor): CodeLocation[] {
+  return isFound(located) ? [located] : located.state === "ambiguous" ? located.candidates : [];
+}

@@ -1,0 +1,52 @@
+import { Locator } from "../../anchors/locate.ts";
+import { unlessUnreadable } from "../../anchors/source.ts";
+import { WorkingTree } from "../../anchors/working-tree.ts";
+import { type Anchor, type AnchorLocation, type FoundAnchor, isFound } from "../../model/anchor.ts";
+import { anchorsByTask } from "../../store/queries.ts";
+import { lastSighting, recordSightings, type Sighting } from "../../store/sightings.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** Where an anchor's code is now, beside the anchor as it was made. */
+export type LocatedAnchor = AnchorLocation & { anchor: Anchor };
+
+/** Where these tasks' anchors are now in a working tree, by default the caller's. Tasks with none are left out. */
+export function locateTasks(
+  workspace: Workspace,
+  ids: readonly string[],
+  root = workspace.repository.checkout,
+): Promise<Map<string, LocatedAnchor[]>> {
+  const wanted = new Set(ids);
+  const anchored = [...anchorsByTask(workspace.db)].filter(([id]) => wanted.has(id));
+  return locateEach(workspace, new Map(anchored), root);
+}
+
+/** Remembers what it had to search for, so that the next look costs only as much as the files that changed since. */
+export async function locateEach(
+  { db }: Workspace,
+  anchors: Map<string, Anchor[]>,
+  root: string,
+): Promise<Map<string, LocatedAnchor[]>> {
+  const tree = new WorkingTree(root);
+  const locator = new Locator(tree);
+  const sightings = new Map<string, Sighting>();
+  const basisOf = (anchor: Anchor, found: FoundAnchor) =>
+    [anchor.path, found.path].map((path) => unlessUnreadable(() => tree.read(path))?.digest).join();
+
+  const search = async (anchor: Anchor): Promise<AnchorLocation> => {
+    const key = JSON.stringify(anchor);
+    const last = lastSighting(db, key);
+    if (last && last.basis === basisOf(anchor, last.location)) return last.location;
+    const location = await locator.follow(anchor);
+    if (isFound(location)) sightings.set(key, { basis: basisOf(anchor, location), location });
+    return location;
+  };
+
+  const located = new Map<string, LocatedAnchor[]>();
+  for (const [id, ofTask] of anchors) {
+    const locations: LocatedAnchor[] = [];
+    for (const anchor of ofTask) locations.push({ ...(locator.untouched(anchor) ?? (await search(anchor))), anchor });
+    located.set(id, locations);
+  }
+  recordSightings(db, sightings);
+  return located;
+}
