@@ -36,7 +36,7 @@ export class Locator {
 
   /** For an anchor that `untouched` could not answer. */
   async follow(anchor: Anchor): Promise<AnchorLocation> {
-    this.#tracker ??= new (await import("./follow/tracker.ts")).Tracker(this.#tree);
+    this.#tracker ??= (await import("./follow/tracker.ts")).trackerFor(this.#tree);
     return this.#tracker.locate(anchor);
   }
 }

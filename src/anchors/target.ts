@@ -5,7 +5,7 @@ import { plural } from "../model/text.ts";
 import { bagOf, partsOf, ranked, similarity } from "./similarity.ts";
 import { type Place, type Source, textOf, wholeOf } from "./source.ts";
 import { type CodeSymbol, canParse, isCallable, outlineOf, symbolAround } from "./syntax/outline.ts";
-import { realPathOf, type WorkingTree } from "./working-tree.ts";
+import { pathFrom, type WorkingTree } from "./working-tree.ts";
 
 /** What an ANCHOR string names. */
 export type Target = { kind: "file" | "lines"; place: Place } | { kind: "symbol"; place: CodeSymbol };
@@ -16,36 +16,34 @@ const MOST_CANDIDATES = 10;
 const LINES = /^(?<path>.+?)(?::|#L)(?<from>\d+)(?:-L?(?<to>\d+)|:\d+)?:?$/;
 const SYMBOL = [/^node:(?<path>.+?):(?<symbol>.+)$/, /^(?<path>.+?)#(?<symbol>.+)$/, /^(?<path>.+)#(?<symbol>.+)$/];
 
+/** One way to read an ANCHOR string. */
+export type Reading = Partial<Record<"from" | "to" | "symbol", string>> & { path: string };
+
+/** A file's name may hold `:` or `#` itself, so the first reading that names a file is the one meant. */
+export function readingsOf(written: string): Reading[] {
+  const path = written.trim();
+  const forms = [LINES, ...SYMBOL].map((form) => form.exec(path)?.groups as Reading | undefined);
+  return [{ path }, ...forms.filter((form) => form !== undefined)];
+}
+
+export async function targetIn(source: Source, { from, to, symbol }: Reading): Promise<Target> {
+  if (symbol) return { kind: "symbol", place: await onlySymbol(source, symbol) };
+  return from ? atLines(source, Number(from), to ? Number(to) : undefined) : { kind: "file", place: wholeOf(source) };
+}
+
 /** A path is taken from `cwd`, or failing that from the root. */
 export async function findTarget(tree: WorkingTree, written: string, cwd = tree.root): Promise<Target> {
-  const text = written.trim();
-  const forms = [LINES, ...SYMBOL].flatMap((form) => form.exec(text)?.groups ?? []);
-  for (const { path = "", from, to, symbol } of [{ path: text } as Record<string, string>, ...forms]) {
-    const source = tree.read(pathFrom(tree.root, cwd, path));
-    if (!source) continue;
-    if (symbol) return { kind: "symbol", place: await onlySymbol(source, symbol) };
-    return from ? atLines(source, Number(from), to ? Number(to) : undefined) : { kind: "file", place: wholeOf(source) };
+  const readings = readingsOf(written);
+  for (const reading of readings) {
+    const source = tree.read(pathFrom(tree.root, cwd, reading.path));
+    if (source) return targetIn(source, reading);
   }
-  const path = forms[0]?.path ?? text;
+  const path = readings[1]?.path ?? written;
   const folder = existsSync(resolve(tree.root, pathFrom(tree.root, cwd, path)));
   throw new CoppiceError(
     folder ? "invalid_input" : "not_found",
     `${folder ? `"${path}" is not a file` : `There is no file ${path}`}. Give PATH, PATH:LINE, PATH:FROM-TO or PATH#Symbol.`,
   );
-}
-
-/** A path as a user typed it, from the root. */
-export function pathFrom(root: string, cwd: string, typed: string): string {
-  const spellings = [typed, typed.replaceAll("\\", "/")];
-  const tries = [cwd, root].flatMap((base) => spellings.map((path) => resolve(base, path)));
-  const path = tries.find(existsSync) ?? resolve(cwd, typed);
-  try {
-    return realPathOf(root, path);
-  } catch (cause) {
-    throw new CoppiceError("invalid_input", `${typed} leads outside the repository's files. Name a file inside it.`, {
-      cause,
-    });
-  }
 }
 
 async function atLines(source: Source, from: number, to?: number): Promise<Target> {

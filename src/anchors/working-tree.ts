@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { CoppiceError, hasCode, messageOf } from "../model/errors.ts";
 import { checkSize, LIMITS } from "../model/limits.ts";
@@ -35,12 +35,19 @@ export function readSource(root: string, path: string): Source | undefined {
   }
 }
 
+/** A path as a user typed it in `cwd`, from `root`. One that is already from `root` is taken too. */
+export function pathFrom(root: string, cwd: string, typed: string): string {
+  const spellings = [typed, typed.replaceAll("\\", "/")];
+  const tries = [cwd, root].flatMap((base) => spellings.map((path) => resolve(base, path)));
+  return realPathOf(root, tries.find(existsSync) ?? resolve(followLinks(cwd), typed), typed);
+}
+
 /** From `root`, with forward slashes. The file need not exist, but its place must be in the repository. */
-export function realPathOf(root: string, path: string): string {
+function realPathOf(root: string, path: string, name = path): string {
   const inner = relative(root, followLinks(resolve(root, path)));
   const parts = inner.split(sep);
   if (parts[0] === ".." || isAbsolute(inner) || parts.some((part) => part.toLowerCase() === ".git")) {
-    throw new CoppiceError("invalid_input", `${path} leads outside the repository's files. Name a file inside it.`);
+    throw new CoppiceError("invalid_input", `${name} leads outside the repository's files. Name a file inside it.`);
   }
   return parts.join("/");
 }

@@ -73,21 +73,22 @@ export class Change {
   }
 
   async #readFamily(family: string): Promise<FileChange[]> {
-    this.#paths ??= this.#changedPaths();
+    this.#paths ??= changedPaths(this.#root, this.before?.commit, this.after.commit);
     const paths = (await this.#paths).filter((path) => familyOf(path) === family && !path.startsWith(".coppice/"));
     const files = new Map<string, FileChange>();
     for (const before of (await this.before?.read(paths)) ?? []) files.set(before.path, { before });
     for (const after of await this.after.read(paths)) files.set(after.path, { ...files.get(after.path), after });
     return [...files.values()];
   }
+}
 
-  async #changedPaths(): Promise<string[]> {
-    const [from, to] = [this.before?.commit, this.after.commit];
-    const calls = [
-      from ? ["diff", "--name-only", "--no-renames", "-z", from, ...(to ? [to] : []), "--"] : ["ls-files", "-z"],
-      ...(to ? [] : [["ls-files", "--others", "--exclude-standard", "-z"]]),
-    ];
-    const outputs = await Promise.all(calls.map((args) => git(this.#root, args)));
-    return [...new Set(outputs.flatMap(splitNul))];
-  }
+/** With no `to`, the working tree and its untracked files. With no `from`, every file. */
+export async function changedPaths(root: string, from?: string, to?: string): Promise<string[]> {
+  const everything = to ? ["ls-tree", "-r", "--name-only", "-z", to] : ["ls-files", "-z"];
+  const calls = [
+    from ? ["diff", "--name-only", "--no-renames", "-z", from, ...(to ? [to] : []), "--"] : everything,
+    ...(to ? [] : [["ls-files", "--others", "--exclude-standard", "-z"]]),
+  ];
+  const outputs = await Promise.all(calls.map((args) => git(root, args)));
+  return [...new Set(outputs.flatMap(splitNul))];
 }

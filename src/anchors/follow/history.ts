@@ -18,7 +18,7 @@ export async function followHistory(
   end: Version,
 ): Promise<Outcome | undefined> {
   let [target, at] = [start, base];
-  let ahead = await commitsTouching(root, target.place.source.path, at);
+  let ahead = await commitsTouching(root, target.place.source.path, at, end);
   for (let step = 0; step < MOST_STEPS && ahead.length > 0; step++) {
     // A long history is crossed in strides, keeping half of the steps for the files that the code moves on to.
     const stride = Math.ceil((2 * ahead.length) / (MOST_STEPS - step + 1));
@@ -32,14 +32,16 @@ export async function followHistory(
     if (!place) return undefined;
     const found = !another && !outcome.unsure && (await targetAt(target.kind, place));
     if (!found) continue;
-    if (place.source.path !== target.place.source.path) ahead = await commitsTouching(root, place.source.path, next);
+    if (place.source.path !== target.place.source.path)
+      ahead = await commitsTouching(root, place.source.path, next, end);
     [target, at] = [found, next];
   }
   return at === base ? undefined : follow(target, new Change(root, commitVersion(root, at), end));
 }
 
-async function commitsTouching(root: string, path: string, since: string): Promise<string[]> {
-  const args = ["--literal-pathspecs", "rev-list", "--reverse", "--first-parent", `${since}..HEAD`, "--", path];
+async function commitsTouching(root: string, path: string, since: string, end: Version): Promise<string[]> {
+  const range = `${since}..${end.commit ?? "HEAD"}`;
+  const args = ["--literal-pathspecs", "rev-list", "--reverse", "--first-parent", range, "--", path];
   return (await tryGit(root, args)).stdout.split("\n").filter(Boolean);
 }
 

@@ -7,7 +7,7 @@ import { hashOf, readFingerprint } from "../fingerprint.ts";
 import { codeOf, foundAt, locationOf, MOST_CODE_CHARACTERS } from "../location.ts";
 import { commitOf, Originals } from "../originals.ts";
 import { type Place, textOf } from "../source.ts";
-import { findTarget, symbolsNamed, type Target } from "../target.ts";
+import { readingsOf, symbolsNamed, type Target, targetIn } from "../target.ts";
 import type { WorkingTree } from "../working-tree.ts";
 import { Change, commitVersion, type Version, workingVersion } from "./change.ts";
 import { followHistory, targetAt } from "./history.ts";
@@ -16,18 +16,18 @@ import { findByFingerprint } from "./without-original.ts";
 
 const MOST_CANDIDATES = 10;
 
-/** Follows anchors from their originals into one working tree. */
+/** Follows anchors from their originals into one version of the repository. */
 export class Tracker {
-  readonly #tree: WorkingTree;
+  readonly #root: string;
   readonly #now: Version;
   readonly #originals: Originals;
   readonly #changes = new Map<string | undefined, Change>();
   readonly #commits = new Map<string, boolean>();
 
-  constructor(tree: WorkingTree) {
-    this.#tree = tree;
-    this.#now = workingVersion(tree);
-    this.#originals = new Originals(tree.root);
+  constructor(root: string, now: Version) {
+    this.#root = root;
+    this.#now = now;
+    this.#originals = new Originals(root);
   }
 
   async locate(anchor: Anchor): Promise<AnchorLocation> {
@@ -50,19 +50,22 @@ export class Tracker {
     const base = await this.#baseOf(anchor);
     const outcome = await follow(target, this.#changeSince(base));
     if (outcome.places.length === 1 || !base) return outcome;
-    return (await followHistory(this.#tree.root, target, base, this.#now)) ?? outcome;
+    return (await followHistory(this.#root, target, base, this.#now)) ?? outcome;
   }
 
   /** An anchor typed into a task file has no original, so it means whatever has that name today. */
   async #byName({ path, symbol }: Anchor): Promise<Place[]> {
-    const source = this.#tree.read(path);
-    if (symbol) return source ? symbolsNamed(source, symbol) : [];
-    try {
-      return [(await findTarget(this.#tree, path)).place];
-    } catch (error) {
-      if (error instanceof CoppiceError) return [];
-      throw error;
+    for (const reading of readingsOf(path)) {
+      const [source] = await this.#now.read([reading.path]);
+      if (!source) continue;
+      if (symbol) return symbolsNamed(source, symbol);
+      try {
+        return [(await targetIn(source, reading)).place];
+      } catch (error) {
+        if (!(error instanceof CoppiceError)) throw error;
+      }
     }
+    return [];
   }
 
   /** The anchor's commit or, when a rebase has dropped that, the last one in which its file was as anchored. */
@@ -72,19 +75,19 @@ export class Tracker {
     const file = readFingerprint(anchor)?.file;
     if (!file) return undefined;
     const log = ["--literal-pathspecs", "log", "--format=%H %P", `--find-object=${file}`, "-2", "--", anchor.path];
-    const [last = [], earlier] = (await tryGit(this.#tree.root, log)).stdout.split("\n").map((line) => line.split(" "));
+    const [last = [], earlier] = (await tryGit(this.#root, log)).stdout.split("\n").map((line) => line.split(" "));
     return (earlier ? last[1] : last[0]) || undefined;
   }
 
   async #exists(commit: string): Promise<boolean> {
     if (!this.#commits.has(commit)) {
-      this.#commits.set(commit, (await tryGit(this.#tree.root, ["cat-file", "-e", `${commit}^{tree}`])).ok);
+      this.#commits.set(commit, (await tryGit(this.#root, ["cat-file", "-e", `${commit}^{tree}`])).ok);
     }
     return this.#commits.get(commit) === true;
   }
 
   #changeSince(commit: string | undefined): Change {
-    const { root } = this.#tree;
+    const root = this.#root;
     const change =
       this.#changes.get(commit) ?? new Change(root, commit ? commitVersion(root, commit) : undefined, this.#now);
     this.#changes.set(commit, change);
@@ -107,4 +110,8 @@ function diffOf(before: Place, after: Place): string {
   ]);
   const header = [`--- a/${before.source.path}`, `+++ b/${after.source.path}`];
   return keepHead([...header, ...(hunks ?? ["[too many changes to show]"])].join("\n"), MOST_CODE_CHARACTERS);
+}
+
+export function trackerFor(tree: WorkingTree): Tracker {
+  return new Tracker(tree.root, workingVersion(tree));
 }

@@ -13,6 +13,8 @@ interface ListFlags {
   kind?: Kind[];
   assignee?: string;
   priority?: number;
+  file?: string;
+  touching?: string;
   limit?: number;
 }
 
@@ -52,6 +54,8 @@ function withFilters(command: Command): Command {
     .option("--kind <kind>", KINDS.join(", "), several(parseKind))
     .option("--assignee <name>", "only this holder's tasks")
     .option("-p, --priority <n>", "only this priority", flag(parsePriority))
+    .option("--file <path>", "only tasks whose anchored code is now in this file or folder")
+    .option("--touching <rev>", "only tasks whose anchored code `git diff REV` changes")
     .option("--limit <n>", "at most this many", wholeNumber(0));
 }
 
@@ -63,6 +67,9 @@ async function present(
 ): Promise<void> {
   const { status: statuses, label: labels, kind: kinds, all, under, assignee, priority, limit } = flags;
   const options: ListOptions = { statuses, labels, kinds, all, under, assignee, priority, limit };
+  if (flags.file !== undefined || flags.touching !== undefined) {
+    options.ids = await (await import("../../tasks/anchoring/queries.ts")).idsByCode(workspace, flags, options);
+  }
   const tasks = query(workspace, options);
   if (out.json) return out.print(JSON.stringify(tasks));
   const { taskTable } = await import("../views/task-table.ts");

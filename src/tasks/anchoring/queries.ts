@@ -1,4 +1,4 @@
-import { pathFrom } from "../../anchors/target.ts";
+import { pathFrom } from "../../anchors/working-tree.ts";
 import { type CodeLocation, isFound } from "../../model/anchor.ts";
 import type { Task } from "../../model/task.ts";
 import { type ListOptions, listTasks } from "../read.ts";
@@ -14,16 +14,19 @@ export interface AnchoredTask {
 /** The tasks with an anchor that passes a test. Like `listTasks`, it leaves out finished ones unless asked. */
 export async function anchoredTasks(
   workspace: Workspace,
-  passes: (anchor: LocatedAnchor) => boolean,
+  passes: (anchor: LocatedAnchor) => boolean | Promise<boolean>,
   options: ListOptions = {},
 ): Promise<AnchoredTask[]> {
   const tasks = listTasks(workspace, { ...options, limit: undefined });
   const ids = tasks.map(({ id }) => id);
   const located = await locateTasks(workspace, ids);
-  return tasks
-    .map((task) => ({ task, anchors: located.get(task.id)?.filter(passes) ?? [] }))
-    .filter(({ anchors }) => anchors.length > 0)
-    .slice(0, options.limit);
+  const found: AnchoredTask[] = [];
+  for (const task of tasks) {
+    const anchors: LocatedAnchor[] = [];
+    for (const anchor of located.get(task.id) ?? []) if (await passes(anchor)) anchors.push(anchor);
+    if (anchors.length > 0) found.push({ task, anchors });
+  }
+  return found.slice(0, options.limit);
 }
 
 /** The tasks whose code has changed, gone, or can no longer be told from other code. */
@@ -38,6 +41,23 @@ export function tasksInFile(workspace: Workspace, path: string, options?: ListOp
   const pathsOf = (located: LocatedAnchor) =>
     (located.state === "gone" ? [located.anchor] : placesOf(located)).map((place) => place.path);
   return anchoredTasks(workspace, (located) => pathsOf(located).some(isInside), options);
+}
+
+/** The ids of the tasks that are in a file, or that a diff touches, or both. */
+export async function idsByCode(
+  workspace: Workspace,
+  { file, touching }: { file?: string; touching?: string },
+  options: ListOptions = {},
+): Promise<string[] | undefined> {
+  let { ids } = options;
+  const narrow = (found: AnchoredTask[]) => found.map(({ task }) => task.id);
+  if (file !== undefined) ids = narrow(await tasksInFile(workspace, file, { ...options, limit: undefined }));
+  if (touching !== undefined) {
+    const { touchedBy } = await import("./touching.ts");
+    const isTouched = await touchedBy(workspace.repository.checkout, touching);
+    ids = narrow(await anchoredTasks(workspace, isTouched, { ...options, ids, limit: undefined }));
+  }
+  return ids;
 }
 
 /** Everywhere that an anchor's code may be. */
