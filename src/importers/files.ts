@@ -29,7 +29,7 @@ export class Place {
   find(path: string): Place | undefined {
     const [first = "", ...rest] = path.split("/");
     const entry = this.entries().find((name) => name.toLowerCase() === first);
-    const found = entry === undefined ? undefined : this.#below(entry);
+    const found = entry === undefined ? undefined : this.below(entry);
     return rest.length > 0 ? found?.find(rest.join("/")) : found;
   }
 
@@ -40,7 +40,7 @@ export class Place {
   /** The file itself, or the folder's Markdown files at any depth that `wanted` accepts. */
   read(wanted: (path: string) => boolean = () => true): SourceFile[] {
     const files = this.isFolder ? this.markdownPaths().filter(wanted) : undefined;
-    const places = files?.map((path) => [path, this.#below(path)] as const) ?? [[basename(this.absolute), this]];
+    const places = files?.map((path) => [path, this.below(path)] as const) ?? [[basename(this.absolute), this]];
     const bytes = places.reduce((sum, [, place]) => sum + (place.#stats()?.size ?? 0), 0);
     checkSize(this.name, bytes, LIMITS.importBytes);
     return places.map(([path, place]) => ({ name: place.name, path, text: place.#text() }));
@@ -59,7 +59,7 @@ export class Place {
     return paths.sort();
   }
 
-  #below(path: string): Place {
+  below(path: string): Place {
     return Object.assign(new Place(this.absolute, path), { name: join(this.name, path) });
   }
 

@@ -1,32 +1,28 @@
-import { CoppiceError } from "../model/errors.ts";
+import { readBacklog } from "./backlog.ts";
+import { readBeads } from "./beads.ts";
 import { readChecklist } from "./checklist/read.ts";
 import { readExport } from "./coppice.ts";
-import type { Place } from "./files.ts";
-import type { Reader, SourceFile } from "./item.ts";
+import type { Reader } from "./item.ts";
+import { readQueues } from "./queues.ts";
+import { readTaskMaster } from "./taskmaster.ts";
+import { readTk } from "./tk.ts";
 
-const READERS = { coppice: readExport, checklist: readChecklist, openspec: readChecklist, speckit: readChecklist };
+export const READERS = {
+  checklist: readChecklist,
+  openspec: readChecklist,
+  speckit: readChecklist,
+  beads: readBeads,
+  backlog: readBacklog,
+  taskmaster: readTaskMaster,
+  tk: readTk,
+  octopoid: readQueues,
+  coppice: readExport,
+} satisfies Record<string, Reader>;
 
-export type FormatName = keyof typeof READERS;
-export const FORMAT_NAMES = Object.keys(READERS) as FormatName[];
+export type Format = keyof typeof READERS;
 
-export interface OpenSource {
-  format: FormatName;
-  place: Place;
-  files: SourceFile[];
-  read: Reader;
-  renumbers: boolean;
-}
+export const FORMATS = Object.keys(READERS) as Format[];
 
-export function openSource(given: Place, asked?: FormatName): OpenSource {
-  const place = given.isFile ? given : given.find("tasks.md");
-  if (!place) throw new CoppiceError("not_found", `There is nothing to import at ${given.name}.`);
-  const files = place.read();
-  const text = files[0]?.text ?? "";
-  const format = asked ?? (/^\s*\[?\s*\{/.test(text) ? "coppice" : checklistDialect(place, text));
-  return { format, place, files, read: READERS[format], renumbers: format !== "coppice" };
-}
-
-function checklistDialect(place: Place, text: string): FormatName {
-  if (/^\s*[-*+] +\[.\] +\W*T\d{3}/m.test(text)) return "speckit";
-  return /[\\/]openspec[\\/]/i.test(place.absolute) ? "openspec" : "checklist";
+export function isChecklist(format: Format): boolean {
+  return READERS[format] === readChecklist;
 }

@@ -23,9 +23,10 @@ export interface Identified {
   item: Item;
 }
 
-type Named = Pick<Item, "name" | "title">;
+type Named = Pick<Item, "name" | "scope" | "title">;
+type Known = ImportedTask & Named;
 
-const byName = ({ name }: Named) => name.id?.toLowerCase() ?? `\0${name.group}`;
+const byName = ({ name, scope = "" }: Named) => `${scope}\0${name.id?.toLowerCase() ?? `\0${name.group}`}`;
 const byTitle = ({ name, title }: Named) => `${name.id === undefined}\0${title}`;
 const byBoth = (named: Named) => `${byName(named)}\0${named.title}`;
 
@@ -35,7 +36,7 @@ export function identify(workspace: Workspace, items: Item[], from: Provenance, 
     return items.map((item) => ({ id: item.key, source: item.native?.source ?? null, item }));
   }
   const { db } = workspace;
-  const known = groupBy(importedTasks(db), (task) => task.origin);
+  const known = groupBy(importedTasks(db).map(withScope), (task) => task.origin);
   const origin = known.has(from.origin) ? from.origin : (formerOrigin(workspace, items, from, known) ?? from.origin);
   if (origin !== from.origin) remarks.add("Recognised as what was imported earlier from", origin);
 
@@ -65,7 +66,7 @@ export function identify(workspace: Workspace, items: Item[], from: Provenance, 
   };
   return items.map((item) => ({
     id: ids.get(item) ?? freshId(item),
-    source: { format: from.format, ...item.name, origin },
+    source: { format: from.format, ...item.name, origin: scoped(origin, item.scope) },
     item,
   }));
 }
@@ -75,7 +76,7 @@ function formerOrigin(
   { repository }: Workspace,
   items: Item[],
   { format, origin }: Provenance,
-  known: Map<string, ImportedTask[]>,
+  known: Map<string, Known[]>,
 ): string | undefined {
   const present = new Set(known.size > 0 ? items.map(byBoth) : []);
   const inside = (path: string) => !path.startsWith("../");
@@ -85,6 +86,16 @@ function formerOrigin(
     if (!bothExist && own.filter((task) => present.has(byBoth(task))).length * 2 > own.length) return former;
   }
   return undefined;
+}
+
+/** A stored origin is the path, then any scope after two colons. */
+function scoped(origin: string, scope: string | undefined): string {
+  return scope === undefined ? origin : `${origin}::${scope}`;
+}
+
+function withScope(task: ImportedTask): Known {
+  const [origin = "", scope] = task.origin.split(/::(.*)/s);
+  return { ...task, origin, scope };
 }
 
 function groupBy<T>(values: T[], keyOf: (value: T) => string): Map<string, T[]> {

@@ -5,16 +5,17 @@ import { STATUSES, type Status } from "../model/task.ts";
 import { type BulkProgress, writeInBulk } from "../tasks/bulk.ts";
 import type { Workspace } from "../tasks/workspace.ts";
 import { Place } from "./files.ts";
-import { type FormatName, openSource } from "./formats.ts";
+import { type Format, isChecklist, READERS } from "./formats.ts";
 import { identify } from "./identify.ts";
 import { isGroup } from "./item.ts";
+import { locate } from "./locate.ts";
 import { type DroppedLink, type Planned, planImport } from "./plan.ts";
 import { at, type Remark, Remarks } from "./remarks.ts";
 import { type Outcome, settleGroups, writePlanned } from "./write.ts";
 
 export interface ImportOptions {
   /** Worked out from the path when absent. */
-  format?: FormatName;
+  format?: Format;
   dryRun?: boolean;
   /** Leaves out the order that a checklist only implies. */
   parallel?: boolean;
@@ -23,7 +24,7 @@ export interface ImportOptions {
 
 /** The counts leave out the projects that were made only to group items, except for `groups` itself. */
 export interface ImportReport extends Record<Outcome, number> {
-  format: FormatName;
+  format: Format;
   dryRun: boolean;
   /** The project that holds everything, if there is one. */
   root: string | null;
@@ -43,16 +44,16 @@ const PROGRESS_STEP = 1000;
 export function importPath(workspace: Workspace, path: string, options: ImportOptions = {}): ImportReport {
   const { dryRun = false, parallel, onProgress } = options;
   const remarks = new Remarks();
-  const { format, place, files, read, renumbers } = openSource(new Place(workspace.cwd, path), options.format);
-  const items = read(files, { remarks, parallel });
-  if (items.length === 0 && options.format === undefined) {
+  const { format, place, files } = locate(new Place(workspace.cwd, path), options.format, remarks);
+  const items = READERS[format](files, { remarks, parallel });
+  if (items.length === 0) {
     throw new CoppiceError("invalid_input", `${place.name} holds no tasks, so nothing was imported.`);
   }
   for (const item of items) item.title = at(item.where, () => checkTitle(item.title));
   const origin = relative(workspace.repository.checkout, place.absolute).replaceAll(sep, "/") || ".";
 
   return writeInBulk(workspace, { dryRun, onProgress }, () => {
-    const identified = identify(workspace, items, { format, origin, renumbers }, remarks);
+    const identified = identify(workspace, items, { format, origin, renumbers: isChecklist(format) }, remarks);
     const { tasks, dropped } = planImport(workspace, identified, remarks);
     const outcomes = { added: 0, updated: 0, unchanged: 0 };
     const now = Date.now();

@@ -16,6 +16,10 @@ export interface Item extends Omit<TaskContent, "source" | "createdAt"> {
   key: string;
   /** Its id in the original, or its name as a group. */
   name: Pick<Source, "id" | "group">;
+  /** The part of the source that the name is unique in, such as a Task Master tag. */
+  scope?: string;
+  /** A task has one parent. These are only reported. */
+  furtherParents?: string[];
   /** The file and line. */
   where: string;
   /** Dependencies that follow only from position. They give way to stated ones without a remark. */
@@ -76,5 +80,6 @@ export function isGroup(item: Item): boolean {
 
 /** How a report refers to it. */
 export function nameOf(item: Item): string {
-  return item.name.id ?? `"${item.title}"`;
+  if (item.name.id === undefined) return `"${item.title}"`;
+  return item.scope === undefined ? item.name.id : `${item.scope}:${item.name.id}`;
 }

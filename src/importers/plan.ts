@@ -1,6 +1,5 @@
 import { graphOfTasks, linksOf } from "../graph/graph.ts";
 import { ancestorsOf } from "../graph/links.ts";
-import { CoppiceError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { fileRecord, indexedContent } from "../store/file-index.ts";
 import { readBaseline } from "../store/imports.ts";
@@ -12,7 +11,7 @@ import { breakDeadlocks, type Link } from "./deadlocks.ts";
 import type { Identified } from "./identify.ts";
 import { isGroup, nameOf } from "./item.ts";
 import { assumedBase, mergeVersions, type Version } from "./merge.ts";
-import { at, type Remarks } from "./remarks.ts";
+import { at, type Remarks, tooDeep } from "./remarks.ts";
 
 /** What an import will do to one task. */
 export interface Planned extends Identified {
@@ -24,7 +23,7 @@ export interface Planned extends Identified {
 
 /** `from` and `to` are as the source names them. */
 export interface DroppedLink extends Link {
-  reason: "dangling" | "deadlock";
+  reason: "dangling" | "deadlock" | "further_parent";
 }
 
 /** Turns keys into ids, merges with what is stored, and drops the links that dangle or would deadlock. */
@@ -50,6 +49,9 @@ export function planImport(
       if (!target) dropped.push({ type, from: nameOf(item), to: key, reason: "dangling" });
       return target ? [target] : [];
     };
+    for (const to of item.furtherParents ?? []) {
+      dropped.push({ type: "parent", from: nameOf(item), to, reason: "further_parent" });
+    }
     const before = storedVersion(workspace, id);
     const said = versionOf(task, before?.content.createdAt ?? start + index, resolve);
     return { ...task, said, before, after: before ? merged(workspace, task, before, said, remarks) : said };
@@ -110,11 +112,8 @@ function dropDeadlocks({ db }: Workspace, tasks: Planned[]): DroppedLink[] {
   const dropped = breakDeadlocks(contents, stored, weight);
 
   const parentOf = (id: string) => (contents.has(id) ? (contents.get(id)?.parent ?? null) : stored.parentOf(id));
-  const tooDeep = tasks.find(({ id }) => ancestorsOf({ parentOf }, id).length >= LIMITS.nestingLevels);
-  if (tooDeep) {
-    const limit = `tasks nest at most ${LIMITS.nestingLevels} levels deep. Give this one a higher parent.`;
-    throw new CoppiceError("limit_exceeded", `${tooDeep.item.where}: ${limit}`);
-  }
+  const deepest = tasks.find(({ id }) => ancestorsOf({ parentOf }, id).length >= LIMITS.nestingLevels);
+  if (deepest) throw tooDeep(deepest.item.where);
 
   const name = (id: string) => {
     const item = byId.get(id)?.item;

@@ -1,4 +1,5 @@
 import { CoppiceError, messageOf } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
 
 /** One thing that an import guessed or left out, and everywhere that it did so. */
 export interface Remark {
@@ -20,6 +21,10 @@ export class Remarks {
 
 export function refusal(where: string, fault: string): CoppiceError {
   return new CoppiceError("invalid_input", `${where}: ${fault}`);
+}
+
+export function tooDeep(where: string): CoppiceError {
+  return new CoppiceError("limit_exceeded", `${where}: tasks nest at most ${LIMITS.nestingLevels} levels deep.`);
 }
 
 /** Puts the file and line in front of whatever `work` refuses. */

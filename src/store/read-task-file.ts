@@ -109,7 +109,7 @@ function wholeTitle(node: ParsedNode, source: string): string | undefined {
   return rest ? node.source + rest[0] : undefined;
 }
 
-function asTyped(node: unknown, data?: unknown): unknown {
+export function asTyped(node: unknown, data?: unknown): unknown {
   const { isScalar, isSeq, isMap } = yaml();
   if (isScalar(node)) return node.value === null ? null : node.source;
   if (isSeq(node)) return node.items.map((item) => asTyped(item));

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { project } from "../support/repo.ts";
+import { project, Repo, scratch } from "../support/repo.ts";
 
 const CORPUS = join(import.meta.dirname, "../../../shared/corpus");
 
@@ -16,14 +16,22 @@ function samplesOf(...formats) {
 
 const CHECKLISTS = samplesOf("openspec", "speckit");
 
-describe.each(CHECKLISTS)("$name", ({ expected, path }) => {
+const SAMPLES = [...CHECKLISTS, ...samplesOf("beads", "backlog", "taskmaster", "tk", "octopoid")];
+
+describe.each(SAMPLES)("$name", ({ expected, path }) => {
   test("matches its counts and titles, and a second import changes nothing", () => {
     const repo = project();
     const report = repo.json("import", path, "--parallel");
     const all = repo.json("list", "--all");
     const items = all.filter((task) => task.source.id !== undefined);
     const ids = new Set(items.map((task) => task.id));
-    const dropped = (type) => report.dropped.filter((link) => link.type === type).length;
+    // expected.json counts the links between items that exist, and lists the dangling ones among its quirks.
+    const [dangling, others] = [true, false].map((lost) =>
+      report.dropped.filter(({ reason }) => (reason === "dangling") === lost),
+    );
+    const dropped = (type) => others.filter((link) => link.type === type).length;
+    const quirks = expected.quirks.map((quirk) => Number(/^dangling \w+: (\d+)/.exec(quirk)?.[1] ?? 0));
+    expect(dangling).toHaveLength(quirks.reduce((sum, count) => sum + count, 0));
 
     expect({
       format: report.format,
@@ -40,7 +48,11 @@ describe.each(CHECKLISTS)("$name", ({ expected, path }) => {
     });
     expect(items.map((task) => task.title)).toEqual(expect.arrayContaining(expected.titles));
 
-    expect(repo.json("import", path, "--parallel")).toMatchObject({ added: 0, updated: 0, unchanged: expected.tasks });
+    expect(repo.json("import", path, "--parallel")).toMatchObject({
+      added: 0,
+      updated: 0,
+      unchanged: expected.tasks,
+    });
     expect(repo.json("list", "--all")).toEqual(all);
   });
 });
@@ -57,3 +69,35 @@ test.each(CHECKLISTS.filter(({ expected }) => expected.section_dependencies))(
     expect(Object.fromEntries(found)).toEqual(expected.section_dependencies);
   },
 );
+
+test("tk/codereviewbuddy: what is ready is what tk says is ready", () => {
+  const { path, expected } = samplesOf("tk").find(({ name }) => name.endsWith("codereviewbuddy"));
+  const repo = project();
+  repo.json("import", path);
+  expect(
+    repo
+      .json("ready")
+      .map(({ source }) => source.id)
+      .sort(),
+  ).toEqual(expected.ready.toSorted());
+});
+
+test("every sample fits in one project, and its export comes back the same in another", () => {
+  const [first, second] = [project(), project()];
+  for (const { path, expected } of SAMPLES) expect(first.json("import", path).added).toBe(expected.tasks);
+  const exported = first.run("export").stdout;
+  second.write("all.jsonl", exported);
+  expect(second.json("import", "all.jsonl")).toMatchObject({ dropped: [], remarks: [] });
+  expect(second.run("export").stdout).toBe(exported);
+
+  // A clone has only the task files to go by.
+  second.commit();
+  const clone = new Repo(scratch());
+  clone.git("clone", second.dir, ".");
+  const content = ({ id, title, description, kind, labels, parent, dependsOn, source, fields, createdAt }) => [
+    id,
+    { title, description, kind, labels, parent, dependsOn, source, fields, createdAt },
+  ];
+  const contents = (repo) => Object.fromEntries(repo.json("export").map(content));
+  expect(contents(clone)).toEqual(contents(first));
+});

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { FORMAT_NAMES } from "../../importers/formats.ts";
+import { FORMATS } from "../../importers/formats.ts";
 import { type ImportOptions, importPath } from "../../importers/import.ts";
 import { inProject, subcommand } from "../command.ts";
 import { importProgress, importReport } from "../views/import-report.ts";
@@ -13,9 +13,7 @@ export function register(program: Command): void {
     "import .beads --dry-run",
     "import tasks.jsonl",
   )
-    .addOption(
-      new Option("--format <format>", "what the path holds (default: worked out from it)").choices(FORMAT_NAMES),
-    )
+    .addOption(new Option("--format <format>", "what the path holds (default: worked out from it)").choices(FORMATS))
     .option("--dry-run", "report what would happen, and change nothing")
     .option("--parallel", "keep only the order that a checklist states, not the order of its lines")
     .action(

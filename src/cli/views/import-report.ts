@@ -1,3 +1,4 @@
+import { isChecklist } from "../../importers/formats.ts";
 import type { ImportReport } from "../../importers/import.ts";
 import type { DroppedLink } from "../../importers/plan.ts";
 import { oneLine, plural } from "../../model/text.ts";
@@ -22,6 +23,7 @@ export function importReport(report: ImportReport): string[] {
       : []),
     ...block("Links dropped because their target is not there", lost("dangling")),
     ...block("Links dropped because they would deadlock", lost("deadlock")),
+    ...block("Further parents, kept only as information", lost("further_parent")),
     ...report.remarks.flatMap(({ message, items }) => block(message, items)),
     "",
     ...nextSteps(report),
@@ -63,8 +65,7 @@ function block(heading: string, items: string[]): string[] {
 function nextSteps({ dryRun, root, statuses, format }: ImportReport): string[] {
   if (dryRun) return ["Nothing was changed. Leave out --dry-run to import."];
   if (!statuses.open) return ['Nothing is open. "coppice list --all" shows every task.'];
-  if (root === null || !["checklist", "openspec", "speckit"].includes(format))
-    return ['"coppice ready" shows what can start.'];
+  if (root === null || !isChecklist(format)) return ['"coppice ready" shows what can start.'];
   return [
     `Next: coppice run --grouped ${root}`,
     "That takes a section at a time. Leave out --grouped to land each task by itself.",

@@ -1,9 +1,8 @@
 import type { Heading, ListItem, Nodes, RootContent } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { CoppiceError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { SourceFile } from "../item.ts";
-import { refusal } from "../remarks.ts";
+import { refusal, tooDeep } from "../remarks.ts";
 
 /** A heading, a checkbox, or a plain bullet with checkboxes under it. */
 export interface Entry {
@@ -104,7 +103,5 @@ function checkDepth(text: string, name: string): void {
     "m",
   );
   const offset = text.search(deep);
-  if (offset < 0) return;
-  const where = `${name}:${text.slice(0, offset).split("\n").length}`;
-  throw new CoppiceError("limit_exceeded", `${where}: tasks nest at most ${LIMITS.nestingLevels} levels deep.`);
+  if (offset >= 0) throw tooDeep(`${name}:${text.slice(0, offset).split("\n").length}`);
 }
