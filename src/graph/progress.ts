@@ -43,7 +43,7 @@ export function isRunComplete(graph: Graph): boolean {
   );
 }
 
-function isClosable(graph: Graph, { task, children }: GraphNode): boolean {
+export function isClosable(graph: Graph, { task, children }: GraphNode): boolean {
   if (task.external || children.length === 0 || !closesWithChildren(task)) return false;
   return !children.some((child) => isPending(graph, child));
 }

@@ -29,7 +29,10 @@ export interface RunRecord {
   endedAt?: number;
 }
 
-/** An attempt that is `awaiting` a person or `held` up by the user's checkout is parked: it belongs to no run. */
+/**
+ * An open attempt that belongs to no run is parked. If it is `awaiting` a person, it stays so until they decide;
+ * otherwise a run takes it up at its stage. `held` work cannot land because of something in the user's checkout.
+ */
 export type Stage = "queued" | "working" | "reviewing" | "checking" | "awaiting" | "held";
 
 /** The attempt was at fault, and uses up a retry. */
@@ -81,6 +84,7 @@ export interface Attempt {
   worktree?: string;
   /** Holds the agent's work as one commit on `base`, until that has landed or been carried into a later attempt. */
   branch?: string;
+  /** The branch's tip when its work was last taken. */
   commit?: string;
   /** The files that it changes. */
   paths?: string[];
@@ -91,8 +95,8 @@ export interface Attempt {
   /** What the agent said through `block` or `fail`. */
   gaveUp?: StatusReport;
   verdict?: { accepted: boolean; message: string };
-  /** Its task is not finished by this work, because it has come to wait for others. */
-  partial?: boolean;
+  /** Those of its tasks that this work does not finish, because they have come to wait for others. */
+  waiting?: string[];
   /** The commit on the target. */
   landed?: string;
 

@@ -33,3 +33,8 @@ export function keepHead(text: string, limit: number): string {
 export function plural(count: number, noun: string, many = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : many}`;
 }
+
+/** A command line in which `sh` takes each of these as one word, exactly as it is. */
+export function shellWords(...words: string[]): string {
+  return words.map((word) => (/^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+}

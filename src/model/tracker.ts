@@ -32,6 +32,7 @@ export interface TaskBrief {
   heldByOther?: boolean;
   notes: Note[];
   anchors: Anchor[];
+  /** The keys `agent` and `model` choose who does the task. */
   data: Record<string, string>;
 }
 

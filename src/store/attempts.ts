@@ -51,7 +51,10 @@ export function attemptsWithBranches(db: Database): Attempt[] {
 /** Work that waited for a decision has had one. Its branch stays. */
 export function closeParkedAttempt(db: Database, task: string, outcome: Outcome, detail?: string): void {
   const attempt = openAttemptAt(db, task);
-  if (attempt && !attempt.run) updateAttempt(db, attempt.id, { outcome, detail: detail ?? null, endedAt: Date.now() });
+  if (!attempt || attempt.run || attempt.outcome) return;
+  // The other tasks of a section are still in review, and the next run reopens them.
+  const end = attempt.tasks.length > 1 ? { report: { status: "open" as const } } : { endedAt: Date.now() };
+  updateAttempt(db, attempt.id, { outcome, detail: detail ?? null, ...end });
 }
 
 function linkTasks(db: Database, attempt: string, tasks: string[]): void {

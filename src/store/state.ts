@@ -69,6 +69,14 @@ export function eventsOf(db: Database, id: string): TaskEvent[] {
   return db.all(`SELECT ${EVENT_COLUMNS} FROM events WHERE task = ? ORDER BY at, seq`, id);
 }
 
+/** The last to be recorded, of any task. Oldest first. */
+export function latestEvents(db: Database, limit: number): TaskEvent[] {
+  return db.all(
+    `SELECT ${EVENT_COLUMNS} FROM (SELECT * FROM events ORDER BY seq DESC LIMIT ?) ORDER BY at, seq`,
+    limit,
+  );
+}
+
 export function readData(db: Database, id: string): Record<string, string> {
   return db.json("SELECT json_group_object(key, value) FROM data WHERE task = ?", id);
 }

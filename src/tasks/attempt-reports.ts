@@ -1,7 +1,7 @@
 import { ancestorsOf } from "../graph/links.ts";
 import { type Attempt, NATIVE, RUN_ACTOR } from "../model/attempt.ts";
 import { CoppiceError } from "../model/errors.ts";
-import { DEFAULT_PRIORITY, isoTime, type Task } from "../model/task.ts";
+import { DEFAULT_PRIORITY, isoTime, type Status, type Task } from "../model/task.ts";
 import type { Verb } from "../model/transitions.ts";
 import { updateAttempt } from "../store/attempts.ts";
 import { callingAttempt } from "./calling-attempt.ts";
@@ -44,7 +44,9 @@ export function reportFromAttempt(
         `An agent cannot ${verb} the work it was given. Use "done" or "block", with a message.`,
       );
 
-    return attempt.source === NATIVE || !ownTasks(attempt).includes(id) ? taskOf(workspace, id) : asTask(attempt);
+    return attempt.source === NATIVE || !ownTasks(attempt).includes(id)
+      ? taskOf(workspace, id)
+      : trackedTask(attempt, "review");
   });
 }
 
@@ -90,8 +92,8 @@ function concerns(workspace: Workspace, attempt: Attempt, id: string): boolean {
 }
 
 /** A task in another tracker, which only the run can reach. */
-function asTask({ task: id, title, startedAt }: Attempt): Task {
+export function trackedTask({ task: id, title, startedAt }: Attempt, status: Status): Task {
   const times = { createdAt: isoTime(startedAt), updatedAt: isoTime(Date.now()) };
   const unknown = { labels: [], parent: null, dependsOn: [], file: null, source: null, priority: DEFAULT_PRIORITY };
-  return { id, title, kind: "task", status: "review", assignee: RUN_ACTOR, ...unknown, ...times };
+  return { id, title, kind: "task", status, assignee: RUN_ACTOR, ...unknown, ...times };
 }

@@ -55,7 +55,9 @@ export class NativeTracker implements Tracker {
   async getTask(id: string): Promise<TaskBrief> {
     this.#workspace.folder.noticeEditsTo([id]);
     const task = detailOf(this.#workspace, this.#stored(id));
-    const { title, status, description, resolution, notes, anchors, data } = task;
+    const { title, status, description, resolution, notes, anchors, fields } = task;
+    const choices = Object.entries(fields).filter(([key]) => key === "agent" || key === "model");
+    const data = { ...Object.fromEntries(choices.map(([key, value]) => [key, `${value}`])), ...task.data };
     return { id, title, status, description, resolution, notes, anchors, data, heldByOther: isHeldByOther(task) };
   }
 

@@ -1,3 +1,5 @@
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import fc from "fast-check";
 
 fc.configureGlobal({ seed: Number(process.env.SEED ?? 1) });
@@ -8,3 +10,4 @@ for (const name of Object.keys(process.env)) {
 }
 process.env.GIT_CONFIG_GLOBAL = "/dev/null";
 process.env.GIT_CONFIG_NOSYSTEM = "1";
+process.env.XDG_CACHE_HOME = join(tmpdir(), "coppice-test-cache");

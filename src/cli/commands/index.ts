@@ -9,6 +9,7 @@ interface CommandFile {
 /** In the order that help shows them. */
 const FILES: CommandFile[] = [
   { heading: "Start", names: ["init"], load: () => import("./init.ts") },
+  { heading: "Start", names: ["demo"], load: () => import("./demo.ts") },
   { heading: "Start", names: ["completion"], load: () => import("./completion.ts") },
   { heading: "Write tasks", names: ["add", "edit", "note", "dep", "promote"], load: () => import("./write.ts") },
   { heading: "Write tasks", names: ["rm"], load: () => import("./remove.ts") },
@@ -16,6 +17,8 @@ const FILES: CommandFile[] = [
   { heading: "See tasks", names: ["show"], load: () => import("./show.ts") },
   { heading: "See tasks", names: ["status"], load: () => import("./status.ts") },
   { heading: "See tasks", names: ["why", "tree", "graph"], load: () => import("./shape.ts") },
+  { heading: "See tasks", names: ["log"], load: () => import("./log.ts") },
+  { heading: "Run agents", names: ["run", "pause", "resume"], load: () => import("./run.ts") },
   {
     heading: "Work on tasks",
     names: ["claim", "release", "submit", "accept", "reject", "done", "block", "fail", "cancel", "reopen"],

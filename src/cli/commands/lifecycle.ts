@@ -1,8 +1,10 @@
 import type { Command } from "commander";
 import { parseDuration } from "../../model/duration.ts";
+import { moveTasks } from "../../run/verdicts.ts";
 import { claimNext, claimTask } from "../../tasks/claim.ts";
-import { type LifecycleVerb, type TransitionOptions, transition } from "../../tasks/lifecycle.ts";
+import type { LifecycleVerb, TransitionOptions } from "../../tasks/lifecycle.ts";
 import { type Context, flag, inProject, several, subcommand } from "../command.ts";
+import { interruptibly } from "../interrupt.ts";
 import { changeLine, reportChange } from "../views/change.ts";
 
 const VERBS: Record<LifecycleVerb, { help: string; message: string; past: string; example: string }> = {
@@ -13,7 +15,12 @@ const VERBS: Record<LifecycleVerb, { help: string; message: string; past: string
     past: "Submitted",
     example: "Added the check",
   },
-  accept: { help: "accept a submitted task", message: "a remark", past: "Accepted", example: "Looks right" },
+  accept: {
+    help: "accept a submitted task, checking and landing its work if a run left any",
+    message: "a remark",
+    past: "Accepted",
+    example: "Looks right",
+  },
   reject: { help: "send a submitted task back", message: "the feedback", past: "Rejected", example: "It needs a test" },
   done: { help: "finish a task", message: "the resolution", past: "Finished", example: "Fixed in the parser" },
   block: { help: "set a task aside", message: "the reason", past: "Blocked", example: "Waiting for an API key" },
@@ -65,8 +72,14 @@ function claim({ workspace, out }: Context, id: string | undefined, flags: Claim
   reportChange(out, "Claimed", id === undefined ? claimNext(workspace, options) : claimTask(workspace, id, options));
 }
 
-function apply({ workspace, out }: Context, verb: LifecycleVerb, ids: string[], flags: TransitionOptions): void {
-  const results = workspace.db.transaction(() => ids.map((id) => transition(workspace, id, verb, flags)));
+async function apply(
+  { workspace, out }: Context,
+  verb: LifecycleVerb,
+  ids: string[],
+  flags: TransitionOptions,
+): Promise<void> {
+  const move = (signal?: AbortSignal) => moveTasks(workspace, ids, verb, { ...flags, signal });
+  const results = await (verb === "accept" ? interruptibly(move) : move());
   const tasks = results.map(({ task, madeReady }) => ({ ...task, madeReady: madeReady.map(({ id }) => id) }));
   out.result(tasks.length === 1 ? tasks[0] : tasks, () =>
     results.flatMap(({ task, closed, madeReady }) => [

@@ -1,0 +1,13 @@
+import type { Attempt } from "../model/attempt.ts";
+
+/** What a run tells whoever is watching. The same facts are in the database, for watchers in other processes. */
+export type RunEvent =
+  | { type: "start"; target: string; verify: string | undefined; jobs: number }
+  | { type: "progress"; finished: number; total: number }
+  /** The attempt has entered a stage. */
+  | { type: "stage"; attempt: Attempt }
+  /** What its agent is doing now. */
+  | { type: "activity"; attempt: Attempt; text: string }
+  /** The attempt has an outcome, or has been parked. */
+  | { type: "end"; attempt: Attempt }
+  | { type: "notice"; message: string };

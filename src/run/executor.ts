@@ -1,0 +1,59 @@
+import type { AgentEvent, AgentResult } from "../agents/agent.ts";
+import type { Anchor } from "../model/anchor.ts";
+import type { Attempt } from "../model/attempt.ts";
+
+/** All that is needed to carry out one attempt. It is plain data, so that it can travel to another machine. */
+export interface Job {
+  attempt: Pick<Attempt, "id" | "task" | "title" | "number" | "role">;
+  prompt: string;
+  /** Their code is added to the prompt as it is in the worktree. */
+  anchors: Anchor[];
+  /** The commit to start from. */
+  base: string;
+  /** An earlier attempt's work, as one commit, to be put on top of `base` for the agent to go on with. */
+  carry?: string;
+  /** Where the work is to be kept. A review has none, and what it changes is dropped. */
+  branch?: string;
+  /** Paths whose changes are left out of the work. */
+  protect: string[];
+  /** Absent for the executor's own choice. */
+  agent?: string;
+  model?: string;
+}
+
+export interface JobObserver {
+  signal: AbortSignal;
+  /** The agent is about to begin. `worktree` is given if it is on this machine, where recovery can save its work. */
+  onBegin(place: { agent: string; worker: string; worktree?: string }): void;
+  onEvent(event: AgentEvent): void;
+}
+
+/** An agent's work, kept as one commit on the job's base. No hook has seen it yet. */
+export interface Work {
+  commit: string;
+  paths: string[];
+}
+
+export interface JobResult {
+  /** `code_gone`: none of the anchors could be found, so no agent was started. */
+  outcome: AgentResult["outcome"] | "code_gone";
+  detail: string;
+  usage: AgentResult["usage"];
+  /** Present whenever something changed, however the agent ended. The job's branch, here, points at it. */
+  work?: Work;
+  /** Protected paths that the agent changed. */
+  leftOut: string[];
+  /** Files that still hold the markers of a conflict with the carried work. */
+  unresolved: string[];
+  /** Whether all of `carry` was put in front of the agent, so that `work` supersedes it. */
+  carried: boolean;
+}
+
+/** Carries out attempts, in this process or elsewhere. */
+export interface Executor {
+  /** Throws unless it could start these agents. Undefined stands for its own choice. */
+  checkAgents(agents: (string | undefined)[]): void;
+  /** Ends soon after the signal aborts, with the work so far. Rejects only when no attempt could go ahead. */
+  execute(job: Job, observer: JobObserver): Promise<JobResult>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,112 @@
+import { delimiter, join } from "node:path";
+import type { Agent } from "../../agents/agent.ts";
+import { findAgent } from "../../agents/catalog.ts";
+import { agentEnvironment } from "../../agents/environment.ts";
+import { execAgent } from "../../agents/exec.ts";
+import { CoppiceError, messageOf } from "../../model/errors.ts";
+import { oneLine } from "../../model/text.ts";
+import type { Settings } from "../../tasks/settings.ts";
+import type { Executor, Job, JobObserver, JobResult } from "../executor.ts";
+import { describeCarried } from "./briefing.ts";
+import { type ProcessLedger, tracked } from "./commands.ts";
+import { binFolder } from "./run-folder.ts";
+import { carryOver, saveWork, unresolvedIn } from "./saved-work.ts";
+import { Worktree } from "./worktree.ts";
+
+export interface LocalOptions {
+  root: string;
+  /** Made by `makeRunFolder`. */
+  folder: string;
+  settings: Settings;
+  ledger: ProcessLedger;
+  /** A shell command to use when a job names no agent, in place of the `agent` setting. */
+  exec?: string;
+}
+
+const NOTHING = { usage: {}, leftOut: [], unresolved: [], carried: false };
+
+/** Runs each attempt on this machine, in a worktree that no other is using. */
+export class LocalExecutor implements Executor {
+  readonly #options: LocalOptions;
+  readonly #idle: Worktree[] = [];
+  #made = 0;
+
+  constructor(options: LocalOptions) {
+    this.#options = options;
+  }
+
+  checkAgents(agents: (string | undefined)[]): void {
+    for (const name of new Set(agents)) this.#agent(name).checkInstalled();
+  }
+
+  async execute(job: Job, observer: JobObserver): Promise<JobResult> {
+    const worktree =
+      this.#idle.pop() ?? new Worktree(join(this.#options.folder, `worker-${++this.#made}`), this.#options);
+    try {
+      await worktree.reset(job.base, job.branch);
+      const problem = await worktree.prepare(job.base, observer.signal);
+      if (observer.signal.aborted) return { ...NOTHING, outcome: "cancelled", detail: "" };
+      if (problem) return { ...NOTHING, outcome: "unavailable", detail: problem };
+      return await this.#takeTurn(worktree, job, observer);
+    } finally {
+      this.#idle.push(worktree);
+    }
+  }
+
+  async close(): Promise<void> {}
+
+  async #takeTurn(worktree: Worktree, job: Job, { signal, onBegin, onEvent }: JobObserver): Promise<JobResult> {
+    const { settings, ledger } = this.#options;
+    const agent = this.#agent(job.agent);
+    const carried = job.carry === undefined ? undefined : await carryOver(worktree, job.carry);
+    const request = {
+      cwd: worktree.path,
+      prompt: [job.prompt, carried && describeCarried(carried)].filter(Boolean).join("\n\n"),
+      env: this.#environment(job, agent),
+      model: job.model ?? (job.agent === undefined ? settings.model : undefined),
+      idleMs: settings.idleTimeout,
+      totalMs: settings.timeout,
+    };
+    onBegin({
+      agent: agent.name,
+      worker: worktree.path.slice(this.#options.folder.length + 1),
+      worktree: worktree.path,
+    });
+    const { outcome, detail, usage } = await tracked(ledger, (onStart) =>
+      agent.run({ ...request, signal, onStart, onEvent }),
+    );
+    if (job.branch === undefined) return { ...NOTHING, outcome, detail, usage };
+
+    try {
+      const { work, leftOut } = await saveWork(worktree, { ...job, branch: job.branch });
+      const unresolved = work && carried ? await unresolvedIn(worktree.path, work.commit) : [];
+      return { outcome, detail, usage, work, leftOut, unresolved, carried: carried?.startedOver.length === 0 };
+    } catch (error) {
+      const problem = `The work could not be committed, so its files are in ${worktree.setAside(job.attempt.id)}. ${messageOf(error)}`;
+      return { ...NOTHING, outcome: "failed", detail: problem, usage };
+    }
+  }
+
+  #agent(name: string | undefined): Agent {
+    const { settings, exec } = this.#options;
+    if (name === undefined && exec !== undefined) return execAgent(exec);
+    const chosen = name ?? settings.agent;
+    if (chosen !== undefined) return findAgent(chosen, settings.agents, settings);
+    throw new CoppiceError(
+      "usage",
+      "Say who does the work: --agent NAME (claude, codex, gemini or opencode) or --exec COMMAND.",
+    );
+  }
+
+  #environment({ attempt }: Job, agent: Agent): Record<string, string> {
+    return agentEnvironment({
+      PATH: [binFolder(this.#options.folder), process.env.PATH].filter(Boolean).join(delimiter),
+      COPPICE_TASK_ID: attempt.task,
+      COPPICE_TASK_TITLE: oneLine(attempt.title),
+      COPPICE_ATTEMPT: `${attempt.number}`,
+      COPPICE_ATTEMPT_ID: attempt.id,
+      COPPICE_ROLE: attempt.role,
+      COPPICE_ACTOR: `agent:${agent.name}`,
+    });
+  }
+}

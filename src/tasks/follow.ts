@@ -1,0 +1,47 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isAlive } from "../agents/processes.ts";
+import { readTranscript, type TranscriptEntry } from "../agents/transcript.ts";
+import type { Attempt } from "../model/attempt.ts";
+import { CoppiceError } from "../model/errors.ts";
+import { attemptsAt } from "../store/attempts.ts";
+import { readRun } from "../store/runs.ts";
+import { readCheckOutput, transcriptPath } from "./attempt-records.ts";
+import { loggedTask } from "./history.ts";
+import type { Workspace } from "./workspace.ts";
+
+const POLL_MS = 200;
+
+export type Followed =
+  | { type: "begin"; attempt: Attempt }
+  | { type: "entry"; attempt: Attempt; entry: TranscriptEntry }
+  | { type: "end"; attempt: Attempt; check: string | null };
+
+/** The task's latest attempt from its start, and the reviews that come of it, until no live run has any of them. */
+export async function* followTask(workspace: Workspace, reference: string): AsyncGenerator<Followed> {
+  const { db } = workspace;
+  const task = loggedTask(workspace, reference);
+  const first = attemptsAt(db, task).findLastIndex(({ role }) => role === "work");
+  if (first < 0) throw new CoppiceError("not_found", `No agent has worked on ${task}, so there is nothing to follow.`);
+  const offsets = new Map<string, number>();
+  const ended = new Set<string>();
+  const isLive = ({ run, endedAt }: Attempt) => {
+    const owner = run !== undefined && endedAt === undefined ? readRun(db, run) : null;
+    return owner !== null && isAlive(owner.process);
+  };
+
+  for (;;) {
+    const attempts = attemptsAt(db, task).slice(first);
+    for (const attempt of attempts.filter(({ id }) => !ended.has(id))) {
+      const isOver = !isLive(attempt);
+      if (!offsets.has(attempt.id)) yield { type: "begin", attempt };
+      const { entries, offset } = readTranscript(transcriptPath(workspace, attempt.id), offsets.get(attempt.id));
+      offsets.set(attempt.id, offset);
+      for (const entry of entries) yield { type: "entry", attempt, entry };
+      if (!isOver) continue;
+      ended.add(attempt.id);
+      yield { type: "end", attempt, check: readCheckOutput(workspace, attempt) };
+    }
+    if (ended.size === attempts.length) return;
+    await sleep(POLL_MS);
+  }
+}
