@@ -1,5 +1,6 @@
 import { tryGit } from "../git/git.ts";
 import type { Anchor } from "../model/anchor.ts";
+import { decodeText } from "../model/text.ts";
 import { fingerprintOf, hashOf } from "./fingerprint.ts";
 import { keepOriginal } from "./originals.ts";
 import { textOf } from "./source.ts";
@@ -14,11 +15,14 @@ export async function createAnchor(root: string, written: string, cwd = root): P
 
 export function anchorOn(root: string, target: Target, commit: string | undefined): Anchor {
   const { source, symbol, start, end } = target.place;
+  const span: [number, number] = [source.byteAt(start), source.byteAt(end)];
+  // Bad bytes may lie around the anchored code, but not in it.
+  decodeText(source.bytes.subarray(...span), source.path);
   keepOriginal(root, source);
   return {
     path: source.path,
     ...(symbol !== undefined && { symbol }),
-    ...(target.kind !== "file" && { span: [source.byteAt(start), source.byteAt(end)] }),
+    ...(target.kind !== "file" && { span }),
     hash: hashOf(textOf(target.place)),
     ...(commit !== undefined && { commit }),
     fingerprint: fingerprintOf(target.place, target.kind === "symbol" ? target.place.parameters : undefined),

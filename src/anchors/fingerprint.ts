@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Anchor } from "../model/anchor.ts";
 import { featuresOf, tokensOf } from "./similarity.ts";
-import { type Place, type Source, textOf, wholeOf } from "./source.ts";
+import { type Place, type Source, textIn, textOf, wholeOf } from "./source.ts";
 
 /** Written as its parts with dots between. */
 export interface Fingerprint {
@@ -57,9 +57,7 @@ export function resemblance(sketch: string, text: string): number {
 export function placeAtSpan({ span, hash, symbol }: Anchor, source: Source): Place | undefined {
   if (!span) return hashOf(source.text) === hash ? wholeOf(source) : undefined;
   for (const bytes of spellingsOf(source)) {
-    const [start = 0, end = 0] = span.map(
-      (offset) => bytes.toString("utf8", 0, Math.max(0, offset)).replace(/^\uFEFF|\r(?=\n)/g, "").length,
-    );
+    const [start = 0, end = 0] = span.map((offset) => textIn(bytes.subarray(0, offset)).length);
     const place = { source, start, end, symbol };
     if (hashOf(textOf(place)) === hash) return place;
   }

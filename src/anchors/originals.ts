@@ -10,7 +10,7 @@ import { type Place, Source, unlessUnreadable } from "./source.ts";
 /** Keeps a file as it was anchored. Git may never have it: it may be uncommitted, or its commit may be dropped. */
 export function keepOriginal(root: string, source: Source): void {
   const path = copyPath(root, source.digest);
-  if (!existsSync(path)) replaceFile(path, source.text, { flush: false });
+  if (!existsSync(path)) replaceFile(path, source.bytes, { flush: false });
 }
 
 /** The anchor's commit, unless a task file has something there that git could take for an option. */

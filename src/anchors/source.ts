@@ -29,7 +29,7 @@ export class Source {
     }
     this.path = path;
     this.bytes = bytes;
-    this.text = decodeText(bytes, path).replace(/\r\n?/g, "\n");
+    this.text = textIn(bytes);
   }
 
   /** The start of the id that git gives this text, so that any commit which holds it can supply it. */
@@ -60,16 +60,24 @@ export class Source {
 
   /** Where an offset into `text` is in the file on disk. */
   byteAt(offset: number): number {
-    const raw = this.bytes.toString();
-    let at = raw.startsWith("\uFEFF") ? 1 : 0;
-    for (let left = offset; left > 0; left--) at += raw.startsWith("\r\n", at) ? 2 : 1;
-    return Buffer.byteLength(raw.slice(0, at));
+    let [low, high] = [offset + (this.bytes.toString("utf8", 0, 3) === "\uFEFF" ? 3 : 0), this.bytes.length];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (textIn(this.bytes.subarray(0, middle)).length <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return low;
   }
 
   get #starts(): number[] {
     this.#lineStarts ??= [0, ...Array.from(this.text.matchAll(/\n(?!$)/g), ({ index }) => index + 1)];
     return this.#lineStarts;
   }
+}
+
+/** Source is never written back, so a stray Latin-1 byte in a file's header need not put the rest out of reach. */
+export function textIn(bytes: Uint8Array): string {
+  return decodeText(bytes, "Source", { lossy: true }).replace(/\r\n?/g, "\n");
 }
 
 export function textOf({ source, start, end }: Place): string {

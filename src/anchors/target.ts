@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import type { Anchor, CodeLocation } from "../model/anchor.ts";
 import { CoppiceError } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
+import { readFingerprint } from "./fingerprint.ts";
 import { bagOf, partsOf, ranked, similarity } from "./similarity.ts";
 import { type Place, type Source, textOf, wholeOf } from "./source.ts";
 import { type CodeSymbol, canParse, isCallable, outlineOf, symbolAround } from "./syntax/outline.ts";
@@ -22,7 +24,9 @@ export type Reading = Partial<Record<"from" | "to" | "symbol", string>> & { path
 /** A file's name may hold `:` or `#` itself, so the first reading that names a file is the one meant. */
 export function readingsOf(written: string): Reading[] {
   const path = written.trim();
-  const forms = [LINES, ...SYMBOL].map((form) => form.exec(path)?.groups as Reading | undefined);
+  // A node's id numbers only the second and later symbols of a name.
+  const spelled = /^node:.+:.*(?<!~\d+)$/.test(path) ? `${path}~1` : path;
+  const forms = [LINES, ...SYMBOL].map((form) => form.exec(spelled)?.groups as Reading | undefined);
   return [{ path }, ...forms.filter((form) => form !== undefined)];
 }
 
@@ -44,6 +48,25 @@ export async function findTarget(tree: WorkingTree, written: string, cwd = tree.
     folder ? "invalid_input" : "not_found",
     `${folder ? `"${path}" is not a file` : `There is no file ${path}`}. Give PATH, PATH:LINE, PATH:FROM-TO or PATH#Symbol.`,
   );
+}
+
+/** The code that an anchor was found at, as the same kind of target that the anchor was. */
+export async function retarget(tree: WorkingTree, anchor: Anchor, found: CodeLocation): Promise<Target> {
+  const source = tree.read(found.path);
+  if (!source) throw new CoppiceError("not_found", `${found.path} has just been removed. Try again.`);
+  const whole = found.startLine === 1 && found.endLine === source.lineCount;
+  if (whole && !anchor.span && !anchor.symbol) {
+    return { kind: "file", place: wholeOf(source) };
+  }
+  const symbol = (await outlineOf(source)).symbols.find((each) => {
+    const { startLine, endLine } = source.linesOf(each);
+    return each.symbol === found.symbol && startLine === found.startLine && endLine === found.endLine;
+  });
+  if (symbol) return { kind: "symbol", place: symbol };
+  if (readFingerprint(anchor)?.signature) {
+    throw new CoppiceError("refused", `${found.path} has a syntax error around ${found.symbol}. Fix that first.`);
+  }
+  return atLines(source, found.startLine, found.endLine);
 }
 
 async function atLines(source: Source, from: number, to?: number): Promise<Target> {

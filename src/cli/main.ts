@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { preferQuickStart } from "../anchors/syntax/parser.ts";
 import { CoppiceError, hasCode, messageOf } from "../model/errors.ts";
 import { printable } from "../model/text.ts";
 import { withCommonOptions } from "./command.ts";
@@ -15,6 +16,7 @@ async function main(): Promise<void> {
     .enablePositionalOptions()
     .configureOutput({ outputError: () => {} })
     .exitOverride();
+  if (commandName() !== "hub") preferQuickStart();
   await registerCommands(program, commandName());
   await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
 }

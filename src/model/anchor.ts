@@ -11,6 +11,8 @@ export interface Anchor {
   commit?: string;
   /** Finds the code again when `commit` is gone. */
   fingerprint?: string;
+  /** The id that its symbol had in the Hub when it was bound. */
+  node?: string;
 }
 
 /** Lines count from 1, and the last is included. */

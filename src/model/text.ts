@@ -1,10 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
 import { CoppiceError } from "./errors.ts";
 
-/** Decodes UTF-8, dropping a byte order mark unless the text is to be written back. */
-export function decodeText(bytes: Uint8Array, name: string, { keepBom = false } = {}): string {
+/** Decodes UTF-8, dropping a byte order mark unless the text is to be written back. `lossy` marks bad bytes instead. */
+export function decodeText(bytes: Uint8Array, name: string, { keepBom = false, lossy = false } = {}): string {
   try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: keepBom }).decode(bytes);
+    return new TextDecoder("utf-8", { fatal: !lossy, ignoreBOM: keepBom }).decode(bytes);
   } catch (cause) {
     throw new CoppiceError("invalid_input", `${name} is not UTF-8 text. Save it as UTF-8 and try again.`, { cause });
   }

@@ -53,6 +53,7 @@ const SETTINGS = z.object({
   version: z._default(whole(1, 1000), FORMAT_VERSION),
   tasks: z._default(innerPath, ".coppice/tasks"),
   lease: z._default(duration, 30 * MINUTE),
+  coverage: z.optional(innerPath),
 
   agent: z.optional(text),
   model: z.optional(text),

@@ -66,7 +66,9 @@ export async function followAway(old: Place, home: Source | undefined, change: C
     if (!after) return [];
     const news = linesOf(wholeFile(after));
     const past = before ?? predecessorOf(after, files);
-    const stayed = new Set(past ? keptLines(linesOf(wholeFile(past)), news) : []);
+    const kept = past ? keptLines(linesOf(wholeFile(past)), news) : [];
+    // Lines that are wrapped in a new function stay where they were in the file.
+    const stayed = new Set(past === old.source ? kept.toSpliced(span.first - 1, span.keys.length) : kept);
     const isNew = (line: number) => !stayed.has(line);
     const copies = copiesIn(news, span).filter((copy) => span.keys.some((key, at) => key && isNew(copy + at)));
     if (copies.length > 0) {

@@ -8,6 +8,15 @@ const PACKAGE = "@vscode/tree-sitter-wasm";
 const load = createRequire(import.meta.filename);
 const parsers = new Map<string, Promise<TreeSitter.Parser>>();
 let started: Promise<void> | undefined;
+let quickStart = false;
+
+/**
+ * Stops V8 from optimising the parsers, which takes longer than parsing a few files and holds up the exit.
+ * It applies to all WebAssembly in the process, so only a host that owns its process may ask.
+ */
+export function preferQuickStart(): void {
+  quickStart = true;
+}
 
 /** The tree lives outside the garbage collector's reach, so no node may outlast `read`. */
 export async function parse<T>({ grammar }: Language, text: string, read: (root: SyntaxNode) => T): Promise<T> {
@@ -24,6 +33,7 @@ export async function parse<T>({ grammar }: Language, text: string, read: (root:
 
 async function newParser(grammar: string): Promise<TreeSitter.Parser> {
   const { Parser, Language }: typeof TreeSitter = load(PACKAGE);
+  if (quickStart && !started) load("node:v8").setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
   started ??= Parser.init();
   await started;
   return new Parser().setLanguage(await Language.load(load.resolve(`${PACKAGE}/wasm/tree-sitter-${grammar}.wasm`)));

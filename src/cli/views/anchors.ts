@@ -1,8 +1,12 @@
+import type { HubNode } from "../../hub/node.ts";
 import { anchorName, type FoundAnchor, isFound, locationName } from "../../model/anchor.ts";
-import { oneLine, printable } from "../../model/text.ts";
+import { oneLine, plural, printable } from "../../model/text.ts";
 import type { TaskContext } from "../../tasks/anchoring/context.ts";
+import type { AnchoredTask } from "../../tasks/anchoring/queries.ts";
+import type { ScanResult } from "../../tasks/anchoring/scan.ts";
 import type { LocatedAnchor } from "../../tasks/anchoring/whereabouts.ts";
 import { paint, type Style } from "../output.ts";
+import { changeLine } from "./change.ts";
 import { taskPage } from "./task-page.ts";
 
 const STATE_STYLE: Record<LocatedAnchor["state"], Style> = {
@@ -13,11 +17,42 @@ const STATE_STYLE: Record<LocatedAnchor["state"], Style> = {
 };
 
 export function contextPage({ task, anchors }: TaskContext): string {
-  const blocks = anchors.map((located) => [anchorLine(located), ...(isFound(located) ? codeLines(located) : [])]);
+  const blocks = anchors.map((located) => [
+    anchorLine(located),
+    ...(located.node ? nodeFacts(located.node) : []),
+    ...(isFound(located) ? codeLines(located) : []),
+  ]);
   return [taskPage({ ...task, history: [] }), ...blocks.map((lines) => lines.join("\n"))].join("\n\n");
 }
 
-export function anchorLine(located: LocatedAnchor): string {
+export function driftLines(drifted: AnchoredTask[]): string[] {
+  if (drifted.length === 0) return ["No unfinished task's code has changed."];
+  return drifted.flatMap(({ task, anchors }) => [
+    `${paint("cyan", oneLine(task.id))}  ${oneLine(task.title)}`,
+    ...anchors.map((located) => `  ${anchorLine(located)}`),
+  ]);
+}
+
+export function scanLines({ added, gone }: ScanResult): string[] {
+  const lines = added.map(({ task, title, path, startLine }) => {
+    const what = task ? changeLine("Added", task) : `Would add  ${oneLine(title)}`;
+    return `${what}  ${paint("dim", `${oneLine(path)}:${startLine}`)}`;
+  });
+  return [
+    ...(lines.length > 0 ? lines : ["No new TODO or FIXME comments."]),
+    ...gone.map((task) => changeLine("The comment is gone from", task)),
+  ];
+}
+
+export function nodeFacts({ kind, lines, complexity, coverage, tests }: HubNode): string[] {
+  const covered = coverage ? `, ${coverage.covered} of ${plural(coverage.total, "line")} covered` : "";
+  return [
+    `  ${kind}, ${plural(lines, "line")}, complexity ${complexity}${covered}`,
+    ...(tests.length > 0 ? [`  Tests: ${oneLine(tests.join(", "))}`] : []),
+  ];
+}
+
+function anchorLine(located: LocatedAnchor): string {
   return `${paint(STATE_STYLE[located.state], located.state)}  ${oneLine(whereIs(located))}`;
 }
 
