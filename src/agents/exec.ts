@@ -1,22 +1,20 @@
 import { messageOf } from "../model/errors.ts";
 import type { Agent, AgentRequest, AgentResult } from "./agent.ts";
-import { requireProgram } from "./installed.ts";
+import { programOf, requireProgram } from "./installed.ts";
 import { lastLines, outageInOutput } from "./outage.ts";
 import { runShell, type ShellResult } from "./shell.ts";
 
 const EX_TEMPFAIL = 75;
 const NOT_FOUND = 127;
 
-/** A first word that names the same program in any folder. */
-const PROGRAM = /^\s*(\/[\w./+-]+|\w[\w.+-]*)(?=$|\s+[^\s(])/;
-
 /** Any shell command as an agent. It reads its prompt from standard input. */
 export function execAgent(command: string, name = "exec"): Agent {
   return {
     name,
     checkInstalled() {
-      const program = PROGRAM.exec(command)?.[1];
-      if (program) requireProgram(program, "Install it, or correct the command.");
+      const program = programOf(command);
+      // A run puts `coppice` itself on the agent's PATH.
+      if (program && program !== "coppice") requireProgram(program, "Install it, or correct the command.");
     },
     run: (request) =>
       runCommand(command, request).catch((error) => ({ outcome: "failed", detail: messageOf(error), usage: {} })),

@@ -1,5 +1,7 @@
 import type { Attempt } from "../model/attempt.ts";
 
+export type RunMode = "running" | "paused" | "watching";
+
 /** What a run tells whoever is watching. The same facts are in the database, for watchers in other processes. */
 export type RunEvent =
   | { type: "start"; target: string; verify: string | undefined; jobs: number }
@@ -10,4 +12,6 @@ export type RunEvent =
   | { type: "activity"; attempt: Attempt; text: string }
   /** The attempt has an outcome, or has been parked. */
   | { type: "end"; attempt: Attempt }
+  /** It has begun or ceased to start attempts. */
+  | { type: "mode"; mode: RunMode }
   | { type: "notice"; message: string };

@@ -1,3 +1,5 @@
+import { linksOf } from "../graph/graph.ts";
+import { ancestorsOf } from "../graph/links.ts";
 import { closableProjects } from "../graph/progress.ts";
 import type { Attempt } from "../model/attempt.ts";
 import { messageOf } from "../model/errors.ts";
@@ -9,6 +11,7 @@ import { conclude, deliverReport, isOvertaken } from "./attempt/conclude.ts";
 import { carryOn, carryOut } from "./attempt/course.ts";
 import type { Crew } from "./attempt/turn.ts";
 import { pruneBranches } from "./branches.ts";
+import type { RunMode } from "./events.ts";
 import { recover } from "./recovery.ts";
 import type { Run } from "./run.ts";
 import { Alarm } from "./schedule/alarm.ts";
@@ -50,6 +53,7 @@ export class Loop {
   readonly #underWay = new Map<string, UnderWay>();
   readonly #begun = new Set<string>();
   readonly #declinedUntil = new Map<string, number>();
+  #mode: RunMode = "running";
   #prunedAt = Date.now();
   #failure: { error: unknown } | undefined;
 
@@ -93,6 +97,9 @@ export class Loop {
     const ready = this.#unclaimed(graph, open);
     if (mayStart) await this.#fillSlots(graph, ready, open);
     await this.#tidy(graph);
+    this.#announce(
+      isPaused ? "paused" : this.#options.watch && this.#underWay.size + ready.length === 0 ? "watching" : "running",
+    );
 
     const isAwaited = (attempt: Attempt) =>
       attempt.run ? attempt.run !== id : this.#parked.isWorthWaitingFor(attempt);
@@ -103,8 +110,10 @@ export class Loop {
   #unclaimed(graph: TaskGraph, open: Attempt[]): Unit[] {
     const taken = new Set([...this.#underWay.keys(), ...open.flatMap(({ task, tasks }) => [task, ...tasks])]);
     const isFree = ({ id }: { id: string }) => !taken.has(id) && (this.#declinedUntil.get(id) ?? 0) <= Date.now();
-    const units = readyUnits(graph, this.#options.grouped).filter(({ task, members }) =>
-      [task, ...members].every(isFree),
+    // Children that an agent adds to its task build on its work, so they wait for that attempt to end.
+    const isUnderAttempt = (id: string) => ancestorsOf(linksOf(graph), id).some((above) => taken.has(above));
+    const units = readyUnits(graph, this.#options.grouped).filter(
+      ({ task, members }) => [task, ...members].every(isFree) && !isUnderAttempt(task.id),
     );
     const whole = units.filter((unit) => unit.whole);
     // Part of a section is taken only when nothing else could make the rest of it ready.
@@ -194,6 +203,11 @@ export class Loop {
     if (Date.now() - this.#prunedAt < PRUNE_MS) return;
     this.#prunedAt = Date.now();
     await pruneBranches(this.#run.workspace);
+  }
+
+  #announce(mode: RunMode): void {
+    if (mode !== this.#mode) this.#run.emit({ type: "mode", mode });
+    this.#mode = mode;
   }
 
   #interrupt(): void {

@@ -1,5 +1,7 @@
+import { isInstalled, programOf } from "../agents/installed.ts";
 import { git, tryGit } from "../git/git.ts";
 import { CoppiceError } from "../model/errors.ts";
+import type { Settings } from "../tasks/settings.ts";
 import type { Workspace } from "../tasks/workspace.ts";
 import { BRANCH_FOLDER } from "./branches.ts";
 import { Target } from "./landing/target.ts";
@@ -40,6 +42,13 @@ export async function createTarget({ repository }: Workspace, { name }: Target):
   await git(repository.checkout, ["branch", "--no-track", name, "HEAD"]).catch(async (error) => {
     if (!(await exists()).ok) throw error;
   });
+}
+
+/** A check that cannot start would fail every task in turn. A set-up command may yet install it. */
+export function requireCheck({ verify = "", setup }: Settings): void {
+  const program = setup === undefined ? programOf(verify) : undefined;
+  if (program && !isInstalled(program))
+    throw refusal(`The check's program, ${program}, cannot be found. Install it, or correct --verify.`);
 }
 
 function refusal(message: string): CoppiceError {

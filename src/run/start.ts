@@ -14,7 +14,7 @@ import type { Executor } from "./executor.ts";
 import { LocalExecutor } from "./local/local-executor.ts";
 import { Loop } from "./loop.ts";
 import { patiently } from "./patient-tracker.ts";
-import { chooseTarget, createTarget } from "./preflight.ts";
+import { chooseTarget, createTarget, requireCheck } from "./preflight.ts";
 import { clearUpAfter } from "./recovery.ts";
 import { openRun, type Run } from "./run.ts";
 import { LiveGraph, type TaskGraph } from "./schedule/live-graph.ts";
@@ -46,6 +46,7 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
   const { signal, onEvent: emit, exec, review, budgetUsd, grouped = false, watch = false } = options;
   if (callingAttempt(workspace)) throw new CoppiceError("refused", "An agent in a run cannot start another run.");
   const settings = settingsFor(workspace, options);
+  requireCheck(settings);
   const target = await chooseTarget(workspace, options.into);
   const source = await openTracker(workspace, options.from, options.root);
   const tracker = patiently(source.tracker, settings.backoff / 10, signal);

@@ -10,6 +10,12 @@ import { pad, terminalWidth, truncate } from "./width.ts";
 const REDRAW_MS = 200;
 const BAR_WIDTH = 20;
 
+const MODES = {
+  paused: 'Paused: nothing more starts until "coppice resume".',
+  watching: "Waiting for new tasks. Ctrl-C ends the run.",
+  running: "Going on.",
+};
+
 /** A line for each thing that happens. A terminal also gets a panel below them, with what is under way. */
 export class RunProgress {
   readonly #stream: NodeJS.WriteStream;
@@ -29,6 +35,7 @@ export class RunProgress {
   show(event: RunEvent): void {
     if (event.type === "notice") this.warn(event.message);
     else if (event.type === "progress") this.#count = event;
+    else if (event.type === "mode") this.#print(MODES[event.mode]);
     else if (event.type === "start") {
       const check = event.verify === undefined ? "unchecked" : `checked by \`${oneLine(event.verify)}\``;
       this.#print(`Landing on ${oneLine(event.target)}, ${check}, with up to ${event.jobs} at once.`);

@@ -51,7 +51,9 @@ export class Assignment {
     const seen = JSON.stringify(this.attempt.tasks.map((id) => graph.nodes.get(id)?.task));
     if (seen === this.#seen || !this.isMarked || this.attempt.outcome) return;
     this.#seen = seen;
-    await this.isWanted();
+    const { task } = this.attempt;
+    if (graph.nodes.has(task)) await this.isWanted();
+    else this.callOff({ outcome: "withdrawn", detail: `${task} was removed.` });
   }
 
   /** Asks the tracker, and calls the attempt off if not. */

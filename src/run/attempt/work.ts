@@ -86,6 +86,8 @@ function faultIn({ gaveUp }: Attempt, { outcome, detail, unresolved }: JobResult
 async function splitOrEmpty(crew: Crew, { assignment }: Claim): Promise<Ending | undefined> {
   const { task, tasks, commit, resolutions = {} } = assignment.attempt;
   const graph = await crew.graph.fresh();
+  await assignment.notice(graph);
+  if (assignment.calledOff) return assignment.calledOff;
   const finishing = finishOrder(graph, task, ({ id }) => tasks.includes(id)).map(({ id }) => id);
   const waiting = tasks.filter((id) => !finishing.includes(id));
   if (tasks.length > 1 || waiting.length > 0) assignment.update({ tasks: [...finishing, ...waiting], waiting });
