@@ -8,6 +8,8 @@ export interface Job {
   prompt: string;
   /** Their code is added to the prompt as it is in the worktree. */
   anchors: Anchor[];
+  /** The job makes no sense once all of them are gone. */
+  needsAnchors?: boolean;
   /** The commit to start from. */
   base: string;
   /** An earlier attempt's work, as one commit, to be put on top of `base` for the agent to go on with. */
@@ -45,8 +47,6 @@ export interface JobResult {
   leftOut: string[];
   /** Files that still hold the markers of a conflict with the carried work. */
   unresolved: string[];
-  /** Whether all of `carry` was put in front of the agent, so that `work` supersedes it. */
-  carried: boolean;
 }
 
 /** Carries out attempts, in this process or elsewhere. */

@@ -48,7 +48,7 @@ export class Loop {
   readonly #slots: Slots;
   readonly #parked: Parked;
   readonly #alarm = new Alarm();
-  readonly #footprints = new Footprints();
+  readonly #footprints: Footprints;
   /** By the id of the task or section. */
   readonly #underWay = new Map<string, UnderWay>();
   readonly #begun = new Set<string>();
@@ -62,6 +62,7 @@ export class Loop {
     this.#crew = crew;
     this.#options = options;
     this.#slots = new Slots(run.settings);
+    this.#footprints = new Footprints(run.workspace);
     this.#parked = new Parked(run);
     run.signal.addEventListener("abort", () => this.#interrupt());
   }

@@ -46,7 +46,17 @@ export async function doWork(crew: Crew, claim: Claim, graph: TaskGraph): Promis
   assignment.update({ base, branch });
   const anchors = briefs.flatMap((brief) => brief.anchors);
   const protect = [run.workspace.folder.path];
-  const result = await takeTurn(crew, assignment, { prompt, anchors, base, carry, branch, protect, ...choice });
+  const needsAnchors = briefs.every((brief) => brief.anchors.length > 0);
+  const result = await takeTurn(crew, assignment, {
+    prompt,
+    anchors,
+    needsAnchors,
+    base,
+    carry,
+    branch,
+    protect,
+    ...choice,
+  });
 
   const summary = result.outcome === "finished" ? keepTail(result.detail, 2000) : undefined;
   assignment.update({ usage: result.usage, worktree: null, summary, ...result.work });

@@ -7,7 +7,7 @@ import { CoppiceError, messageOf } from "../../model/errors.ts";
 import { oneLine } from "../../model/text.ts";
 import type { Settings } from "../../tasks/settings.ts";
 import type { Executor, Job, JobObserver, JobResult } from "../executor.ts";
-import { describeCarried } from "./briefing.ts";
+import { brief } from "./briefing.ts";
 import { type ProcessLedger, tracked } from "./commands.ts";
 import { binFolder } from "./run-folder.ts";
 import { carryOver, saveWork, unresolvedIn } from "./saved-work.ts";
@@ -23,7 +23,7 @@ export interface LocalOptions {
   exec?: string;
 }
 
-const NOTHING = { usage: {}, leftOut: [], unresolved: [], carried: false };
+const NOTHING = { usage: {}, leftOut: [], unresolved: [] };
 
 /** Runs each attempt on this machine, in a worktree that no other is using. */
 export class LocalExecutor implements Executor {
@@ -59,9 +59,11 @@ export class LocalExecutor implements Executor {
     const { settings, ledger } = this.#options;
     const agent = this.#agent(job.agent);
     const carried = job.carry === undefined ? undefined : await carryOver(worktree, job.carry);
+    const briefing = await brief(job, worktree.path, carried);
+    if ("gone" in briefing) return { ...NOTHING, outcome: "code_gone", detail: briefing.gone };
     const request = {
       cwd: worktree.path,
-      prompt: [job.prompt, carried && describeCarried(carried)].filter(Boolean).join("\n\n"),
+      prompt: briefing.prompt,
       env: this.#environment(job, agent),
       model: job.model ?? (job.agent === undefined ? settings.model : undefined),
       idleMs: settings.idleTimeout,
@@ -80,7 +82,7 @@ export class LocalExecutor implements Executor {
     try {
       const { work, leftOut } = await saveWork(worktree, { ...job, branch: job.branch });
       const unresolved = work && carried ? await unresolvedIn(worktree.path, work.commit) : [];
-      return { outcome, detail, usage, work, leftOut, unresolved, carried: carried?.startedOver.length === 0 };
+      return { outcome, detail, usage, work, leftOut, unresolved };
     } catch (error) {
       const problem = `The work could not be committed, so its files are in ${worktree.setAside(job.attempt.id)}. ${messageOf(error)}`;
       return { ...NOTHING, outcome: "failed", detail: problem, usage };
