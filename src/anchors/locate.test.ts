@@ -62,6 +62,27 @@ describe("a symbol", () => {
     expect(now.candidates.map(({ path }) => path)).toEqual(["B.java", "C.java"]);
   });
 
+  it("stays with its name when its body moves to a helper", async () => {
+    const { given } = await anchored({ "A.java": wrap([postage]) }, "A.java:3");
+    const wrapper = "int postage(int weight) {\n  return priced(weight, STANDARD);\n}";
+    expect(await given({ "A.java": wrap([define("priced"), wrapper]) })).toMatchObject({ symbol: "Parcel.postage" });
+  });
+
+  it("is known by its callers when renamed and rewritten at once", async () => {
+    const shop = (name) => `class Shop {\n  int due = parcel.${name}(3, 4);\n}\n`;
+    const { given } = await anchored({ "A.java": wrap([postage]), "Shop.java": shop("postage") }, "A.java:3");
+    const rewritten = wrap(["int quote(int grams, int zone) {\n  return carrier.ask(grams, zone);\n}"]);
+    expect(await given({ "A.java": rewritten })).toEqual({ state: "gone" });
+    expect(await given({ "Shop.java": shop("quote") })).toMatchObject({ state: "drifted", symbol: "Parcel.quote" });
+  });
+
+  it("can be anchored below something that derails the parser", async () => {
+    const { ts } = SAMPLES;
+    const text = `const half = f((, {[\n  <A extends\n\nconst b = ['x'] as const\n\n${ts.wrap([ts.define("postage")])}`;
+    const { anchor } = await anchored({ "a.ts": text }, "a.ts:10");
+    expect(anchor.symbol).toBe("Parcel.postage");
+  });
+
   it("is followed over commits that leave nothing of the original", async () => {
     const { repo, given } = await anchored({ "A.java": wrap([postage, other]) }, "A.java:3");
     const rewritten =

@@ -3,7 +3,7 @@ import { bagOf, leaders, memoised, ranked, similarity, wordsOf } from "../simila
 import type { Source } from "../source.ts";
 import type { Change, FileChange } from "./change.ts";
 
-const linesIn = memoised((source: Source) => new Set(source.text.split("\n").map((line) => line.trim())));
+export const linesIn = memoised((source: Source) => new Set(source.text.split("\n").map((line) => line.trim())));
 const wordBag = memoised((source: Source) => bagOf(new Set(wordsOf(source.text))));
 const lineBag = memoised((source: Source) => bagOf([...linesIn(source)].filter((line) => /[\p{L}\p{N}]/u.test(line))));
 

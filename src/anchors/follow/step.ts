@@ -37,7 +37,7 @@ async function followDefinition(old: CodeSymbol, home: Source | undefined, chang
 }
 
 async function isMidEdit(before: Source, after: Source): Promise<boolean> {
-  return !canParse(after) || ((await outlineOf(after)).broken && !(await outlineOf(before)).broken);
+  return !canParse(after) || (await outlineOf(after)).faults > (await outlineOf(before)).faults;
 }
 
 function asSymbol(lines: Place, old: CodeSymbol): Place {

@@ -1,9 +1,10 @@
-import { leaders, ranked } from "../similarity.ts";
+import { leaders, ranked, wordsOf } from "../similarity.ts";
 import { type Source, textOf } from "../source.ts";
 import type { CodeSymbol } from "../syntax/outline.ts";
-import type { Change } from "./change.ts";
+import { namesInPlaceOf } from "./callers.ts";
+import type { Change, FileChange } from "./change.ts";
 import { likeliestFiles, predecessorOf, wordsGained, wordsLost } from "./files.ts";
-import { codeLikeness, isPlausible, likeness, sameSort } from "./likeness.ts";
+import { codeLikeness, isPlausible, likeness, sameSort, scopeOf } from "./likeness.ts";
 import { pairSymbols, sharesScope } from "./pairing.ts";
 
 /** The symbols that went and came. Only a new symbol can be what an old one became: a namesake that was there is not. */
@@ -25,8 +26,44 @@ export async function followSymbol(old: CodeSymbol, home: Source | undefined, ch
 
   const near = heirsOf(old, home, here);
   if (near.some((now) => now.name === old.name && codeLikeness(old, now) >= CONVINCING)) return near;
-  const { removed, added } = await turnoverElsewhere(old, home, change);
-  return heirsOf(old, home, { removed: [...here.removed, ...removed], added: [...here.added, ...added] });
+
+  const files = (await change.filesBeside(old.source.path)).filter(({ after }) => !home || after !== home);
+  const away = await turnoverIn(files, old, change);
+  const turnover = { removed: [...here.removed, ...away.removed], added: [...here.added, ...away.added] };
+  const heirs = heirsOf(old, home, turnover);
+  const namesake = soleNamesake(old, turnover, [home, ...heirs.map(({ source }) => source)]);
+  if (namesake && !heirs.some((heir) => isPlainRename(old, heir, namesake))) return [namesake];
+  return heirs.length > 0 ? heirs : renamedByCallers(old, here, [{ before: old.source, after: home }, ...files]);
+}
+
+/** The one new symbol of the same qualified name, in the first of these files to have any, if `old` is the one that went. */
+function soleNamesake(old: CodeSymbol, { removed, added }: Turnover, files: (Source | undefined)[]) {
+  if (removed.some((other) => other !== old && other.symbol === old.symbol && other.source === old.source)) return;
+  const namesakes = added.filter((now) => now.symbol === old.symbol && sameSort(old, now));
+  const atHome = namesakes.filter(({ source }) => source === files[0]);
+  const [only, another] = atHome.length > 0 ? atHome : namesakes.filter(({ source }) => files.includes(source));
+  return another ? undefined : only;
+}
+
+/** A function that keeps its name and hands its body to a helper is still that function. One that was renamed is not. */
+function isPlainRename(old: CodeSymbol, heir: CodeSymbol, namesake: CodeSymbol): boolean {
+  const delegates = heir.name !== old.name && wordsOf(textOf(namesake)).includes(heir.name);
+  return (
+    heir !== namesake && !delegates && codeLikeness(old, heir) >= Math.max(CONVINCING, codeLikeness(old, namesake))
+  );
+}
+
+/** Code that was renamed and rewritten at once is known by its callers, which use the new name where the old one was. */
+function renamedByCallers(old: CodeSymbol, { removed, added }: Turnover, files: FileChange[]): CodeSymbol[] {
+  const line = old.source.lineAt(old.nameAt);
+  const names = namesInPlaceOf(old.name, textOf({ ...old, ...old.source.rangeOfLines(line, line) }).trim(), files);
+  return added.filter(
+    (now) =>
+      names.has(now.name) &&
+      sameSort(old, now) &&
+      scopeOf(old) === scopeOf(now) &&
+      !removed.some((rival) => rival.symbol === now.symbol),
+  );
 }
 
 function heirsOf(old: CodeSymbol, home: Source | undefined, { removed, added }: Turnover): CodeSymbol[] {
@@ -53,8 +90,7 @@ function heirsOf(old: CodeSymbol, home: Source | undefined, { removed, added }: 
   return leaders(ranking, 0, TIE);
 }
 
-async function turnoverElsewhere(old: CodeSymbol, home: Source | undefined, change: Change): Promise<Turnover> {
-  const files = (await change.filesBeside(old.source.path)).filter(({ after }) => !home || after !== home);
+async function turnoverIn(files: FileChange[], old: CodeSymbol, change: Change): Promise<Turnover> {
   const wanted = { text: `${old.symbol} ${textOf(old)}`, name: old.name };
   const likely = new Set([
     ...likeliestFiles(files, wordsGained, { ...wanted, most: 12 }),

@@ -45,7 +45,7 @@ async function findSymbol(anchor: Anchor, home: Source | undefined, others: () =
   ].find((found) => found.length > 0);
   if (places) return { places };
   // A namesake may be the code with new parameters, or an overload that was always there.
-  return { places: namesakes.length === 0 && home && outline?.broken ? [wholeOf(home)] : namesakes, unsure: true };
+  return { places: namesakes.length === 0 && home && outline?.faults ? [wholeOf(home)] : namesakes, unsure: true };
 }
 
 function best(anchor: Anchor, places: Place[], least: number): Place[] {

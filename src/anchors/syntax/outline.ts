@@ -1,5 +1,5 @@
 import { LIMITS } from "../../model/limits.ts";
-import { holds, type Place, type Range, type Source } from "../source.ts";
+import { holds, type Place, type Range, type Source, textOf } from "../source.ts";
 import { type Definition, definitionOf } from "./definitions.ts";
 import { type Language, languageOf, type SymbolKind } from "./languages.ts";
 import { parse, type SyntaxNode } from "./parser.ts";
@@ -19,11 +19,14 @@ export interface Outline {
   comments: Range[];
   /** The offset of each decision, ascending. */
   branches: number[];
-  broken: boolean;
+  /** Counts syntax errors. A grammar may find some in good code, so what tells is a rise. */
+  faults: number;
 }
 
 const COMMENTS = ["comment", "line_comment", "block_comment"];
 const SHORT_CIRCUITS = ["&&", "||", "??", "and", "or"];
+/** A line that starts in the first column, after a blank one. */
+const BLOCK_START = /(?<=\n\n)(?=[^\s})\]])/;
 const outlines = new WeakMap<Source, Promise<Outline>>();
 
 export function canParse({ path, bytes }: Source): boolean {
@@ -33,9 +36,8 @@ export function canParse({ path, bytes }: Source): boolean {
 /** Empty for a file that is not parsed. */
 export function outlineOf(source: Source): Promise<Outline> {
   const language = languageOf(source.path);
-  if (!language || !canParse(source))
-    return Promise.resolve({ symbols: [], comments: [], branches: [], broken: false });
-  const outline = outlines.get(source) ?? parse(language, source.text, (root) => readOutline(root, language, source));
+  if (!language || !canParse(source)) return Promise.resolve({ symbols: [], comments: [], branches: [], faults: 0 });
+  const outline = outlines.get(source) ?? parseOutline(source, language);
   outlines.set(source, outline);
   return outline;
 }
@@ -51,6 +53,28 @@ export async function symbolAround({ source, start, end }: Place): Promise<CodeS
   return (await outlineOf(source)).symbols.findLast((symbol) => holds(symbol, trimmed));
 }
 
+/** One error can derail the parser for the rest of a file. Parsing each top-level block alone confines it. */
+async function parseOutline(source: Source, language: Language): Promise<Outline> {
+  const read = (root: SyntaxNode) => readOutline(root, language, source);
+  const { whole, derailed } = await parse(language, source.text, (root) => ({
+    whole: read(root),
+    derailed: root.hasError && root.descendantsOfType("ERROR").some((error) => BLOCK_START.test(error?.text ?? "")),
+  }));
+  if (!derailed && !whole.symbols.some((each) => each.broken && isCallable(each) && BLOCK_START.test(textOf(each)))) {
+    return whole;
+  }
+  const blocks: Outline[] = [];
+  let start = 0;
+  for (const block of source.text.split(BLOCK_START)) {
+    blocks.push(await parse(language, source.text, read, { start, end: start + block.length }));
+    start += block.length;
+  }
+  const symbols = blocks.flatMap((block) => block.symbols);
+  const sound = (found: CodeSymbol[]) => found.filter(({ broken }) => !broken).length;
+  if (sound(symbols) <= sound(whole.symbols)) return whole;
+  return { ...whole, symbols, branches: blocks.flatMap((block) => block.branches) };
+}
+
 function readOutline(root: SyntaxNode, language: Language, source: Source): Outline {
   const kinds = new Map(
     Object.entries(language.symbols).flatMap(([kind, types]) =>
@@ -59,7 +83,8 @@ function readOutline(root: SyntaxNode, language: Language, source: Source): Outl
   );
   const wrappers = language.wrappers?.split(" ") ?? [];
   const wanted = [...kinds.keys(), ...COMMENTS, ...SHORT_CIRCUITS, ...language.branches.split(" ")];
-  const outline: Outline = { symbols: [], comments: [], branches: [], broken: root.hasError };
+  const faults = root.hasError ? 1 + root.descendantsOfType("ERROR").length : 0;
+  const outline: Outline = { symbols: [], comments: [], branches: [], faults };
   const scopes: CodeSymbol[] = [];
 
   for (const node of root.descendantsOfType(wanted)) {
@@ -83,7 +108,7 @@ function readOutline(root: SyntaxNode, language: Language, source: Source): Outl
       name: definition.name.replace(/^.*\.(?=.)/, ""),
       symbol: scope ? `${scope.symbol}.${definition.name}` : definition.name,
       comment: commentBefore(range.start, outline.comments, source.text),
-      broken: outline.broken && node.hasError,
+      broken: faults > 0 && node.hasError,
     };
     outline.symbols.push(symbol);
     scopes.push(symbol);

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type * as TreeSitter from "@vscode/tree-sitter-wasm";
+import type { Range } from "../source.ts";
 import type { Language } from "./languages.ts";
 
 export type SyntaxNode = TreeSitter.Node;
@@ -19,10 +20,21 @@ export function preferQuickStart(): void {
 }
 
 /** The tree lives outside the garbage collector's reach, so no node may outlast `read`. */
-export async function parse<T>({ grammar }: Language, text: string, read: (root: SyntaxNode) => T): Promise<T> {
+export async function parse<T>(
+  { grammar }: Language,
+  text: string,
+  read: (root: SyntaxNode) => T,
+  part?: Range,
+): Promise<T> {
   const parser = parsers.get(grammar) ?? newParser(grammar);
   parsers.set(grammar, parser);
-  const tree = (await parser).parse(text);
+  // Only offsets are read from nodes, so rows and columns may be anything.
+  const [startPosition, endPosition] = [
+    { row: 0, column: 0 },
+    { row: text.length, column: 0 },
+  ];
+  const includedRanges = part && [{ startIndex: part.start, endIndex: part.end, startPosition, endPosition }];
+  const tree = (await parser).parse(text, null, { includedRanges });
   if (!tree) throw new Error(`The ${grammar} parser gave no tree`);
   try {
     return read(tree.rootNode);

@@ -1,0 +1,44 @@
+import { cpSync, readFileSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { languageOf } from "../src/anchors/syntax/languages.ts";
+import { parse } from "../src/anchors/syntax/parser.ts";
+import { splitNul } from "../src/git/git.ts";
+import { LIMITS } from "../src/model/limits.ts";
+import { coppice, exec, median, newProject, peakMemory, report, time } from "./support.ts";
+
+/** Indexes the repository that BENCH_REPOSITORY names or, with none, the sources of this package's dependencies. */
+export async function run(): Promise<void> {
+  const dir = newProject();
+  const repository = process.env.BENCH_REPOSITORY;
+  if (repository) {
+    const archive = join(dir, ".git/sources.tar");
+    exec(repository, "git", "archive", "--output", archive, "HEAD");
+    exec(dir, "tar", "-xf", archive);
+  } else {
+    const filter = (path: string) => !basename(path).startsWith(".");
+    cpSync(join(import.meta.dirname, "../node_modules"), join(dir, "vendor"), { recursive: true, filter });
+  }
+  exec(dir, "git", "add", "-A");
+
+  const start = performance.now();
+  for (const path of splitNul(exec(dir, "git", "ls-files", "-z")).map((file) => join(dir, file))) {
+    const language = languageOf(path);
+    if (language && statSync(path).size <= LIMITS.parsedSourceBytes) {
+      await parse(language, readFileSync(path, "utf8"), () => {});
+    }
+  }
+  const parsing = performance.now() - start;
+
+  let megabytes = 0;
+  const indexing = time(() => {
+    megabytes = peakMemory(dir, "hub", "index");
+  });
+  const again = median([1, 2, 3].map(() => time(() => coppice(dir, "hub", "index"))));
+  const { files, symbols } = JSON.parse(coppice(dir, "hub", "status", "--json"));
+  report("files indexed", files, "", { atLeast: 5000 });
+  report("symbols indexed", symbols, "");
+  report("merely parsing them", parsing / 1000, " s");
+  report("hub index", indexing / parsing, "x parsing", 3);
+  report("hub index, peak memory", megabytes, " MB", 1024);
+  report("hub index again, nothing changed", again / indexing, "x the first", 0.05);
+}
