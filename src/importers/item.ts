@@ -1,5 +1,4 @@
-import type { HistoryEntry, Source, Status, TaskContent } from "../model/task.ts";
-import { emptyContent } from "../store/read-task-file.ts";
+import { DEFAULT_PRIORITY, type HistoryEntry, type Source, type Status, type TaskContent } from "../model/task.ts";
 import type { Remarks } from "./remarks.ts";
 
 export interface SourceFile {
@@ -57,13 +56,19 @@ export type Reader = (files: SourceFile[], options: ReadOptions) => Item[];
 
 export function newItem(given: Pick<Item, "key" | "title" | "where"> & Partial<Item>): Item {
   return {
-    ...emptyContent(given.title, 0),
+    description: "",
+    kind: "task",
+    priority: DEFAULT_PRIORITY,
+    labels: [],
+    parent: null,
+    dependsOn: [],
+    anchors: [],
+    fields: {},
     name: { id: given.key },
     impliedAfter: [],
     status: "open",
     assignee: null,
     resolution: null,
-    createdAt: undefined,
     notes: [],
     ...given,
   };

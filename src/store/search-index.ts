@@ -7,7 +7,24 @@ export function searchable(text: string): string {
   return Buffer.byteLength(text) === text.length ? text : text.normalize("NFKC").replace(UNSPACED_SCRIPTS, " $& ");
 }
 
+const postponed = new WeakMap<Database, Set<string>>();
+
+/** FTS5 writes a segment whenever other statements come between its own, so many tasks are best indexed together. */
+export function indexingForSearchAfter<T>(db: Database, work: () => T): T {
+  const ids = new Set<string>();
+  postponed.set(db, ids);
+  let result: T;
+  try {
+    result = work();
+  } finally {
+    postponed.delete(db);
+  }
+  for (const id of ids) indexForSearch(db, id);
+  return result;
+}
+
 export function indexForSearch(db: Database, id: string): void {
+  if (postponed.get(db)?.add(id)) return;
   const row = db.get<{ n: number; title: string; body: string; notes: string }>(
     `SELECT n, title, concat_ws(' ', description, labels, source ->> 'id') AS body,
        coalesce((SELECT group_concat(message, ' ') FROM events WHERE task = id AND event = 'note'), '') AS notes

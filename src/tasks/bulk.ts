@@ -1,6 +1,7 @@
 import type { TaskContent } from "../model/task.ts";
 import { fileRecord, indexedContent, indexFile, lastText } from "../store/file-index.ts";
 import { readTaskFile } from "../store/read-task-file.ts";
+import { indexingForSearchAfter } from "../store/search-index.ts";
 import { type NewEvent, recordEvent, type TaskState, writeData, writeState } from "../store/state.ts";
 import { editTaskFile, renderTaskFile, tidyContent } from "../store/write-task-file.ts";
 import type { Workspace } from "./workspace.ts";
@@ -36,10 +37,9 @@ export function writeInBulk<T>(workspace: Workspace, { dryRun, onProgress }: Bul
   const { db, folder } = workspace;
   const result = db.transaction(() => {
     folder.noticeEdits("all");
-    if (!dryRun) return work();
-    db.exec("SAVEPOINT dry_run");
-    const outcome = work();
-    db.exec("ROLLBACK TO dry_run");
+    if (dryRun) db.exec("SAVEPOINT dry_run");
+    const outcome = indexingForSearchAfter(db, work);
+    if (dryRun) db.exec("ROLLBACK TO dry_run");
     return outcome;
   });
   const total = db.value<number>("SELECT count(*) FROM files WHERE health = 'unwritten'") ?? 0;
