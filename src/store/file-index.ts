@@ -40,15 +40,16 @@ export function indexFile(db: Database, file: FileRecord, text: string, content:
   const { id } = file;
   const { title, kind, priority, parent, createdAt } = content;
   const json = JSON.stringify;
-  forgetDependencies(db, id);
-  const n = db.value<number>(
-    `INSERT OR REPLACE INTO files VALUES ((SELECT n FROM files WHERE id = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING n`,
-    ...[id, id, file.path, file.stamp, file.health, file.problem, title, kind, priority, json(content.labels), parent],
+  const n = db.value<number>("SELECT n FROM files WHERE id = ?", id) ?? null;
+  if (n !== null) forgetDependencies(db, id);
+  db.run(
+    "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    ...[n, id, file.path, file.stamp, file.health, file.problem, title, kind, priority, json(content.labels), parent],
     ...[json(content.dependsOn), content.source && json(content.source), createdAt],
   );
   db.run(
-    "INSERT OR REPLACE INTO texts VALUES (?, ?, ?, ?, ?)",
-    ...[n ?? null, json(content.anchors), json(content.fields), content.description, text],
+    "INSERT OR REPLACE INTO texts VALUES (last_insert_rowid(), ?, ?, ?, ?)",
+    ...[json(content.anchors), json(content.fields), content.description, text],
   );
   for (const blocker of content.dependsOn) db.run("INSERT OR IGNORE INTO dependents VALUES (?, ?)", blocker, id);
   db.run("INSERT OR IGNORE INTO states (id, status, updated_at) VALUES (?, 'open', ?)", id, createdAt);

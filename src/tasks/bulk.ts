@@ -35,6 +35,8 @@ export interface BulkOptions {
  */
 export function writeInBulk<T>(workspace: Workspace, { dryRun, onProgress }: BulkOptions, work: () => T): T {
   const { db, folder } = workspace;
+  // With the default 2 MB, a large transaction keeps spilling its index pages to disk and reading them back.
+  db.exec("PRAGMA cache_size = -65536");
   const result = db.transaction(() => {
     folder.noticeEdits("all");
     if (dryRun) db.exec("SAVEPOINT dry_run");
