@@ -22,10 +22,7 @@ export function breakDeadlocks(tasks: Map<string, TaskLinks>, stored: Links, wei
   const parentOf = (id: string) => (tasks.has(id) ? (tasks.get(id)?.parent ?? null) : stored.parentOf(id));
   const dropped: Link[] = [];
   const drop = (link: Link) => {
-    const task = tasks.get(link.from);
-    if (!task) return;
-    if (link.type === "parent") task.parent = null;
-    else task.dependsOn = task.dependsOn.filter((blocker) => blocker !== link.to);
+    removeLink(tasks.get(link.from), link);
     dropped.push(link);
   };
 
@@ -56,6 +53,11 @@ export function breakDeadlocks(tasks: Map<string, TaskLinks>, stored: Links, wei
     if (dropped.length === before) return dropped;
   }
   throw new CoppiceError("cycle", "The source has too many dependency cycles to undo. Remove them there first.");
+}
+
+export function removeLink(task: TaskLinks | undefined, { type, to }: Link): void {
+  if (task && type === "parent") task.parent = null;
+  else if (task) task.dependsOn = task.dependsOn.filter((blocker) => blocker !== to);
 }
 
 /** The one that closes the cycle comes first. */

@@ -67,7 +67,7 @@ export class Place {
     const bytes = this.#explained(() => readFileSync(this.absolute));
     const text = decodeText(bytes, this.name);
     if (text.includes("\0")) throw new CoppiceError("invalid_input", `${this.name} is not UTF-8 text.`);
-    return text.replace(/\r+\n?/g, "\n");
+    return text.replace(/\r+\n|\r/g, "\n");
   }
 
   #stats(): Stats | undefined {

@@ -82,7 +82,7 @@ function formerOrigin(
   const inside = (path: string) => !path.startsWith("../");
   for (const [former, tasks] of known) {
     const bothExist = inside(origin) && inside(former) && existsSync(join(repository.checkout, former));
-    const own = tasks.filter((task) => task.format === format && task.name.id !== undefined);
+    const own = tasks.filter((task) => task.format === format);
     if (!bothExist && own.filter((task) => present.has(byBoth(task))).length * 2 > own.length) return former;
   }
   return undefined;

@@ -1,17 +1,19 @@
 import { relative, sep } from "node:path";
 import { CoppiceError } from "../model/errors.ts";
 import { checkTitle } from "../model/limits.ts";
-import { STATUSES, type Status } from "../model/task.ts";
+import { isFinished, STATUSES, type Status } from "../model/task.ts";
 import { type BulkProgress, writeInBulk } from "../tasks/bulk.ts";
 import type { Workspace } from "../tasks/workspace.ts";
 import { Place } from "./files.ts";
 import { type Format, isChecklist, READERS } from "./formats.ts";
 import { identify } from "./identify.ts";
-import { isGroup } from "./item.ts";
+import { isGroup, nameOf } from "./item.ts";
+import type { DroppedLink } from "./links.ts";
 import { locate } from "./locate.ts";
-import { type DroppedLink, type Planned, planImport } from "./plan.ts";
+import { planImport } from "./plan.ts";
+import type { Planned } from "./planned.ts";
 import { at, type Remark, Remarks } from "./remarks.ts";
-import { type Outcome, settleGroups, writePlanned } from "./write.ts";
+import { type Outcome, settleProjects, writePlanned } from "./write.ts";
 
 export interface ImportOptions {
   /** Worked out from the path when absent. */
@@ -55,6 +57,7 @@ export function importPath(workspace: Workspace, path: string, options: ImportOp
   return writeInBulk(workspace, { dryRun, onProgress }, () => {
     const identified = identify(workspace, items, { format, origin, renumbers: isChecklist(format) }, remarks);
     const { tasks, dropped } = planImport(workspace, identified, remarks);
+    remarkOnLeftovers(tasks, remarks);
     const outcomes = { added: 0, updated: 0, unchanged: 0 };
     const now = Date.now();
     for (const [index, task] of tasks.entries()) {
@@ -62,9 +65,24 @@ export function importPath(workspace: Workspace, path: string, options: ImportOp
       if (!isGroup(task.item)) outcomes[outcome]++;
       if ((index + 1) % PROGRESS_STEP === 0) onProgress?.({ phase: "indexing", count: index + 1, total: tasks.length });
     }
-    settleGroups(workspace, tasks);
+    settleProjects(workspace, tasks);
     return { format, dryRun, ...summary(tasks), ...outcomes, dropped, remarks: remarks.list() };
   });
+}
+
+/** Other tools let a parent close over open children. Coppice would offer those as work. */
+function remarkOnLeftovers(tasks: Planned[], remarks: Remarks): void {
+  const finished = new Set(tasks.filter(({ said }) => isFinished(said.progress.status)).map(({ id }) => id));
+  for (const { item, after } of tasks) {
+    if (
+      finished.has(after.content.parent ?? "") &&
+      after.progress.status === "open" &&
+      !item.native &&
+      !isGroup(item)
+    ) {
+      remarks.add("Still open under a finished parent", nameOf(item));
+    }
+  }
 }
 
 function summary(

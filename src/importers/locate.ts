@@ -39,12 +39,13 @@ export function locate(given: Place, asked: Format | undefined, remarks: Remarks
     return { format: stated ?? formatOfFile(place, files[0]?.text ?? ""), place, files };
   }
   if (!format || !FOLDER_FORMATS.includes(format)) throw unrecognised(given, asked);
-  if (format !== "backlog" || !isBacklogRoot(place)) return { format, place, files: place.read() };
+  const root = format === "backlog" ? backlogRootOf(place) : undefined;
+  if (!root) return { format, place, files: place.read() };
 
-  for (const path of place.markdownPaths().filter((path) => path.includes("/") && !BACKLOG_TASKS.test(path))) {
+  for (const path of root.markdownPaths().filter((path) => path.includes("/") && !BACKLOG_TASKS.test(path))) {
     remarks.add("Left out, as only tasks/ and completed/ are imported", path.replace(/\/.*/s, "/"));
   }
-  return { format, place, files: place.read((path) => BACKLOG_TASKS.test(path)) };
+  return { format, place: root, files: root.read((path) => BACKLOG_TASKS.test(path)) };
 }
 
 function homeIn(folder: Place, asked: Format | undefined): { format: Format | undefined; place: Place } {
@@ -67,9 +68,15 @@ function isHome(format: Format, place: Place): boolean {
 /** The format of a folder that is itself a tool's data. */
 function formatOfFolder(folder: Place): Format | undefined {
   if (basename(folder.absolute).toLowerCase() === ".tickets") return "tk";
-  if (isBacklogRoot(folder)) return "backlog";
+  if (backlogRootOf(folder)) return "backlog";
   const queues = folder.entries().filter((name) => queueNamed(name) && folder.find(name.toLowerCase())?.isFolder);
   return queues.length > 0 ? "octopoid" : formatOfFilesIn(folder);
+}
+
+/** Tasks link across `tasks/` and `completed/`, so either stands for the whole. */
+function backlogRootOf(folder: Place): Place | undefined {
+  const root = BACKLOG_TASKS.test(`${basename(folder.absolute)}/`) ? folder.below("..") : folder;
+  return isBacklogRoot(root) ? root : undefined;
 }
 
 function isBacklogRoot(folder: Place): boolean {
@@ -82,19 +89,11 @@ const MOST_SAMPLED = 50;
 
 function formatOfFilesIn(folder: Place): Format | undefined {
   const names = folder.entries().filter((name) => /^[^.].*\.md$/i.test(name));
-  if (names.some((name) => name.startsWith("TASK-") && !name.includes(" - "))) {
-    return sampled(folder, names) ?? "octopoid";
-  }
-  return sampled(folder, names);
-}
-
-function sampled(folder: Place, names: string[]): Format | undefined {
-  for (const name of names.slice(0, MOST_SAMPLED)) {
-    const file = folder.below(name);
+  for (const file of names.slice(0, MOST_SAMPLED).map((name) => folder.below(name))) {
     const format = file.isFile ? formatOfTaskFile(file.read()[0]?.text ?? "") : undefined;
     if (format) return format;
   }
-  return undefined;
+  return names.some((name) => /^TASK-\S+$/.test(name)) ? "octopoid" : undefined;
 }
 
 function unrecognised({ name }: Place, asked: Format | undefined): CoppiceError {

@@ -1,65 +1,85 @@
 import { isDeepStrictEqual } from "node:util";
-import type { TaskContent } from "../model/task.ts";
+import { isFinished, type TaskContent } from "../model/task.ts";
+import { emptyContent } from "../store/read-task-file.ts";
 import type { TaskState } from "../store/state.ts";
 
 /** The part of a task that both its source and Coppice may change. */
 export interface Version {
   content: TaskContent;
   progress: Omit<TaskState, "updatedAt">;
+  /** Absent when the source has no dates. */
+  updatedAt?: number;
 }
+
+type OnConflict = (what: string) => void;
 
 /**
  * Takes what the source has changed since `base`, and keeps what Coppice has. Where both have changed one thing,
  * Coppice's stays and `onConflict` is told which.
  */
-export function mergeVersions(
-  base: Version,
-  ours: Version,
-  theirs: Version,
-  onConflict: (what: string) => void,
-): Version {
-  const pick = <T>(what: string, get: (version: Version) => T): T => {
-    if (isDeepStrictEqual(get(ours), get(base))) return get(theirs);
-    if (![base, ours].some((other) => isDeepStrictEqual(get(theirs), get(other)))) onConflict(what);
-    return get(ours);
-  };
-  const one = <Key extends keyof TaskContent>(key: Key) => pick(key, ({ content }) => content[key]);
-  const set = (key: "labels" | "dependsOn") => mergeSets(base.content[key], ours.content[key], theirs.content[key]);
-  const fields = Object.keys({ ...ours.content.fields, ...theirs.content.fields })
-    .map((key) => [key, pick(key, ({ content }) => content.fields[key])])
-    .filter(([, value]) => value !== undefined);
-  // The holder and the resolution belong to the status that they came with.
-  const status = pick("status", ({ progress }) => progress.status);
-  const untouched = isDeepStrictEqual(ours.progress, base.progress);
-
+export function mergeVersions(base: Version, ours: Version, theirs: Version, onConflict: OnConflict): Version {
   return {
-    content: {
-      title: one("title"),
-      description: one("description"),
-      kind: one("kind"),
-      priority: one("priority"),
-      labels: set("labels"),
-      parent: one("parent"),
-      dependsOn: set("dependsOn"),
-      anchors: one("anchors"),
-      source: theirs.content.source ?? ours.content.source,
-      createdAt: one("createdAt"),
-      fields: Object.fromEntries(fields),
-    },
-    progress: untouched || status !== ours.progress.status ? theirs.progress : ours.progress,
+    content: mergeContent(base.content, ours.content, theirs.content, onConflict),
+    progress: mergeProgress(base.progress, ours.progress, theirs.progress, onConflict),
   };
 }
 
 /**
- * Stands in for the base of a task that came here by git, or was made here. The side that is newer wins,
- * but the source removes nothing.
+ * Stands in for the base of a task that was made here or came by git. What the source states wins, but what it
+ * leaves out is not removed, and a source without dates cannot overrule a task that has been `worked` on.
  */
-export function assumedBase(ours: Version, theirs: Version, sourceIsNewer: boolean): Version {
-  if (!sourceIsNewer) return theirs;
-  const { content } = ours;
-  const fields = Object.entries(content.fields).filter(([key]) => key in theirs.content.fields);
-  const anchors = theirs.content.anchors.length > 0 ? content.anchors : [];
-  return { ...ours, content: { ...content, labels: [], dependsOn: [], anchors, fields: Object.fromEntries(fields) } };
+export function assumedBase(ours: Version, theirs: Version, worked: boolean): Version {
+  const blank = emptyContent("", 0);
+  const isDated = theirs.updatedAt !== undefined;
+  const unstated = (
+    isDated ? (["anchors"] as const) : (["anchors", "description", "kind", "priority", "parent"] as const)
+  )
+    .filter((key) => isDeepStrictEqual(theirs.content[key], blank[key]))
+    .map((key) => [key, blank[key]]);
+  const fields = Object.fromEntries(
+    Object.entries(ours.content.fields).filter(([key]) => key in theirs.content.fields),
+  );
+  return {
+    content: { ...ours.content, ...Object.fromEntries(unstated), labels: [], dependsOn: [], fields },
+    progress: worked && !isDated ? theirs.progress : ours.progress,
+  };
+}
+
+function mergeContent(base: TaskContent, ours: TaskContent, theirs: TaskContent, onConflict: OnConflict): TaskContent {
+  const pick = <T>(what: string, get: (content: TaskContent) => T): T => {
+    if (isDeepStrictEqual(get(ours), get(base))) return get(theirs);
+    if (![base, ours].some((other) => isDeepStrictEqual(get(theirs), get(other)))) onConflict(what);
+    return get(ours);
+  };
+  const one = <Key extends keyof TaskContent>(key: Key) => pick(key, (content) => content[key]);
+  const fields = Object.keys({ ...ours.fields, ...theirs.fields })
+    .map((key) => [key, pick(key, (content) => (Object.hasOwn(content.fields, key) ? content.fields[key] : undefined))])
+    .filter(([, value]) => value !== undefined);
+  return {
+    title: one("title"),
+    description: one("description"),
+    kind: one("kind"),
+    priority: one("priority"),
+    labels: mergeSets(base.labels, ours.labels, theirs.labels),
+    parent: one("parent"),
+    dependsOn: mergeSets(base.dependsOn, ours.dependsOn, theirs.dependsOn),
+    anchors: one("anchors"),
+    source: theirs.source ?? ours.source,
+    createdAt: one("createdAt"),
+    fields: Object.fromEntries(fields),
+  };
+}
+
+type Progress = Version["progress"];
+
+/** The holder and the resolution go with their status. The source may finish a task that nobody here is working on. */
+function mergeProgress(base: Progress, ours: Progress, theirs: Progress, onConflict: OnConflict): Progress {
+  if (isDeepStrictEqual(ours, base)) return theirs;
+  if (theirs.status === base.status || theirs.status === ours.status) return ours;
+  const isStalled = ours.status === "blocked" || ours.status === "failed";
+  if (ours.status === "open" || (isStalled && isFinished(theirs.status))) return theirs;
+  onConflict("status");
+  return ours;
 }
 
 function mergeSets(base: string[], ours: string[], theirs: string[]): string[] {

@@ -1,30 +1,15 @@
-import { graphOfTasks, linksOf } from "../graph/graph.ts";
-import { ancestorsOf } from "../graph/links.ts";
-import { LIMITS } from "../model/limits.ts";
 import { fileRecord, indexedContent } from "../store/file-index.ts";
 import { readBaseline } from "../store/imports.ts";
-import { allOutlines } from "../store/queries.ts";
 import { eventsOf, readState } from "../store/state.ts";
 import { tidyContent } from "../store/write-task-file.ts";
 import type { Workspace } from "../tasks/workspace.ts";
-import { breakDeadlocks, type Link } from "./deadlocks.ts";
+import type { Link } from "./deadlocks.ts";
 import type { Identified } from "./identify.ts";
 import { isGroup, nameOf } from "./item.ts";
+import { type DroppedLink, dropDeadlocks } from "./links.ts";
 import { assumedBase, mergeVersions, type Version } from "./merge.ts";
-import { at, type Remarks, tooDeep } from "./remarks.ts";
-
-/** What an import will do to one task. */
-export interface Planned extends Identified {
-  /** What the source says, which is the base of the next import's merge. */
-  said: Version;
-  before: (Version & { updatedAt: number }) | undefined;
-  after: Version;
-}
-
-/** `from` and `to` are as the source names them. */
-export interface DroppedLink extends Link {
-  reason: "dangling" | "deadlock" | "further_parent";
-}
+import type { Planned } from "./planned.ts";
+import { at, type Remarks } from "./remarks.ts";
 
 /** Turns keys into ids, merges with what is stored, and drops the links that dangle or would deadlock. */
 export function planImport(
@@ -54,7 +39,7 @@ export function planImport(
     }
     const before = storedVersion(workspace, id);
     const said = versionOf(task, before?.content.createdAt ?? start + index, resolve);
-    return { ...task, said, before, after: before ? merged(workspace, task, before, said, remarks) : said };
+    return { ...task, before, ...(before ? merged(workspace, task, before, said, remarks) : { said, after: said }) };
   });
   return { tasks, dropped: [...dropped, ...dropDeadlocks(workspace, tasks)] };
 }
@@ -72,6 +57,7 @@ function versionOf(
   return {
     content: at(item.where, () => tidyContent(content)),
     progress: { status, assignee, leaseUntil: item.native?.leaseUntil ?? null, resolution },
+    updatedAt: item.updatedAt,
   };
 }
 
@@ -83,43 +69,24 @@ function storedVersion({ db }: Workspace, id: string): Planned["before"] {
   return { content, progress, updatedAt };
 }
 
+/** A source that is older than what has been seen already changes nothing, and does not become the base. */
 function merged(
   { db }: Workspace,
   { id, item }: Identified,
-  ours: Version & { updatedAt: number },
+  ours: Required<Version>,
   theirs: Version,
   remarks: Remarks,
-): Version {
-  const sourceIsNewer = () =>
-    (item.updatedAt ?? 0) > ours.updatedAt || (ours.progress.status === "open" && eventsOf(db, id).length === 0);
-  const base = readBaseline<Version>(db, id) ?? assumedBase(ours, theirs, sourceIsNewer());
-  const version = mergeVersions(base, ours, theirs, (what) =>
+): Pick<Planned, "said" | "after"> {
+  const baseline = readBaseline<Version>(db, id);
+  const worked = () => ours.progress.status !== "open" || eventsOf(db, id).some(({ from }) => from !== null);
+  const base = baseline ?? assumedBase(ours, theirs, worked());
+  const seenAt = baseline ? baseline.updatedAt : eventsOf(db, id).length > 0 ? ours.updatedAt : undefined;
+  if (seenAt !== undefined && theirs.updatedAt !== undefined && theirs.updatedAt < seenAt) {
+    remarks.add("The source's version is older than Coppice's, which is kept", nameOf(item));
+    return { said: baseline ?? theirs, after: structuredClone(ours) };
+  }
+  const after = mergeVersions(base, ours, theirs, (what) =>
     remarks.add(`The ${what} changed both here and in the source; Coppice's is kept`, nameOf(item)),
   );
-  return isGroup(item) ? { ...version, progress: ours.progress } : version;
-}
-
-function dropDeadlocks({ db }: Workspace, tasks: Planned[]): DroppedLink[] {
-  const byId = new Map(tasks.map((task) => [task.id, task]));
-  const contents = new Map(tasks.map(({ id, after }) => [id, after.content]));
-  const stored = linksOf(graphOfTasks(allOutlines(db)));
-  const isImplied = ({ from, to }: Link) => {
-    const [item, key] = [byId.get(from)?.item, byId.get(to)?.item.key ?? ""];
-    return item?.impliedAfter.includes(key) && !item.dependsOn.includes(key);
-  };
-  // What is stored already is free of cycles, so a new link can always be the one to go.
-  const weight = (link: Link) => (isImplied(link) ? 0 : stored.dependenciesOf(link.from).includes(link.to) ? 2 : 1);
-  const dropped = breakDeadlocks(contents, stored, weight);
-
-  const parentOf = (id: string) => (contents.has(id) ? (contents.get(id)?.parent ?? null) : stored.parentOf(id));
-  const deepest = tasks.find(({ id }) => ancestorsOf({ parentOf }, id).length >= LIMITS.nestingLevels);
-  if (deepest) throw tooDeep(deepest.item.where);
-
-  const name = (id: string) => {
-    const item = byId.get(id)?.item;
-    return item ? nameOf(item) : id;
-  };
-  return dropped
-    .filter((link) => !isImplied(link))
-    .map(({ type, from, to }) => ({ type, from: name(from), to: name(to), reason: "deadlock" }));
+  return { said: theirs, after: isGroup(item) ? { ...after, progress: ours.progress } : after };
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { isFinished } from "../model/task.ts";
 import { fileRecord } from "../store/file-index.ts";
 import { writeBaseline } from "../store/imports.ts";
 import { unfinishedChildrenOf } from "../store/queries.ts";
@@ -8,7 +9,7 @@ import { storeTask, type TaskWrite } from "../tasks/bulk.ts";
 import { closeProjectsFrom, reopenProjectsFrom } from "../tasks/status-change.ts";
 import type { Workspace } from "../tasks/workspace.ts";
 import { isGroup } from "./item.ts";
-import type { Planned } from "./plan.ts";
+import type { Planned } from "./planned.ts";
 import { at } from "./remarks.ts";
 
 export type Outcome = "added" | "updated" | "unchanged";
@@ -36,8 +37,17 @@ export function writePlanned(workspace: Workspace, task: Planned, now: number): 
   return before ? "updated" : "added";
 }
 
-/** Opens or closes the projects that only group items, as their children now stand. */
-export function settleGroups(workspace: Workspace, tasks: Planned[]): void {
+/** Opens or closes the projects that only group items, and reopens one that closed here if it has gained work. */
+export function settleProjects(workspace: Workspace, tasks: Planned[]): void {
+  const closedHere = tasks.filter(
+    ({ said, after }) => isFinished(after.progress.status) && !isFinished(said.progress.status),
+  );
+  const reopenable = new Set(closedHere.map(({ id }) => id));
+  for (const { before, after } of tasks) {
+    const { content, progress } = after;
+    const isNewWork = !isFinished(progress.status) && (!before || isFinished(before.progress.status));
+    if (isNewWork && reopenable.has(content.parent ?? "")) reopenProjectsFrom(workspace, content.parent);
+  }
   for (const { id } of tasks.filter(({ item }) => isGroup(item)).reverse()) {
     if (unfinishedChildrenOf(workspace.db, id).length > 0) reopenProjectsFrom(workspace, id);
     else closeProjectsFrom(workspace, id);

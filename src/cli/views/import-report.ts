@@ -1,6 +1,6 @@
 import { isChecklist } from "../../importers/formats.ts";
 import type { ImportReport } from "../../importers/import.ts";
-import type { DroppedLink } from "../../importers/plan.ts";
+import type { DroppedLink } from "../../importers/links.ts";
 import { oneLine, plural } from "../../model/text.ts";
 import type { BulkProgress } from "../../tasks/bulk.ts";
 import { type Output, paint } from "../output.ts";

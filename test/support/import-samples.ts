@@ -1,0 +1,187 @@
+import { jsonLines } from "./import.ts";
+
+const link = (type, to) => ({ depends_on_id: to, type });
+
+/** A small source in each format, with the quirks that real ones have. */
+export const SAMPLES = {
+  checklist: {
+    "plan.md": `# Café menu
+
+## 1. Setup
+
+- [x] 1.1 Add the schema
+- [ ] 1.2 Seed crème brûlée
+  - Use the 2026 prices
+- [ ] 1.3 Write the pages
+  - [ ] 1.3.1 Lunch
+  - [ ] 1.3.2 Dinner
+
+## 2. Search
+
+- [ ] 2.1 [P] Index names
+- [ ] 2.2 [P] Index allergens (depends on 1.2)
+
+## Dependencies
+
+- Section 2 can start after 1.1
+`,
+  },
+  beads: {
+    ".beads/issues.jsonl": jsonLines(
+      {
+        id: "bd-1",
+        title: "Café epic",
+        issue_type: "epic",
+        status: "open",
+        created_at: "2026-01-02T03:04:05.123456-08:00",
+      },
+      {
+        id: "bd-1.1",
+        title: "Seed",
+        description: "Why",
+        acceptance_criteria: "- It works",
+        status: "closed",
+        close_reason: "Shipped",
+        priority: 0,
+        assignee: "agent-1",
+        labels: ["db"],
+        estimated_minutes: 30,
+        updated_at: "2026-01-05T00:00:00Z",
+        dependencies: [link("parent-child", "bd-2"), link("parent-child", "bd-1"), link("discovered-from", "bd-2")],
+        comments: [{ id: 1, author: "agent-2", text: "Looks right", created_at: "2026-01-04T00:00:00Z" }],
+      },
+      {
+        id: "bd-2",
+        title: "Index",
+        status: "hooked",
+        dependencies: ["bd-1.1", "bd-3", "bd-9"].map((to) => link("blocks", to)),
+      },
+      { id: "bd-3", title: "Gone", status: "tombstone" },
+    ),
+  },
+  backlog: {
+    "backlog/tasks/back-4.10 - Seed.md": `---
+id: BACK-4.10
+title: >-
+  Seed the café
+  menu
+status: Needs Review
+assignee: [@agent-1, @agent-2]
+reporter: @agent-3
+created_date: '2026-01-02 03:04'
+labels:
+  - db
+dependencies:
+  - task-004.1
+  - draft-4
+parent_task_id: 4
+priority: high
+ordinal: 1000
+---
+
+## Description
+
+<!-- SECTION:DESCRIPTION:BEGIN -->
+Why
+<!-- SECTION:DESCRIPTION:END -->
+
+## Acceptance Criteria
+<!-- AC:BEGIN -->
+- [ ] #1 It works
+<!-- AC:END -->
+
+## Comments
+
+<!-- COMMENTS:BEGIN -->
+author: @agent-2
+created: 2026-01-04 10:00
+---
+Looks right
+---
+<!-- COMMENTS:END -->
+`,
+    "backlog/tasks/old/back-4 - Menu.md": "---\nid: back-4\ntitle: Menu: fix #12\nstatus: To Do\n---\n",
+    "backlog/completed/back-4.1 - Schema.md": "---\nid: back-4.01\ntitle: Schema\nstatus: Done\n---\n",
+    "backlog/tasks/readme.md": "# Tasks\n",
+    "backlog/drafts/draft-4 - Idea.md": "---\nid: draft-4\ntitle: Idea\nstatus: Draft\n---\n",
+  },
+  taskmaster: {
+    ".taskmaster/tasks/tasks.json": JSON.stringify(
+      {
+        master: {
+          tasks: [
+            { id: 7, title: "Café schema", status: "done", details: "How", testStrategy: "Run it", complexity: 3 },
+            {
+              id: "8",
+              title: "Menu",
+              status: "pending",
+              priority: "high",
+              dependencies: ["7"],
+              subtasks: [
+                { id: 1, title: "Lunch", status: "in-progress", dependencies: [7], parentId: "undefined" },
+                { id: 2, title: "Dinner", status: "deferred", dependencies: [1] },
+                { id: 3, title: "Drinks", status: "pending", dependencies: ["8.2"] },
+              ],
+            },
+          ],
+          metadata: { description: "Main line" },
+        },
+        search: { tasks: [{ id: 1, title: "Index", status: "pending", dependencies: [7] }] },
+      },
+      null,
+      2,
+    ),
+  },
+  tk: {
+    ".tickets/mp-a1.md": `---
+id: mp-a1
+status: in_progress
+deps: [mp-b2]
+links: [mp-b2]
+created: 2026-01-02T03:04:05Z
+type: bug
+priority: 1
+assignee: @agent-1
+external-ref: gh: 12
+tags: [db, café]
+---
+# Seed: the menu
+
+Why
+
+---
+status: closed
+# Not the title
+
+## Notes
+
+**2026-01-04T10:00:00Z**
+
+Looks right
+`,
+    ".tickets/mp-b2.md": '---\nid: mp-b2\nstatus: "closed"\ndeps:\n  - mp-zz\n---\n# Schema\n',
+  },
+  octopoid: {
+    "queue/incoming/TASK-a1.md":
+      "# [TASK-a1] Seed the café\n\nROLE: implement\nPRIORITY: P1\nPROJECT: menu\nBLOCKED_BY: b2, TASK-c3\nBRANCH: main\n\n## Context\n\nWhy\n",
+    "queue/claimed/TASK-b2.md": "# [TASK-b2] Schema\n\nBLOCKED_BY: None\n\n## Context\n\nHow\n\nCLAIMED_BY: agent-1\n",
+    "queue/incoming/TASK-c3.md": "# [TASK-c3] Index\n",
+    "queue/done/TASK-c3.md": "# [TASK-c3] Index\n",
+    "queue/escalated/notes.md": "Nobody knows why.\n",
+  },
+  coppice: {
+    "tasks.jsonl": jsonLines(
+      { id: "t-1", title: "Café", kind: "project" },
+      {
+        id: "t-2",
+        title: "Seed",
+        parent: "t-1",
+        status: "done",
+        priority: 1,
+        estimate: 3,
+        notes: [{ text: "Looks right" }],
+      },
+      { id: "t-3", title: "Index", parent: "t-1", dependsOn: ["t-2"] },
+    ),
+  },
+};
