@@ -2,10 +2,11 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { preferQuickStart } from "../anchors/syntax/parser.ts";
-import { CoppiceError, hasCode, messageOf } from "../model/errors.ts";
+import { CoppiceError, messageOf } from "../model/errors.ts";
 import { printable } from "../model/text.ts";
 import { withCommonOptions } from "./command.ts";
 import { registerCommands } from "./commands/index.ts";
+import { tolerateClosedPipes } from "./stdout.ts";
 
 const args = process.argv.slice(2);
 
@@ -43,10 +44,5 @@ function usageError({ code, message }: CommanderError): CoppiceError {
   return new CoppiceError("usage", `${fault}\nSee "${help}".`);
 }
 
-for (const stream of [process.stdout, process.stderr]) {
-  // A reader that has had enough, such as `head`, is no failure. Whatever is under way still finishes.
-  stream.on("error", (error) => {
-    if (!hasCode(error, "EPIPE", "EIO")) process.exitCode = 1;
-  });
-}
+tolerateClosedPipes();
 main().catch(fail);

@@ -1,11 +1,12 @@
 import { styleText } from "node:util";
 import { printable } from "../model/text.ts";
+import { terminal, writeOut } from "./stdout.ts";
 
 export type Style = Parameters<typeof styleText>[0];
 
 /** Colours text when standard output is a terminal that wants colour. */
 export function paint(style: Style, text: string): string {
-  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
+  return terminal()?.hasColors() ? styleText(style, text) : text;
 }
 
 /** Standard output carries the result alone. Everything else goes to standard error. */
@@ -23,7 +24,7 @@ export class Output {
   }
 
   print(lines: string | string[]): void {
-    if (lines.length > 0) process.stdout.write(`${[lines].flat().join("\n")}\n`);
+    if (lines.length > 0) writeOut(`${[lines].flat().join("\n")}\n`);
   }
 
   /** Says each thing once. */

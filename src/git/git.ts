@@ -1,4 +1,3 @@
-import { execFile, spawnSync } from "node:child_process";
 import { CoppiceError, hasCode } from "../model/errors.ts";
 
 export interface GitOptions {
@@ -29,7 +28,7 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
 
 function execGit(cwd: string, args: string[], options: GitOptions): Promise<GitResult> {
   return new Promise((resolve, reject) => {
-    const child = execFile("git", ["-C", cwd, ...args], spawnOptions(options), (error, stdout, stderr) => {
+    const child = processes().execFile("git", ["-C", cwd, ...args], spawnOptions(options), (error, stdout, stderr) => {
       if (hasCode(error, "ENOENT")) reject(gitMissing());
       else resolve(toResult(!error, stdout, stderr));
     });
@@ -39,7 +38,7 @@ function execGit(cwd: string, args: string[], options: GitOptions): Promise<GitR
 }
 
 export function tryGitSync(cwd: string, args: string[], options: GitOptions = {}): GitResult {
-  const { error, status, stdout, stderr } = spawnSync("git", ["-C", cwd, ...args], {
+  const { error, status, stdout, stderr } = processes().spawnSync("git", ["-C", cwd, ...args], {
     ...spawnOptions(options),
     input: options.input === undefined ? undefined : Buffer.from(options.input),
   });
@@ -59,6 +58,11 @@ export function gitSync(cwd: string, args: string[], options?: GitOptions): stri
 /** The entries of `-z` output. */
 export function splitNul(output: string): string[] {
   return output.split("\0").filter(Boolean);
+}
+
+/** Loaded on first use, since most commands never start git. */
+function processes(): typeof import("node:child_process") {
+  return process.getBuiltinModule("node:child_process");
 }
 
 function spawnOptions({ env, timeoutMs = 10 * 60_000 }: GitOptions) {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { CoppiceError } from "../model/errors.ts";
-import { git, gitSync, tryGitSync } from "./git.ts";
+import { git, gitSync } from "./git.ts";
 
 export interface Repository {
   /** The top of the working tree that the command was run in. */
@@ -63,8 +63,4 @@ function parseWorktrees(output: string): Worktree[] {
     const value = (key: string) => lines.find((line) => line.startsWith(`${key} `))?.slice(key.length + 1);
     return { path: value("worktree") ?? "", branch: value("branch") ?? null, bare: lines.includes("bare") };
   });
-}
-
-export function gitUserName(cwd: string): string | undefined {
-  return tryGitSync(cwd, ["config", "user.name"]).stdout || undefined;
 }

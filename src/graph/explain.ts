@@ -38,6 +38,6 @@ export function explain(graph: Graph, id: string): Explanation {
       for (const next of further.reverse()) ahead.push(next);
     }
   }
-  const cycles = isPending(graph, id) ? findCycles(pendingLinksOf(graph), [id]) : [];
+  const cycles = chain.length > 0 ? findCycles(pendingLinksOf(graph), [id]) : [];
   return { ready: isReady(graph, id), chain, causes: [...causes], cycles };
 }

@@ -1,20 +1,14 @@
 import { mkdirSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { CoppiceError, messageOf } from "../model/errors.ts";
+import { type Connection, connect, type SqlValue, type Statement } from "./sqlite.ts";
 
-export type SqlValue = string | number | null;
+export type { SqlValue };
 
-interface Statement {
-  run(...values: SqlValue[]): { changes: number | bigint };
-  get(...values: SqlValue[]): unknown;
-  all(...values: SqlValue[]): unknown[];
-}
-
-interface Connection {
-  exec(sql: string): void;
-  prepare(sql: string): Statement;
-  close(): void;
+export interface OutsideChange {
+  undo(): void;
+  /** Clears up after the commit. */
+  keep?(): void;
 }
 
 const LOCK_WAIT_SECONDS = 60;
@@ -24,7 +18,8 @@ export class Database {
   readonly path: string;
   readonly #connection: Connection;
   readonly #statements = new Map<string, Statement>();
-  #undo: (() => void)[] | undefined;
+  /** What is tied to the open transaction, latest first. */
+  #outside: OutsideChange[] | undefined;
 
   constructor(path: string, migrations: readonly string[]) {
     this.path = path;
@@ -73,38 +68,29 @@ export class Database {
 
   /** Takes the write lock first, so what `work` reads stays true until it commits. An inner call joins the outer. */
   transaction<T>(work: () => T): T {
-    if (this.#undo) return work();
+    if (this.#outside) return work();
     this.exec("BEGIN IMMEDIATE");
-    this.#undo = [];
+    this.#outside = [];
     try {
       const result = work();
       this.exec("COMMIT");
+      quietly(this.#outside.map(({ keep }) => keep));
       return result;
     } catch (error) {
-      this.#rollBack();
+      quietly([...this.#outside.map(({ undo }) => undo), () => this.#connection.exec("ROLLBACK")]);
       throw error;
     } finally {
-      this.#undo = undefined;
+      this.#outside = undefined;
     }
   }
 
   /** Ties a change outside the database to the open transaction. */
-  onRollback(undo: () => void): void {
-    this.#undo?.unshift(undo);
+  tie(change: OutsideChange): void {
+    this.#outside?.unshift(change);
   }
 
   close(): void {
     this.#connection.close();
-  }
-
-  #rollBack(): void {
-    for (const undo of [...(this.#undo ?? []), () => this.#connection.exec("ROLLBACK")]) {
-      try {
-        undo();
-      } catch {
-        // The first error is the one to report. After a full disk, SQLite has rolled back already.
-      }
-    }
   }
 
   #migrate(migrations: readonly string[]): void {
@@ -147,10 +133,14 @@ export class Database {
   }
 }
 
-function connect(path: string): Connection {
-  const builtIn = Number.parseInt(process.versions.node, 10) >= 24;
-  const { DatabaseSync } = createRequire(import.meta.filename)(builtIn ? "node:sqlite" : "@photostructure/sqlite");
-  return new DatabaseSync(path);
+function quietly(steps: ((() => void) | undefined)[]): void {
+  for (const step of steps) {
+    try {
+      step?.();
+    } catch {
+      // The transaction's own outcome is the one to report. After a full disk, SQLite has rolled back already.
+    }
+  }
 }
 
 /** Whether SQLite threw this because the file is corrupt. */

@@ -1,6 +1,18 @@
-import { existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { CoppiceError, messageOf } from "../model/errors.ts";
+import { randomId } from "../model/ids.ts";
+import type { OutsideChange } from "./database.ts";
 
 /** A reader sees the old text or the new, never a part. `flush` makes it survive a power cut, at a price. */
 export function replaceFile(path: string, text: string | Uint8Array, { flush = true } = {}): void {
@@ -13,6 +25,28 @@ export function replaceFile(path: string, text: string | Uint8Array, { flush = t
     rmSync(temporary, { force: true });
     throw cannotWrite(path, cause);
   }
+}
+
+/**
+ * Call before replacing or deleting a file. A second link to it, in `spareFolder`, lets the change be undone
+ * on a disk that has no room left to write the old text again.
+ */
+export function undoableChange(path: string, spareFolder: string): OutsideChange {
+  if (!existsSync(path)) return { undo: () => rmSync(path, { force: true }) };
+  const spare = join(spareFolder, `${randomId("undo")}.tmp`);
+  try {
+    linkSync(path, spare);
+  } catch {
+    const bytes = readFileSync(path);
+    return { undo: () => replaceFile(path, bytes) };
+  }
+  const keep = () => rmSync(spare, { force: true });
+  const undo = () => {
+    renameSync(spare, path);
+    // Renaming does nothing while both names are still the same file.
+    keep();
+  };
+  return { keep, undo };
 }
 
 /** Whether `replaceFile` made this, and was killed before it could rename it. */
@@ -36,6 +70,8 @@ function cannotWrite(path: string, cause: unknown): CoppiceError {
   return new CoppiceError("storage", message, { cause });
 }
 
+const IF_PRESENT = { throwIfNoEntry: false } as const;
+
 export interface Stamp {
   /** Differs after any later change, provided that it is `settled`. */
   value: string;
@@ -47,11 +83,21 @@ export interface Stamp {
 
 /** Undefined when there is no such file. Goes by the change time, which programs cannot set back. */
 export function stampOf(path: string): Stamp | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = statSync(path, IF_PRESENT);
   if (!stats) return undefined;
   const { ctimeMs, size, mtimeMs } = stats;
   const tick = ctimeMs % 1000 === 0 ? 2000 : 20;
-  return { value: `${Math.floor(ctimeMs)}/${size}`, settled: Date.now() - ctimeMs > tick, size, modifiedAt: mtimeMs };
+  return { value: stampValue(stats), settled: Date.now() - ctimeMs > tick, size, modifiedAt: mtimeMs };
+}
+
+/** Like comparing `stampOf(path)?.value`, but light enough for every file of a large backlog. */
+export function hasStamp(path: string, value: string): boolean {
+  const stats = statSync(path, IF_PRESENT);
+  return stats !== undefined && stampValue(stats) === value;
+}
+
+function stampValue({ ctimeMs, size }: Stats): string {
+  return `${Math.floor(ctimeMs)}/${size}`;
 }
 
 /** What to record for a file: a stamp that is not yet settled is not worth keeping. */

@@ -79,6 +79,20 @@ export function troubledFiles(db: Database): FileRecord[] {
   );
 }
 
+/** There may be tens of thousands, so they are fetched as one string. */
+export function eachRecordedStamp(
+  db: Database,
+  scope: "unfinished" | "all",
+  visit: (path: string, stamp: string) => void,
+): void {
+  const lines = db.value<string>(
+    `SELECT group_concat(path || '//' || stamp, '//') FROM states CROSS JOIN files INDEXED BY files_stamps USING (id)
+     WHERE health IN ('ok', 'broken') ${scope === "all" ? "" : "AND status NOT IN ('done', 'cancelled')"}`,
+  );
+  const parts = lines?.split("//") ?? [];
+  for (let at = 0; at < parts.length; at += 2) visit(parts[at] ?? "", parts[at + 1] ?? "");
+}
+
 export function missingFiles(db: Database): FileRecord[] {
   return db.all("SELECT id, path, stamp, health, problem FROM files WHERE health = 'missing'");
 }

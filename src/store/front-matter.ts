@@ -16,6 +16,11 @@ export interface FrontMatter {
 
 export type YamlMap = Yaml.YAMLMap.Parsed<Yaml.ParsedNode, Yaml.ParsedNode | null>;
 
+/** Takes a carriage return on its own as the end of a line. Offsets stay the same. */
+export function withNewlines(text: string): string {
+  return text.replace(/\r+\n?/g, (end) => (end.endsWith("\n") ? end : "\n".repeat(end.length)));
+}
+
 export function findFrontMatter(text: string, name: string): FrontMatter | undefined {
   const opening = /^\s*---[ \t]*\r?\n/.exec(text);
   if (!opening) return undefined;
@@ -26,14 +31,17 @@ export function findFrontMatter(text: string, name: string): FrontMatter | undef
   return { start, end, bodyStart: end + closing[0].length };
 }
 
+const LINE_START = /(?<=^|\n)[ \u00a0-]*(\w+:\u00a0*)?/g;
+
 /** Parses `text[start, end)` as keys and values. The nodes' ranges count from `start`. */
 export function parseYamlMap(
   text: string,
   name: string,
   { start, end } = { start: 0, end: text.length },
 ): { document: Yaml.Document; items: YamlMap["items"] } {
-  const source = text.slice(start, end);
-  const marker = source.search(/^(<{7}|={7}|>{7})(\s|$)/m);
+  // Text copied from a web page has no-break spaces where YAML needs plain ones.
+  const source = withNewlines(text.slice(start, end)).replace(LINE_START, (gap) => gap.replaceAll("\u00a0", " "));
+  const marker = source.search(/(?<=^|\n)(<{7}|={7}|>{7})(\s|$)/);
   if (marker >= 0) throw faultAt(name, text, start + marker, "a merge conflict is unresolved");
 
   const document = yaml().parseDocument(source, { prettyErrors: false, logLevel: "error" });
@@ -49,7 +57,7 @@ export function parseYamlMap(
 }
 
 export function faultAt(name: string, text: string, offset: number, fault: string): CoppiceError {
-  return new CoppiceError("invalid_input", `${name}:${text.slice(0, offset).split("\n").length}: ${fault}`);
+  return new CoppiceError("invalid_input", `${name}:${text.slice(0, offset).split(/\r*\n|\r/).length}: ${fault}`);
 }
 
 const PLAIN = /^[\p{L}][\p{L}\p{N} _./()-]*(?<! )$/u;

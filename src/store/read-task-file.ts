@@ -4,7 +4,7 @@ import { messageOf } from "../model/errors.ts";
 import { checkTitle } from "../model/limits.ts";
 import { DEFAULT_PRIORITY, type Source, type TaskContent } from "../model/task.ts";
 import { foldWord, parseKind, parsePriority } from "../model/vocabulary.ts";
-import { type FrontMatter, faultAt, findFrontMatter, parseYamlMap, yaml } from "./front-matter.ts";
+import { type FrontMatter, faultAt, findFrontMatter, parseYamlMap, withNewlines, yaml } from "./front-matter.ts";
 
 export type FileKey = Exclude<keyof TaskContent, "description" | "fields">;
 
@@ -47,7 +47,8 @@ export function emptyContent(title: string, createdAt: number): TaskContent {
 }
 
 /** Reads a task file, or throws with its name and line. `firstSeen` stands in for a missing `createdAt`. */
-export function readTaskFile(text: string, name: string, firstSeen: number): TaskContent {
+export function readTaskFile(saved: string, name: string, firstSeen: number): TaskContent {
+  const text = withNewlines(saved);
   const frontMatter = findFrontMatter(text, name);
   const content = { ...emptyContent("", firstSeen), ...(frontMatter && readKeys(text, name, frontMatter)) };
   const bodyStart = frontMatter?.bodyStart ?? 0;
@@ -67,9 +68,10 @@ export function readTaskFile(text: string, name: string, firstSeen: number): Tas
 export const TITLE_LINE = /^\s*(?:#+[ \t]+)?(.*)(?:\r?\n=+[ \t]*$)?/m;
 
 export function tidyDescription(text: string): string {
-  return text
+  return withNewlines(text)
     .replace(/\r+\n/g, "\n")
     .replace(/^\s*\n/, "")
+    .replace(/^\uFEFF+/, "")
     .trimEnd();
 }
 
@@ -89,7 +91,7 @@ function readKeys(text: string, name: string, frontMatter: FrontMatter): Partial
     const key = fileKey(String(keyNode));
     try {
       const data = value?.toJS(document) ?? null;
-      if (!key) fields.push([String(keyNode), data]);
+      if (!key) fields.push([String(keyNode), asJson(data)]);
       else if (known.has(key)) throw new Error("it is given twice");
       else if (value && data !== null && data !== "") {
         const typed = key === "title" ? wholeTitle(value, text.slice(frontMatter.start)) : undefined;
@@ -115,6 +117,15 @@ export function asTyped(node: unknown, data?: unknown): unknown {
   if (isSeq(node)) return node.items.map((item) => asTyped(item));
   if (isMap(node)) return Object.fromEntries(node.items.map(({ key, value }) => [String(key), asTyped(value)]));
   return data;
+}
+
+/** An alias can make a YAML value contain itself, and no index or export could hold that. */
+function asJson(value: unknown): unknown {
+  try {
+    return JSON.parse(JSON.stringify(value));
+  } catch {
+    throw new Error("a value cannot contain itself");
+  }
 }
 
 function single(value: unknown): string {
@@ -154,6 +165,8 @@ function stringsOf(value: unknown, required: string, except?: string): Record<st
 export function toTime(text: string): number {
   const iso = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d[\d:.]*) ?(Z|[+-][\d:]+)?)?$/i.exec(text);
   const time = iso ? Date.parse(`${iso[1]}T${iso[2] ?? "00:00"}${iso[3] ?? "Z"}`) : Number.NaN;
-  if (Number.isNaN(time)) throw new Error(`"${text}" is not a date such as 2026-12-01T09:30:00Z`);
+  // `Date.parse` would take 30 February for a day in March.
+  if (Number.isNaN(time) || !new Date(`${iso?.[1]}`).toISOString().startsWith(`${iso?.[1]}`))
+    throw new Error(`"${text}" is not a date such as 2026-12-01T09:30:00Z`);
   return time;
 }

@@ -75,6 +75,7 @@ export const MIGRATIONS: readonly string[] = [
     source TEXT,
     created_at INTEGER NOT NULL
   );
+  CREATE INDEX files_stamps ON files (id, path, stamp, health);
   CREATE INDEX files_by_parent ON files (parent) WHERE parent IS NOT NULL;
   CREATE INDEX files_by_source ON files (lower(source ->> 'id')) WHERE source IS NOT NULL;
   CREATE INDEX files_unwell ON files (health) WHERE health <> 'ok' OR problem IS NOT NULL;
@@ -98,5 +99,30 @@ export const MIGRATIONS: readonly string[] = [
     title, body, notes,
     content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
   );
+
+  -- The engine's answers for the unfinished tasks; see tasks/schedule.ts. Whoever writes, these triggers note what
+  -- is out of date: one task's answer, or by deleting the meta key 'schedule' all of them.
+
+  CREATE TABLE schedule (id TEXT PRIMARY KEY, held INTEGER NOT NULL, chain INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TABLE schedule_changes (id TEXT PRIMARY KEY) WITHOUT ROWID;
+
+  CREATE TRIGGER status_changed AFTER UPDATE OF status ON states
+  WHEN old.status <> new.status
+    AND (old.status IN ('done', 'cancelled', 'blocked') OR new.status IN ('done', 'cancelled', 'blocked'))
+  BEGIN INSERT INTO schedule_changes VALUES (new.id) ON CONFLICT DO NOTHING; END;
+
+  CREATE TRIGGER file_indexed BEFORE INSERT ON files WHEN EXISTS (SELECT 1 FROM meta WHERE key = 'schedule')
+  BEGIN
+    INSERT INTO schedule_changes SELECT new.id WHERE NOT EXISTS (SELECT 1 FROM files WHERE id = new.id) ON CONFLICT DO NOTHING;
+    DELETE FROM meta WHERE key = 'schedule' AND EXISTS (
+      SELECT 1 FROM files WHERE id = new.id
+        AND (health, kind, parent, depends_on) IS NOT (new.health, new.kind, new.parent, new.depends_on));
+  END;
+
+  CREATE TRIGGER file_health_changed AFTER UPDATE OF health ON files WHEN old.health <> new.health
+  BEGIN DELETE FROM meta WHERE key = 'schedule'; END;
+
+  CREATE TRIGGER file_forgotten AFTER DELETE ON files
+  BEGIN DELETE FROM meta WHERE key = 'schedule'; END;
   `,
 ];

@@ -38,20 +38,16 @@ export function indexForSearch(db: Database, id: string): void {
   );
 }
 
-/** The tasks that have every word, or a word that starts with it, best first. A hit in a title counts most. */
-export function searchIds(db: Database, text: string): string[] {
-  const query = ftsQuery(text);
-  if (query === "") return [];
-  return db.json(
-    `SELECT json_group_array(id) FROM (
-       SELECT id FROM search JOIN files ON n = search.rowid WHERE search MATCH ? ORDER BY bm25(search, 10, 1, 1), n)`,
-    query,
-  );
+/**
+ * Matches every word by its stem, or the start of a stem. The user's quotes make a phrase, and nothing else that they
+ * type is read as FTS5's syntax.
+ */
+export function searchQuery(text: string): string {
+  const terms = text.match(/"[^"]+"|[^\s"]+/g) ?? [];
+  const quoted = (term: string) => `"${searchable(term).replace(/["\0]/g, " ")}"`;
+  return terms.map((term) => (term.startsWith('"') ? quoted(term) : `${quoted(term)}*`)).join(" ") || '""';
 }
 
-/** Every term is quoted, so nothing that a user types is read as FTS5's syntax. Their own quotes make a phrase. */
-function ftsQuery(text: string): string {
-  const terms = (text.match(/"[^"]+"|[^\s"]+/g) ?? []).filter((term) => /[\p{L}\p{N}]/u.test(term));
-  const quoted = (term: string) => `"${searchable(term).replace(/["\0]/g, " ")}"`;
-  return terms.map((term) => (term.startsWith('"') ? quoted(term) : `${quoted(term)}*`)).join(" ");
+export function hasMatch(db: Database, text: string): boolean {
+  return db.get("SELECT 1 FROM search WHERE search MATCH ? LIMIT 1", searchQuery(text)) !== undefined;
 }

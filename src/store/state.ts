@@ -38,13 +38,10 @@ export function readState(db: Database, id: string): TaskState | undefined {
 export function writeState(db: Database, id: string, state: TaskState): void {
   const { status, assignee, leaseUntil, resolution, updatedAt } = state;
   db.run(
-    "INSERT OR REPLACE INTO states VALUES (?, ?, ?, ?, ?, ?)",
-    id,
-    status,
-    assignee,
-    leaseUntil,
-    resolution,
-    updatedAt,
+    `INSERT INTO states VALUES (?, ?, ?, ?, ?, ?)
+     ON CONFLICT DO UPDATE SET status = excluded.status, assignee = excluded.assignee,
+       lease_until = excluded.lease_until, resolution = excluded.resolution, updated_at = excluded.updated_at`,
+    ...[id, status, assignee, leaseUntil, resolution, updatedAt],
   );
 }
 

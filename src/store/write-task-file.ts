@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { hasCode } from "../model/errors.ts";
 import { checkSize, checkTitle, LIMITS } from "../model/limits.ts";
 import { isoTime, type TaskContent } from "../model/task.ts";
-import { findFrontMatter, inlineYaml, parseYamlMap, yaml } from "./front-matter.ts";
+import { findFrontMatter, inlineYaml, parseYamlMap, withNewlines, yaml } from "./front-matter.ts";
 import { FILE_KEYS, type FileKey, fileKey, readTaskFile, TITLE_LINE, tidyDescription } from "./read-task-file.ts";
 
 export type ContentChange = Partial<TaskContent>;
@@ -29,6 +30,9 @@ export function renderTaskFile(content: TaskContent): string {
 
 /** Rewrites only what differs. Comments, order, spelling and line endings elsewhere stay as they were. */
 export function editTaskFile(original: string, name: string, before: TaskContent, after: TaskContent): string {
+  if (original.includes("\r") && !original.includes("\n")) {
+    return editTaskFile(withNewlines(original), name, before, after).replaceAll("\n", "\r");
+  }
   const newline = original.includes("\r\n") ? "\r\n" : "\n";
   const file = { text: original, name, native: (text: string) => text.replaceAll("\n", newline) };
   const differs = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
@@ -116,7 +120,12 @@ function setDescription(file: File, description: string): string {
 }
 
 function readsBackAs({ text, name }: File, content: TaskContent): boolean {
-  return isDeepStrictEqual(readTaskFile(text, name, content.createdAt), JSON.parse(JSON.stringify(content)));
+  try {
+    return isDeepStrictEqual(readTaskFile(text, name, content.createdAt), JSON.parse(JSON.stringify(content)));
+  } catch (error) {
+    if (hasCode(error, "invalid_input")) return false;
+    throw error;
+  }
 }
 
 function withinLimit(text: string, { title }: TaskContent): string {

@@ -2,10 +2,12 @@ import { describeHold, holdsOn } from "../graph/readiness.ts";
 import { CoppiceError } from "../model/errors.ts";
 import { isoTime, type Task } from "../model/task.ts";
 import { nextStatus } from "../model/transitions.ts";
+import { selectIds } from "../store/queries.ts";
 import { type TaskState, writeState } from "../store/state.ts";
 import { callingAttempt } from "./calling-attempt.ts";
 import { findTask } from "./freshness.ts";
-import { type ListOptions, readyIds, taskOf } from "./read.ts";
+import { type ListOptions, readyFilter, taskOf } from "./read.ts";
+import { refreshSchedule } from "./schedule.ts";
 import { neighbourhood } from "./snapshots.ts";
 import { applyVerb, stateOf } from "./status-change.ts";
 import type { Workspace } from "./workspace.ts";
@@ -40,16 +42,13 @@ export function claimTask(workspace: Workspace, reference: string, options: Clai
 export function claimNext(workspace: Workspace, options: ClaimOptions & ListOptions = {}): Task {
   const { db } = workspace;
   workspace.actor();
-  const claimFirst = (candidates: string[]): Task | undefined => {
-    const isStillReady = (id: string) =>
-      stateOf(db, id).status === "open" && holdsOn(neighbourhood(workspace, [id]), id).length === 0;
-    const id = candidates.find(isStillReady);
+  // Checking the files is the slow part, so it happens before the lock is taken.
+  const filter = readyFilter(workspace, { ...options, limit: 1 });
+  const task = db.transaction(() => {
+    refreshSchedule(workspace);
+    const [id] = selectIds(db, filter);
     return id === undefined ? undefined : claimTask(workspace, id, options);
-  };
-  // Ranking is the slow part, so it happens before the lock is taken, and again only if others took everything.
-  const ranked = readyIds(workspace, options);
-  const task =
-    ranked.length > 0 && db.transaction(() => claimFirst(ranked) ?? claimFirst(readyIds(workspace, options)));
+  });
   if (task) return task;
   throw new CoppiceError("nothing_ready", 'No task is ready. "coppice status" shows what the rest are waiting for.');
 }

@@ -6,13 +6,13 @@ import { isFinished, type Task } from "../model/task.ts";
 import { plural } from "../model/text.ts";
 import { nextStatus, type Verb } from "../model/transitions.ts";
 import { openAttemptAt } from "../store/attempts.ts";
-import { dependentsOf, parentOf, tasksById, unfinishedChildrenOf } from "../store/queries.ts";
-import { eventsOf } from "../store/state.ts";
+import { parentOf, tasksById, unfinishedChildrenOf } from "../store/queries.ts";
+import { eventsOf, type TaskEvent } from "../store/state.ts";
 import { reportFromAttempt } from "./attempt-reports.ts";
 import { heldError } from "./claim.ts";
 import { findTask, storedLinks } from "./freshness.ts";
 import { taskOf } from "./read.ts";
-import { neighbourhood } from "./snapshots.ts";
+import { neighbourhood, waitingFor } from "./snapshots.ts";
 import { applyVerb, closeProjectsFrom, leaseRanOut, reopenProjectsFrom, stateOf } from "./status-change.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -75,9 +75,11 @@ function checkHolder({ db, actor }: Workspace, id: string, verb: Verb): void {
     if (RESULTS.includes(verb) || state.leaseUntil !== null)
       throw heldError(id, state, "Use --force to overrule them.");
   }
-  if (state.status === "open" && RESULTS.includes(verb)) {
-    const last = eventsOf(db, id).findLast((event) => event.to !== null);
-    if (last?.event === "expire" && last.message === leaseRanOut(actor())) {
+  if ((state.status === "open" || state.status === "review") && RESULTS.includes(verb)) {
+    const isOwn = (event: TaskEvent) => event.to !== null && event.actor === actor();
+    const isOwnExpiry = (event: TaskEvent) => event.event === "expire" && event.message === leaseRanOut(actor());
+    const last = eventsOf(db, id).findLast((event) => isOwn(event) || isOwnExpiry(event));
+    if (last && isOwnExpiry(last)) {
       throw new CoppiceError("stale", `Your lease on ${id} ran out. Run "coppice claim ${id}" first, or use --force.`);
     }
   }
@@ -105,16 +107,7 @@ function checkLanded({ db }: Workspace, id: string): void {
 
 /** The ready tasks among those that were waiting for these. */
 function freedBy(workspace: Workspace, finished: string[]): string[] {
-  const links = storedLinks(workspace);
-  const waiting = new Set<string>();
-  for (const id of finished) {
-    const parent = links.parentOf(id);
-    if (parent !== null) waiting.add(parent);
-    for (const dependent of dependentsOf(workspace.db, id)) {
-      const family = [dependent, ...descendantsOf(links, dependent)];
-      if (!family.includes(id)) for (const member of family) waiting.add(member);
-    }
-  }
-  const graph = neighbourhood(workspace, [...waiting]);
-  return [...waiting].filter((id) => isReady(graph, id));
+  const waiting = waitingFor(workspace, finished);
+  const graph = neighbourhood(workspace, waiting);
+  return waiting.filter((id) => isReady(graph, id));
 }

@@ -1,15 +1,11 @@
-import { chainsWaiting } from "../graph/chains.ts";
-import { describeDeadlock } from "../graph/cycles.ts";
-import type { Graph } from "../graph/graph.ts";
 import { descendantsOf } from "../graph/links.ts";
-import { rank, readyIn } from "../graph/readiness.ts";
 import { CoppiceError } from "../model/errors.ts";
 import { isFinished, isoTime, type Kind, STATUSES, type Status, type Task, type TaskDetail } from "../model/task.ts";
 import { indexedContent } from "../store/file-index.ts";
-import { selectTasks, type TaskFilter, tasksById } from "../store/queries.ts";
+import { selectIds, selectTasks, type TaskFilter } from "../store/queries.ts";
 import { eventsOf, readData } from "../store/state.ts";
 import { findTask, noticeAll, storedLinks } from "./freshness.ts";
-import { remainingWork } from "./snapshots.ts";
+import { refreshSchedule } from "./schedule.ts";
 import { stateOf } from "./status-change.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -31,25 +27,29 @@ export interface ListOptions {
 
 /** By priority, then age. */
 export function listTasks(workspace: Workspace, options: ListOptions = {}): Task[] {
-  const statuses = options.statuses ?? STATUSES.filter((status) => options.all || !isFinished(status));
-  noticeAll(workspace, statuses.some(isFinished) ? "all" : "unfinished");
-  warnOfKnots(workspace, remainingWork(workspace));
-  return selectTasks(workspace.db, { ...filterFor(workspace, options), statuses }).slice(0, options.limit);
+  return selectTasks(workspace.db, listFilter(workspace, options));
 }
 
 /** What can be started now, best first. */
 export function readyTasks(workspace: Workspace, options: ListOptions = {}): Task[] {
-  return tasksById(workspace.db, readyIds(workspace, options).slice(0, options.limit));
+  return selectTasks(workspace.db, readyFilter(workspace, options));
 }
 
 export function readyIds(workspace: Workspace, options: ListOptions = {}): string[] {
-  noticeAll(workspace);
-  const graph = remainingWork(workspace);
-  const ready = rank(readyIn(graph), warnOfKnots(workspace, graph)).map((task) => task.id);
+  return selectIds(workspace.db, readyFilter(workspace, options));
+}
+
+/** Brings the index up to date for a list, and says which of its tasks the list has. */
+export function listFilter(workspace: Workspace, options: ListOptions): TaskFilter {
+  const statuses = options.statuses ?? STATUSES.filter((status) => options.all || !isFinished(status));
+  noticeAll(workspace, statuses.some(isFinished) ? "all" : "unfinished");
   const filter = filterFor(workspace, options);
-  if (Object.values(filter).every((value) => value === undefined)) return ready;
-  const matching = new Set(selectTasks(workspace.db, { ...filter, ids: filter.ids ?? ready }).map((task) => task.id));
-  return ready.filter((id) => matching.has(id));
+  refreshSchedule(workspace);
+  return { ...filter, statuses };
+}
+
+export function readyFilter(workspace: Workspace, options: ListOptions): TaskFilter {
+  return { ...listFilter(workspace, { ...options, all: false }), statuses: options.statuses, ready: true };
 }
 
 export function showTask(workspace: Workspace, reference: string): TaskDetail {
@@ -93,24 +93,9 @@ export function detailOf({ db }: Workspace, task: Task): TaskDetail {
 }
 
 export function filterFor(workspace: Workspace, options: ListOptions): TaskFilter {
-  const { under, statuses, labels, kinds, assignee, priority } = options;
+  const { under, statuses, labels, kinds, assignee, priority, limit } = options;
   const below = under === undefined ? undefined : descendantsOf(storedLinks(workspace), findTask(workspace, under));
   const wanted = options.ids && new Set(options.ids);
   const ids = below?.filter((id) => wanted?.has(id) ?? true) ?? options.ids;
-  return { ids, statuses, labels, kinds, assignee, priority };
-}
-
-const MOST_KNOTS = 5;
-
-/** Names what hand edits have tied up for good. Returns the chain lengths that finding it works out. */
-function warnOfKnots(workspace: Workspace, graph: Graph): Map<string, number> {
-  const { lengths, cycles } = chainsWaiting(graph);
-  const knots = cycles.map(describeDeadlock);
-  for (const { task, dependencies } of graph.nodes.values()) {
-    for (const blocker of dependencies) {
-      if (!graph.nodes.has(blocker)) knots.push(`${task.id} waits for ${blocker}, which does not exist`);
-    }
-  }
-  for (const knot of knots.slice(0, MOST_KNOTS)) workspace.warn(knot);
-  return lengths;
+  return { ids, statuses, labels, kinds, assignee, priority, limit };
 }

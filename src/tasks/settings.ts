@@ -24,9 +24,10 @@ const texts = z.pipe(
 );
 const whole = (least: number, most: number) => {
   const error = `expected a whole number from ${least} to ${most}`;
-  return z.coerce
-    .number(error)
-    .check(z.refine((value) => Number.isInteger(value) && value >= least && value <= most, error));
+  return z.pipe(
+    z.transform((value) => (typeof value === "string" && value.trim() ? Number(value) : value)),
+    z.int(error).check(z.gte(least, error), z.lte(most, error)),
+  );
 };
 const innerPath = z
   .pipe(
@@ -116,6 +117,7 @@ export function requireSettings(root: string): Settings {
 
 function readEntries(source: string, report: SettingsReport): void {
   const { document, items } = parseYamlMap(source, SETTINGS_FILE);
+  const seen = new Set<string>();
   for (const { key: keyNode, value } of items) {
     const fault = (problem: string) =>
       faultAt(SETTINGS_FILE, source, keyNode.range[0], `${keyNode}: ${problem}`).message;
@@ -125,6 +127,8 @@ function readEntries(source: string, report: SettingsReport): void {
       continue;
     }
     try {
+      if (seen.has(setting.key)) throw new Error("it is given twice");
+      seen.add(setting.key);
       const given = value?.toJS(document) ?? undefined;
       const { data, error } = z.safeParse(setting.schema, given);
       if (error)

@@ -1,6 +1,7 @@
 import { type Graph, graphOfTasks } from "../graph/graph.ts";
-import { ancestorsOf } from "../graph/links.ts";
+import { ancestorsOf, descendantsOf, isRedundant } from "../graph/links.ts";
 import {
+  dependentsOf,
   finishedAmong,
   type Outline,
   outlinesById,
@@ -36,4 +37,19 @@ export function neighbourhood(workspace: Workspace, ids: readonly string[]): Gra
   // A blocker's own ancestry says whether depending on it is redundant.
   const withAncestors = [...near].flatMap((id) => [id, ...ancestorsOf(links, id)]);
   return graphOfTasks(outlinesById(workspace.db, withAncestors));
+}
+
+/** The tasks that these hold up directly: their parents, their dependents, and everything under those dependents. */
+export function waitingFor(workspace: Workspace, ids: readonly string[]): string[] {
+  const links = storedLinks(workspace);
+  const waiting = new Set<string>();
+  for (const id of ids) {
+    const parent = links.parentOf(id);
+    if (parent !== null) waiting.add(parent);
+    for (const dependent of dependentsOf(workspace.db, id)) {
+      if (isRedundant(links, dependent, id)) continue;
+      for (const member of [dependent, ...descendantsOf(links, dependent)]) waiting.add(member);
+    }
+  }
+  return [...waiting];
 }

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
-import { userInfo } from "node:os";
 import { join, relative, resolve } from "node:path";
-import { findRepository, gitDirOf, gitUserName, listWorktrees, type Repository } from "../git/repository.ts";
+import { findRepository, gitDirOf, listWorktrees, type Repository } from "../git/repository.ts";
 import { CoppiceError } from "../model/errors.ts";
 import { Database } from "../store/database.ts";
 import { recordable, stampOf } from "../store/disk.ts";
@@ -9,6 +8,7 @@ import { readMeta, writeMeta } from "../store/meta.ts";
 import { MIGRATIONS } from "../store/schema.ts";
 import { TaskFolder } from "../store/task-folder.ts";
 import { COPPICE_FOLDER, databasePathOf, SETTINGS_FILE, stateDirOf } from "./paths.ts";
+import { userName } from "./user-name.ts";
 
 /** One project, as one actor sees it from one folder. Every operation takes this first. */
 export interface Workspace {
@@ -60,7 +60,7 @@ export async function openWorkspace(options: WorkspaceOptions = {}, { create = f
       folder: new TaskFolder(db, root, tasks),
       leaseMs: lease,
       attemptId: process.env.COPPICE_ATTEMPT_ID || undefined,
-      actor: () => (actor ||= gitUserName(root) ?? userInfo().username),
+      actor: () => (actor ||= userName(db, root, repository)),
       warn,
     };
     if (!readMeta(db, "adopted")) (await import("./sync/adopt.ts")).adoptState(workspace);

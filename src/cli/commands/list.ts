@@ -1,8 +1,9 @@
 import type { Command } from "commander";
-import { KINDS, type Kind, STATUSES, type Status } from "../../model/task.ts";
+import { KINDS, type Kind, STATUSES, type Status, type Task } from "../../model/task.ts";
 import { parseKind, parsePriority, parseStatus } from "../../model/vocabulary.ts";
-import { type ListOptions, listTasks, readyTasks } from "../../tasks/read.ts";
-import { searchTasks } from "../../tasks/search.ts";
+import { selectTasksAsJson } from "../../store/queries.ts";
+import { type ListOptions, listFilter, readyFilter } from "../../tasks/read.ts";
+import { searchFilter } from "../../tasks/search.ts";
 import { type Context, flag, inProject, several, subcommand, wholeNumber } from "../command.ts";
 
 interface ListFlags {
@@ -21,9 +22,9 @@ interface ListFlags {
 export function register(program: Command): void {
   withFilters(
     subcommand(program, "list", "list unfinished tasks", "list --label auth", "list --status done --under t-8d3h"),
-  ).action(inProject((context, flags: ListFlags) => present(context, listTasks, flags, "No tasks match.")));
+  ).action(inProject((context, flags: ListFlags) => present(context, listFilter, flags, "No tasks match.")));
   withFilters(subcommand(program, "ready", "list the tasks that can start now, best first", "ready --limit 5")).action(
-    inProject((context, flags: ListFlags) => present(context, readyTasks, flags, "No task is ready.")),
+    inProject((context, flags: ListFlags) => present(context, readyFilter, flags, "No task is ready.")),
   );
   withFilters(
     subcommand(
@@ -37,7 +38,7 @@ export function register(program: Command): void {
     inProject((context, words: string[], flags: ListFlags) =>
       present(
         context,
-        (workspace, options) => searchTasks(workspace, words.join(" "), options),
+        (workspace, options) => searchFilter(workspace, words.join(" "), options),
         flags,
         "No tasks match.",
       ),
@@ -61,7 +62,7 @@ function withFilters(command: Command): Command {
 
 async function present(
   { workspace, out }: Context,
-  query: typeof listTasks,
+  query: typeof listFilter,
   flags: ListFlags,
   none: string,
 ): Promise<void> {
@@ -70,8 +71,9 @@ async function present(
   if (flags.file !== undefined || flags.touching !== undefined) {
     options.ids = await (await import("../../tasks/anchoring/queries.ts")).idsByCode(workspace, flags, options);
   }
-  const tasks = query(workspace, options);
-  if (out.json) return out.print(JSON.stringify(tasks));
+  const json = selectTasksAsJson(workspace.db, query(workspace, options));
+  if (out.json) return out.print(json);
+  const tasks: Task[] = JSON.parse(json);
   const { taskTable } = await import("../views/task-table.ts");
   out.print(tasks.length > 0 ? taskTable(tasks) : none);
 }

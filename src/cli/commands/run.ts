@@ -59,10 +59,12 @@ export function register(program: Command): void {
     .option("--dry-run", "print the order, the concurrency and the critical path, and change nothing")
     .action(inProject(run));
 
-  subcommand(program, "pause", "let the attempts under way finish, and start no more").action(
+  subcommand(program, "pause", "let the attempts under way finish, and start no more", "pause").action(
     inProject((context) => pause(context, true)),
   );
-  subcommand(program, "resume", "let paused runs go on").action(inProject((context) => pause(context, false)));
+  subcommand(program, "resume", "let paused runs go on", "resume").action(
+    inProject((context) => pause(context, false)),
+  );
 }
 
 async function run(context: Context, root: string | undefined, flags: RunFlags): Promise<void> {

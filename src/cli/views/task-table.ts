@@ -13,7 +13,7 @@ export function taskTable(tasks: Task[]): string[] {
 
   return tasks.map((task) => {
     const title = truncate(oneLine(task.title), room);
-    const spare = room - widthOf(title) - 2;
+    const spare = Number.isFinite(room) ? room - widthOf(title) - 2 : room;
     const remarks = spare > 3 ? truncate(remarksOn(task), spare) : "";
     const cells = [
       paint("cyan", pad(oneLine(task.id), idWidth)),

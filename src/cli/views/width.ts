@@ -1,9 +1,12 @@
-import stringWidth from "string-width";
 import { paint, type Style } from "../output.ts";
+import { terminal } from "../stdout.ts";
 
 /** The columns that text takes in a terminal. */
 export function widthOf(text: string): number {
-  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
+  if (/^[ -~\u00c0-\u024f…─-▟]*$/.test(text)) return text.length;
+  // Its emoji patterns take as long to compile as Node takes to start. The bundler runs a `require` only when reached.
+  const { default: stringWidth }: typeof import("string-width") = require("string-width");
+  return stringWidth(text);
 }
 
 export function pad(text: string, width: number): string {
@@ -12,7 +15,7 @@ export function pad(text: string, width: number): string {
 
 /** Cuts plain text to a width, between whole characters. */
 export function truncate(text: string, width: number): string {
-  if (widthOf(text) <= width) return text;
+  if (width === Number.POSITIVE_INFINITY || widthOf(text) <= width) return text;
   let kept = "";
   let used = 1;
   for (const { segment } of new Intl.Segmenter().segment(text)) {
@@ -25,7 +28,7 @@ export function truncate(text: string, width: number): string {
 
 /** A pipe gets whole lines. */
 export function terminalWidth(): number {
-  return (process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY;
+  return terminal()?.columns || Number.POSITIVE_INFINITY;
 }
 
 export type Span = [text: string, style?: Style];
@@ -37,7 +40,7 @@ export function fitted(...spans: Span[]): string {
   for (const [text, style] of spans) {
     if (room <= 0) break;
     const shown = truncate(text, room);
-    room -= widthOf(text);
+    if (Number.isFinite(room)) room -= widthOf(text);
     line += style ? paint(style, shown) : shown;
   }
   return line;
