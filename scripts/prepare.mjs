@@ -6,4 +6,4 @@ const npm = (command) => execSync(`npm --global=false ${command}`, { stdio: ["ig
 
 if (!existsSync("node_modules/esbuild")) npm("ci --include=dev --ignore-scripts");
 npm("run --silent build");
-npm("exec --no -- tsc -p tsconfig.types.json");
+npm("run --silent build:types");

@@ -1,1 +1,11 @@
-export { CoppiceError } from "./model/errors.ts";
+export { criticalPath } from "./graph/chains.ts";
+export { type Capacity, concurrency } from "./graph/concurrency.ts";
+export { type Explanation, explain } from "./graph/explain.ts";
+export { buildGraph, type Graph, type GraphNode, type Schedulable } from "./graph/graph.ts";
+export { isRunComplete, updateStatus } from "./graph/progress.ts";
+export { nextAvailable } from "./graph/readiness.ts";
+export { openProject } from "./library/open.ts";
+export type { Project, ProjectOptions } from "./library/project.ts";
+export { CoppiceError, type ErrorCode } from "./model/errors.ts";
+export type { Kind, Status, Task, TaskDetail } from "./model/task.ts";
+export type { Relation, TaskTree, TreeTask } from "./model/tracker.ts";
