@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-/** Each has a folder under `test/`, and needs more than Node and git. */
+/** Each has a folder under `test/`, and needs more than Node and git. A first test may have to install it. */
 const suites = ["corpus", "agents", "package", "browser", "postgres"];
 
 const common = { testTimeout: 120_000, hookTimeout: 300_000, setupFiles: ["test/support/setup.ts"] };
@@ -10,7 +10,9 @@ export default defineConfig({
     maxWorkers: "100%",
     projects: [
       { test: { ...common, name: "core", include: ["src/**/*.test.ts", "test/*.test.ts"] } },
-      ...suites.map((name) => ({ test: { ...common, name, include: [`test/${name}/**/*.test.ts`] } })),
+      ...suites.map((name) => ({
+        test: { ...common, name, include: [`test/${name}/**/*.test.ts`], testTimeout: 300_000 },
+      })),
     ],
   },
 });

@@ -1,0 +1,68 @@
+import { EventEmitter, once } from "node:events";
+import { expect, test } from "vitest";
+import { expectNoWorktrees, landedIds, outcomes, runProject, summaryOf } from "../support/run.ts";
+import { realAgent } from "./harness.ts";
+
+const PLAN = "# Trees\n\n- [ ] [P] Plant ash\n- [ ] [P] Plant hazel\n- [ ] Plant willow\n";
+
+const treeIn = (text) => /^# Plant (\w+)/m.exec(text)[1];
+
+async function run(repo, env, ...flags) {
+  repo.env = env;
+  return summaryOf(await repo.start("run", "--json", "--retries", "0", ...flags).ended);
+}
+
+test("OpenCode takes an imported checklist to commits on the target, two tasks at once", async () => {
+  const { repo } = runProject({}, { "tasks.md": PLAN });
+  repo.json("import", "tasks.md");
+  // Neither of the first two gets an answer until both have asked.
+  const asked = new Set();
+  const meeting = new EventEmitter();
+  const met = once(meeting, "met");
+  const { env, requests } = await realAgent("opencode", async ({ text, results, write }) => {
+    if (asked.add(treeIn(text)).size === 2) meeting.emit("met");
+    await met;
+    return results.length === 0 ? write(`${treeIn(text)}.txt`, "Planted\n") : `Planted the ${treeIn(text)}.`;
+  });
+
+  const summary = await run(repo, env, "--agent", "opencode", "--verify", "grep Planted *.txt", "-j", "2");
+
+  expect(summary).toMatchObject({ status: 0, attempts: 3 });
+  expect(summary.usage.costUsd).toBeGreaterThan(0);
+  expect(repo.git("ls-files").split("\n")).toEqual(["ash.txt", "hazel.txt", "tasks.md", "willow.txt"]);
+  expect(landedIds(repo)).toHaveLength(3);
+  expect(requests.at(-1).text).toMatch(/# Plant willow[\s\S]*changed ash\.txt\. Planted the ash\./);
+  expect(repo.run("log", landedIds(repo)[2]).stdout).toContain("Planted the willow.");
+  expectNoWorktrees(repo);
+});
+
+test("Codex takes a task to a commit on the target", async () => {
+  const { repo } = runProject({}, { "tasks.md": "- [ ] Plant ash\n" });
+  repo.json("import", "tasks.md");
+  const { env } = await realAgent("codex", ({ results, write }) =>
+    results.length === 0 ? write("ash.txt", "Planted\n") : "Done.",
+  );
+  expect(await run(repo, env, "--agent", "codex", "--verify", "test -e ash.txt")).toMatchObject({
+    status: 0,
+    attempts: 1,
+  });
+  expect(repo.git("show", "main:ash.txt")).toBe("Planted");
+});
+
+test("OpenCode reviews with another model, and its rejection goes back to the author", async () => {
+  const { repo } = runProject({ reviewer: { model: "mock/other" } });
+  const id = repo.add("Plant ash");
+  const { env, requests } = await realAgent("opencode", ({ model, text, results, write, run }) => {
+    if (results.length > 0) return "Done.";
+    if (!model.includes("other")) return write("ash.txt", text.includes("Water it too") ? "Watered\n" : "Planted\n");
+    return run(text.includes("+Watered") ? `coppice accept ${id}` : `coppice reject ${id} -m "Water it too"`);
+  });
+
+  expect(await run(repo, env, "--agent", "opencode", "--review", "--verify", "true")).toMatchObject({
+    status: 0,
+    attempts: 2,
+  });
+  expect(outcomes(repo, id)).toEqual(["rejected", "reviewed", "landed", "reviewed"]);
+  expect(requests.filter(({ model }) => model.includes("other"))[0].text).toContain("+Planted");
+  expect(repo.read("ash.txt")).toBe("Watered\n");
+});

@@ -1,0 +1,53 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, readdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { gitRepo, scratch } from "../support/repo.ts";
+
+const CHECKOUT = join(import.meta.dirname, "../..");
+const INSTALL = ["install", "--no-audit", "--no-fund", "--prefer-offline"];
+
+const exec = (cwd, program, ...args) =>
+  execFileSync(program, args, { cwd, encoding: "utf8", stdio: "pipe", env: { ...process.env, TMPDIR: scratch() } });
+
+/** The files that git knows of, as they are now, in a repository of their own. */
+function copyOfCheckout() {
+  const copy = gitRepo({});
+  const deleted = exec(CHECKOUT, "git", "ls-files", "-z", "--deleted").split("\0");
+  for (const path of exec(CHECKOUT, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard").split(
+    "\0",
+  )) {
+    if (!deleted.includes(path)) cpSync(join(CHECKOUT, path), copy.path(path));
+  }
+  copy.commit();
+  return copy;
+}
+
+function expectDemo(cwd, ...command) {
+  expect(exec(cwd, ...command, "demo")).toMatch(/scripted stand-in[\s\S]*Landed 5 tasks[\s\S]*Every task is finished/);
+}
+
+test("a packed tarball, installed globally with no install scripts, runs the demo on this Node and on Node 24", () => {
+  const [copy, prefix] = [copyOfCheckout(), scratch()];
+  symlinkSync(join(CHECKOUT, "node_modules"), copy.path("node_modules"));
+  exec(copy.dir, "npm", "pack", "--pack-destination", prefix);
+  exec(prefix, "npm", ...INSTALL, "--global", "--ignore-scripts", "--prefix", prefix, `./${readdirSync(prefix)[0]}`);
+  expectDemo(prefix, join(prefix, "bin/coppice"));
+
+  // From 24 on, SQLite is Node's own.
+  const other = scratch();
+  exec(other, "npm", ...INSTALL, "--prefix", other, `node-${process.platform}-${process.arch}@24`);
+  expectDemo(
+    prefix,
+    join(other, "node_modules", `node-${process.platform}-${process.arch}`, "bin/node"),
+    join(prefix, "bin/coppice"),
+  );
+});
+
+test("a git URL, installed into a project, runs the demo and gives the library", () => {
+  const user = gitRepo({ "package.json": "{}" });
+  exec(user.dir, "npm", ...INSTALL, `git+file://${copyOfCheckout().dir}`);
+  expectDemo(user.dir, user.path("node_modules/.bin/coppice"));
+  const script = 'import { CoppiceError } from "coppice"; console.log(CoppiceError.name)';
+  expect(exec(user.dir, process.execPath, "--input-type=module", "-e", script)).toContain("CoppiceError");
+});
