@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { readyTasks } from "../src/tasks/read.ts";
 import { importer, remarksOf, waits } from "./support/import.ts";
 import { SAMPLES } from "./support/import-samples.ts";
 
@@ -115,6 +116,7 @@ test.each([
   ["Phase 3 can start once Phases 1 through 2 are complete", { 3: "1 2" }],
   ["**Setup (Phase 1)**: No dependencies - BLOCKS all user stories", { 2: "1", 3: "1" }],
   ["**User Story 2 (P2)**: Depends on Setup + US1 (needs it)", { 3: "1 2" }],
+  ["Once Setup completes, all user stories can start in parallel (if staffed)", { 2: "1", 3: "1" }],
   ["Phases 2, 3 can run in parallel after Phase 1", { 2: "1", 3: "1" }],
 ])("the rule %s", async (rule, expected) => {
   const { report, tasks } = await plan(`${PHASES}- ${rule}\n`, { parallel: true });
@@ -141,6 +143,8 @@ test("implied order gives way to a stated rule, and to a statement that sections
   expect(forward.report.dropped).toEqual([]);
   const overlapping = await plan(`${PHASES}- Phase 3 can run in parallel with Phase 2\n`);
   expect(waits(overlapping.tasks)).toMatchObject({ 2: "1", 3: "1" });
+  const free = await plan(`${PHASES}- Phase 3 can run in parallel with Phases 1 and 2\n`);
+  expect(waits(free.tasks)).toEqual({ 2: "1", T002: "T001", T005: "T004" });
 });
 
 test("a checkbox or a section may state its own rule, and other prose is left alone", async () => {
@@ -158,4 +162,15 @@ test("a checkbox or a section may state its own rule, and other prose is left al
   );
   expect(waits(tasks)).toEqual({ 1.3: "1.1 1.2", 2: "1", 2.1: "1.3" });
   expect(report).toMatchObject({ remarks: [], dropped: [] });
+});
+
+test("a plan of many sections runs in order without a link between every pair", async () => {
+  const sections = Array.from(
+    { length: 100 },
+    (_, n) => `## ${n + 1}. Part\n- [${n % 3 === 2 ? "x" : " "}] ${n + 1}.1 Do\n`,
+  );
+  const { workspace, load, tasks } = await importer();
+  load({ "plan.md": sections.join("") });
+  expect(Math.max(...Object.values(tasks()).map(({ dependsOn }) => dependsOn.length))).toBeLessThan(25);
+  expect(readyTasks(workspace).map(({ source }) => source.id)).toEqual(["1.1"]);
 });

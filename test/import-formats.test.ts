@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { READERS } from "../src/importers/formats.ts";
+import { ForeignRecord } from "../src/importers/record.ts";
 import { Remarks } from "../src/importers/remarks.ts";
 import { CoppiceError } from "../src/model/errors.ts";
 import { importer, jsonLines, remarksOf, waits } from "./support/import.ts";
@@ -41,7 +42,7 @@ test("Beads", async () => {
     { type: "dependsOn", from: "bd-2", to: "bd-9", reason: "dangling" },
   ]);
   expect(remarksOf(report)).toMatch(
-    /"hooked" was read as in_progress: bd-2\n.*deleted: bd-2 → bd-3\n.*deleted in Beads: bd-3/,
+    /"hooked" was read as in_progress: bd-2\n.*"discovered-from" link.*: bd-1.1\n.*deleted: bd-2 → bd-3\n.*deleted in Beads: bd-3/,
   );
 });
 
@@ -162,6 +163,7 @@ describe.each(Object.entries(SAMPLES))("%s", (format, files) => {
       "Windows line ends and a BOM": (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`,
       "old Mac line ends": (text) => text.replaceAll("\n", "\r"),
       "empty lines around it": (text) => `\n\n${text}\n\n \n`,
+      "no-break spaces": (text) => text.replace(/(?<=^#|^-|^ROLE:) (?=\[|implement)/gm, "\u00a0"),
       "no last line end": (text) => text.trimEnd(),
       "stray spaces": (text) => text.replace(/^(?:-|\w+:|\s*[{"]|# \[).*[^-]$/gm, "$& "),
       "another letter case": (text) =>
@@ -171,7 +173,8 @@ describe.each(Object.entries(SAMPLES))("%s", (format, files) => {
     };
     for (const [how, save] of Object.entries(savings)) {
       const saved = lasting(await imported(mapTexts(save)));
-      for (const task of saved.tasks) task.description = task.description.replace(/ +$/gm, "");
+      for (const task of saved.tasks)
+        task.description = task.description.replace(/ +$/gm, "").replaceAll("\u00a0", " ");
       expect(saved, how).toEqual(clean);
     }
   });
@@ -250,6 +253,8 @@ test.each([
   ["docs/guide.md", "# Guide\n", /^docs holds no tasks in a known format/],
   ["notes.md", "# Notes\n\n- A plain list\n", /^notes.md:1: found no checkboxes/],
   ["plan.md", "- [ ] A\n\n```\ncode\n\n- [ ] B\n", /^plan.md:3: this code block is never closed/],
+  ["plan.md", `- [ ] A\n- [ ] ${"B".repeat(10_000)}\n`, /^plan.md:2: .*10000 characters/],
+  ["plan.md", "- [ ] A\n".repeat(2 ** 17 + 1), /plan.md is over the limit of 1 MiB/],
   ["plan.md", Buffer.from("- [ ] Café\n", "latin1"), /^plan.md is not UTF-8/],
   ["plan.md", Buffer.from("- [ ] A\n", "utf16le"), /^plan.md is not UTF-8/],
 ])("bad input %# (%s) is refused with its place, and imports nothing", async (path, text, message) => {
@@ -277,4 +282,20 @@ test("a folder with two backlogs names both, unless the format is given", async 
   const { load } = await importer();
   expect(() => load({ ...SAMPLES.beads, ...SAMPLES.tk }, { path: "." })).toThrow(".beads/issues.jsonl, .tickets");
   expect(load({}, { path: ".", format: "tk" }).tasks).toBe(2);
+});
+
+test.each([
+  ["Needs Review", "review"],
+  ["Ready for QA", "review"],
+  ["Ready", "open"],
+  ["Not Started", "open"],
+  ["Backlog", "open"],
+  ["In Development", "in_progress"],
+  ["On Hold", "blocked"],
+  ["Won't Do", "cancelled"],
+  ["✅ Shipped", "done"],
+])("the custom status %s is read as %s, and reported", (word, status) => {
+  const remarks = new Remarks();
+  expect(new ForeignRecord({ status: word }, "a.md:1", remarks).status()).toBe(status);
+  expect(remarks.list()).toHaveLength(1);
 });

@@ -19,11 +19,11 @@ const COMMENT =
 export const readBacklog: Reader = (files, { remarks }) => {
   const items = files.flatMap((file) => readTask(file, remarks) ?? []);
   const keys = new Set(items.map(({ key }) => key));
-  const byNumber = new Map(items.toReversed().map(({ key }) => [numberOf(key), key]));
-  // A project that changed its prefix, or left it out, still means its own tasks. Drafts and documents count apart.
+  const byNumber = new Map([...keys].reverse().map((key) => [numberOf(key), key]));
+  // A project that changed its prefix, or left it out, still means its own tasks.
   const resolve = (reference: string): string => {
     const key = keyOf(reference);
-    return keys.has(key) ? key : (!/^(draft|doc|decision|m)-/.test(key) && byNumber.get(numberOf(key))) || reference;
+    return keys.has(key) ? key : (byNumber.get(numberOf(key)) ?? reference);
   };
   for (const item of items) {
     item.parent &&= resolve(item.parent);
@@ -111,6 +111,7 @@ function keyOf(id: string): string {
   return id.toLowerCase().replace(/\b0+(?=\d)/g, "");
 }
 
+/** Drafts, documents and milestones are numbered apart from tasks, so they keep their prefix. */
 function numberOf(key: string): string {
-  return key.replace(/^\D+-/, "");
+  return key.replace(/^(?!(?:draft|doc|decision|m)-)\D+-/, "");
 }

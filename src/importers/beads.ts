@@ -81,7 +81,10 @@ function withLinks({ item, links }: Issue, issues: Map<string, Issue>, remarks: 
       remarks.add("Links dropped because their target was deleted", `${item.name.id} → ${link.to}`);
     else if (link.type === "blocks") item.dependsOn.push(key);
     else if (link.type === "parent-child") parents.push(key);
-    else information.push(link);
+    else {
+      information.push(link);
+      remarks.add(`A "${link.type}" link holds nothing up here, and is kept as information`, item.name.id ?? "");
+    }
   }
   const present = parents.filter((key) => issues.has(key));
   item.parent = present.find((key) => item.key.startsWith(`${key}.`)) ?? present[0] ?? parents[0] ?? null;

@@ -1,4 +1,5 @@
 import { messageOf } from "../model/errors.ts";
+import { oneLine } from "../model/text.ts";
 import type { SourceFile } from "./item.ts";
 import { refusal } from "./remarks.ts";
 
@@ -20,7 +21,9 @@ export function parseJson(text: string, name: string, firstLine = 1): unknown {
     const conflict = text.search(/^(<{7}|={7}|>{7})/m);
     const line = firstLine + text.slice(0, conflict < 0 ? faultOffset(text) : conflict).split("\n").length - 1;
     const fault =
-      conflict < 0 ? `the JSON is cut short or malformed (${messageOf(error)})` : "a merge conflict is unresolved";
+      conflict < 0
+        ? `the JSON is cut short or malformed (${oneLine(messageOf(error))})`
+        : "a merge conflict is unresolved";
     throw refusal(`${name}:${line}`, `${fault}. Fix it and import again.`);
   }
 }

@@ -19,10 +19,10 @@ const QUEUES: { name: string; status: Status; guess?: true }[] = [
   { name: "done", status: "done" },
 ];
 
-const KEY_LINE = /^[ \t]*(?:\*\*)?([A-Za-z][A-Za-z_ ]{0,29}?)(?:\*\*)?[ \t]*:(?:\*\*)?(?:[ \t]+(.*)|(?!\/\/)(.*))$/;
+const KEY_LINE = /^(?:\*\*)?([A-Za-z][A-Za-z_ ]{0,29}?)(?:\*\*)?[ \t]*:(?:\*\*)?(?:[ \t]+(.*)|(?!\/\/)(.*))$/;
 const KNOWN_KEY = /^(priority|role|project|branch|blockedby|dependson|(created|claimed)(at|by)?)$/;
 /** What the scheduler appends to a file as it moves it. */
-const APPENDED_KEY = /^[A-Z_]+_(BY|AT|REASON|COUNT|USED)$/;
+const APPENDED_KEY = /^([A-Z_]+_(BY|AT|REASON|COUNT|USED)|[Cc]laimed_[Bb]y)$/;
 
 export function queueNamed(folder: string): (typeof QUEUES)[number] | undefined {
   return QUEUES.find(({ name }) => foldWord(name) === foldWord(folder));
@@ -62,7 +62,7 @@ export const readQueues: Reader = (files, { remarks }) => {
 function readTask({ name, path, text }: SourceFile, queue: ReturnType<typeof queueNamed>, remarks: Remarks): Item {
   if (text.trim() === "") throw refusal(`${name}:1`, "the file is empty. Restore or remove it.");
   const id = basename(path).replace(/\.md$/i, "");
-  const [titleLine = "", title] = /^\s*#+[ \t]+(?:\[TASK-[^\]]*\])?(.*)/i.exec(text) ?? [];
+  const [titleLine = "", title] = /^\s*#+[^\S\n]*(?:\[TASK-[^\]]*\])?(.*)/i.exec(text) ?? [];
   const { fields, description } = takeHeader(text.slice(titleLine.length));
   const record = new ForeignRecord(fields, `${name}:1`, remarks);
   record.name = id;
@@ -97,7 +97,7 @@ function takeHeader(body: string): { fields: Record<string, string>; description
   const lines: string[] = [];
   let [inHeader, inCode] = [true, false];
   for (const line of body.split("\n")) {
-    const [, key = "", spaced, tight] = KEY_LINE.exec(line.trimEnd()) ?? [];
+    const [, key = "", spaced, tight] = KEY_LINE.exec(line.trim()) ?? [];
     const isField = inHeader
       ? KNOWN_KEY.test(foldWord(key)) || /^[A-Z_]+$/.test(key)
       : !inCode && APPENDED_KEY.test(key);

@@ -7,7 +7,10 @@ import { type Remarks, refusal } from "./remarks.ts";
 /** Words that people give their own statuses. The first that fits decides; with none, the task is open. */
 const STATUS_GUESSES: [RegExp, Status][] = [
   [/^(not|un|in)(started|done|finished|resolved|complete)|^ready(?!for(review|qa|test))/, "open"],
-  [/cancel|wont|willnot|abandon|obsolete|duplicate|tombstone|delete|drop|skip|supersede|invalid|recycled/, "cancelled"],
+  [
+    /cancel|won.?t|willnot|abandon|obsolete|duplicate|tombstone|delete|drop|skip|supersede|invalid|recycled/,
+    "cancelled",
+  ],
   [/review|test|verif(y|ication)|qa$|approval/, "review"],
   [/done|complete|close|finish|resolve|fixed|shipped|released|merged|deployed|archived/, "done"],
   [/block|hold|defer|wait|pause|postpone|later|someday|icebox|pinned|escalate|reject/, "blocked"],

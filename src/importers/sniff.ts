@@ -13,7 +13,7 @@ export function formatOfFile(place: Place, text: string): Format {
   const single = formatOfTaskFile(text);
   if (single)
     throw refusal(`${place.name}:1`, `this is one task of a ${single} backlog. Import its folder, or give --format.`);
-  if (/^\s*[-*+]\s*\[.?\]\s+\W*T\d{3}/im.test(text)) return "speckit";
+  if (/^[ \t]*[-*+] ?\[.?\] +[*`[]*T\d{3}/im.test(text)) return "speckit";
   return /[\\/]openspec[\\/]/i.test(place.absolute) ? "openspec" : "checklist";
 }
 
@@ -22,7 +22,7 @@ export function formatOfTaskFile(text: string): Format | undefined {
   const frontMatter = /^\s*---[ \t]*\n([\s\S]*?)(?:\n---|$)/.exec(text)?.[1] ?? "";
   const has = (key: string) => new RegExp(`^\\s*${key}\\s*:`, "im").test(frontMatter);
   if (has("id") && has("status")) return has("title") ? "backlog" : "tk";
-  return /^\s*#+ +(\[TASK-|.*\n\s*(ROLE|PRIORITY|BLOCKED_BY|DEPENDS_ON) *:)/.test(text) ? "octopoid" : undefined;
+  return /^\s*#+\s+(\[TASK-|.*\n\s*(ROLE|PRIORITY|BLOCKED_BY|DEPENDS_ON) *:)/.test(text) ? "octopoid" : undefined;
 }
 
 /** What does not parse goes to the likeliest reader, which names the line. */

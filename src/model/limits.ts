@@ -7,6 +7,8 @@ export const LIMITS = {
   titleCharacters: 500,
   nestingLevels: 100,
   importBytes: 500 * MIB,
+  checklistBytes: MIB,
+  checklistLineCharacters: 10_000,
   parsedSourceBytes: 2 * MIB,
   anchoredFileBytes: 32 * MIB,
 } as const;
@@ -19,7 +21,7 @@ export function checkSize(what: string, bytes: number, limit: number): void {
 
 /** Returns the title on one line, or refuses it. */
 export function checkTitle(text: string): string {
-  const title = text.trim().replace(/\s*[\r\n]\s*/g, " ");
+  const title = text.trim().replace(/\s+/g, (gap) => (/[\r\n]/.test(gap) ? " " : gap));
   if (title === "") throw new CoppiceError("invalid_input", "A task needs a title.");
   if (title.length > LIMITS.titleCharacters && [...title].length > LIMITS.titleCharacters) {
     throw new CoppiceError(

@@ -2,6 +2,9 @@ import { isGroup } from "../item.ts";
 import type { Rule } from "./rules.ts";
 import type { Step } from "./steps.ts";
 
+/** Past this many, later sections wait for the earlier ones through another, or the links would grow as a square. */
+const MOST_DIRECT = 20;
+
 export function applyStatedOrder(rules: Rule[]): void {
   for (const { steps, others } of rules.filter(({ type }) => type === "waits")) {
     for (const { item } of steps)
@@ -14,11 +17,12 @@ export function applyImpliedOrder(steps: Step[], rules: Rule[]): void {
   const ruled = new Set(rules.filter(({ type, whole }) => type === "waits" && whole).flatMap((rule) => rule.steps));
   const overlaps = rules
     .filter(({ type }) => type === "overlaps")
-    .map((rule) => new Set([...rule.steps, ...rule.others]));
-  const mayOverlap = (a: Step, b: Step) => overlaps.some((together) => together.has(a) && together.has(b));
+    .map(({ steps, others }) => [new Set(steps), new Set(others)] as const);
+  const mayOverlap = (a: Step, b: Step) =>
+    overlaps.some(([these, those]) => (these.has(a) && those.has(b)) || (these.has(b) && those.has(a)));
 
   for (const { children } of steps) {
-    const sections: Step[] = [];
+    let sections: Step[] = [];
     let batch: Step[] = [];
     let awaited: Step[] = [];
     for (const step of children) {
@@ -32,6 +36,10 @@ export function applyImpliedOrder(steps: Step[], rules: Rule[]): void {
       if (!isGroup(step.item) || !ruled.has(step)) {
         const earlier = sections.filter((other) => !(step.parallel && other.parallel) && !mayOverlap(step, other));
         step.item.impliedAfter = [...earlier, ...awaited].map(({ item }) => item.key);
+        if (isGroup(step.item) && earlier.length >= MOST_DIRECT) {
+          const covered = new Set(hasOpenWork(step) ? earlier : earlier.filter((other) => !hasOpenWork(other)));
+          sections = sections.filter((other) => !covered.has(other));
+        }
       }
       (isGroup(step.item) ? sections : batch).push(step);
     }
@@ -40,4 +48,8 @@ export function applyImpliedOrder(steps: Step[], rules: Rule[]): void {
 
 function isTicked({ item }: Step): boolean {
   return item.status === "done";
+}
+
+function hasOpenWork(step: Step): boolean {
+  return isGroup(step.item) ? step.children.some(hasOpenWork) : !isTicked(step);
 }

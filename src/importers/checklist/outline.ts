@@ -1,6 +1,7 @@
 import type { Heading, ListItem, Nodes, RootContent } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { LIMITS } from "../../model/limits.ts";
+import { CoppiceError } from "../../model/errors.ts";
+import { checkSize, LIMITS } from "../../model/limits.ts";
 import type { SourceFile } from "../item.ts";
 import { refusal, tooDeep } from "../remarks.ts";
 
@@ -24,17 +25,17 @@ export interface Prose {
 
 /** A letter or digit in brackets is a tag or a footnote, as in `[P]` and `[1]`, and `[x](…)` is a link. */
 const BOX = /^\[[ \t\u00a0]*(x|[^\p{L}\p{N}\s\]]\uFE0F?|)[ \t]*\](?!\()\s*/iu;
-const CHECKBOX_LINE = /^\s*(?:[-*+]|\d+[.)])\s*\[[ x]\]/im;
+const CHECKBOX_LINE = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]*\[[ x]\]/im;
 const FRONT_MATTER_OR_COMMENT = /(?<![\s\S])---\n(?=\w+:)[\s\S]*?\n---$|^[ \t]*<!--[\s\S]*?-->/gm;
 
 /** The file as a tree under an untitled entry. */
 export function outlineOf(file: SourceFile): Entry {
+  checkLimits(file);
   // Slips that leave a line looking like a checkbox to people: no space after the dash, or a no-break one.
   const text = file.text.replace(
     /^([ \t\u00a0]*)([-*+])\u00a0*(?=\[[ xX]\]\s)/gm,
     (_, indent, dash) => `${indent}${dash} `,
   );
-  checkDepth(text, file.name);
   const visible = text
     .replace(FRONT_MATTER_OR_COMMENT, (hidden) => hidden.replace(/[^\n]/g, " "))
     .replaceAll("\u00a0", " ");
@@ -92,16 +93,20 @@ function lineOf({ position }: Nodes): number {
 }
 
 function checkClosed(code: string, where: string): void {
-  if (/\n\s*(`{3,}|~{3,})\s*$/.test(code) || !CHECKBOX_LINE.test(code)) return;
+  if (/\n[ \t]*(`{3,}|~{3,})\s*$/.test(code) || !CHECKBOX_LINE.test(code)) return;
   throw refusal(where, "this code block is never closed, so it hides the checkboxes after it. Close it.");
 }
 
-/** The parser recurses, and slows down, with every level. */
-function checkDepth(text: string, name: string): void {
-  const deep = new RegExp(
-    `^(?:[ \\t]{${LIMITS.nestingLevels * 4},}[-*+]|(?:[ \\t]*(?:>|[-*+] )){${LIMITS.nestingLevels}})`,
-    "m",
-  );
-  const offset = text.search(deep);
-  if (offset >= 0) throw tooDeep(`${name}:${text.slice(0, offset).split("\n").length}`);
+/** Markdown parsers slow down more than in proportion to a file's length, its lines' and its depth. */
+function checkLimits({ name, text }: SourceFile): void {
+  checkSize(`The checklist ${name}`, Buffer.byteLength(text), LIMITS.checklistBytes);
+  const { nestingLevels, checklistLineCharacters } = LIMITS;
+  const nested = new RegExp(`^(?:[ \\t]{${nestingLevels * 4},}[-*+]|(?:[ \\t]*(?:>|[-*+] )){${nestingLevels}})`);
+  for (const [index, line] of text.split("\n").entries()) {
+    if (line.length > checklistLineCharacters) {
+      const fault = `the line is over the limit of ${checklistLineCharacters} characters. Split it.`;
+      throw new CoppiceError("limit_exceeded", `${name}:${index + 1}: ${fault}`);
+    }
+    if (nested.test(line)) throw tooDeep(`${name}:${index + 1}`);
+  }
 }

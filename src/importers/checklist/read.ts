@@ -7,7 +7,7 @@ import { References } from "./references.ts";
 import { type Rule, readRules } from "./rules.ts";
 import { type Step, stepsOf } from "./steps.ts";
 
-const ABOUT_ORDER = /depend|\border(ing)?\b|parallel|sequenc/i;
+const ABOUT_ORDER = /depend|\border(ing)?\b|parallel(?! team| example)|sequenc/i;
 /** Where a checkbox or a section says what it waits for: in a parenthesis, on a line of its own, or after a pause. */
 const OWN_RULE =
   /(?:^|[(,;.]|\s[-–—]\s)[ \t*_-]*((?:depends|dependenc(?:y|ies)|prerequisites?|blocked by|blocks|requires|after)\b(?:[^()\n]|\([^()\n]*\))*)|\b((?:depends on|blocked by) (?:tasks? )?T?\d[^()\n]*)/gim;
@@ -66,7 +66,7 @@ function statedRules(steps: Step[], onPuzzle: (line: number, text: string) => vo
   const readNotes = (note: Entry, aboutOrder: boolean) => {
     for (const block of note.prose) {
       if (!block.isCode)
-        for (const { text, line } of sentencesOf(block)) read(text, line, aboutOrder && !isCaption(text));
+        for (const { text, line } of sentencesOf(block)) read(text, line, aboutOrder && !isCaptionOrLegend(text));
       else if (aboutOrder && /[→▼►>]/.test(block.text)) onPuzzle(block.line, "a diagram");
     }
     for (const child of note.children) readNotes(child, aboutOrder || ABOUT_ORDER.test(child.text));
@@ -106,6 +106,6 @@ function sentencesOf({ text, line }: Prose): { text: string; line: number }[] {
   });
 }
 
-function isCaption(text: string): boolean {
-  return /:[*_]*$/.test(text);
+function isCaptionOrLegend(text: string): boolean {
+  return /:[*_]*$|marked \W?\[P\]/i.test(text);
 }

@@ -1,7 +1,7 @@
 import type { References } from "./references.ts";
 import type { Step } from "./steps.ts";
 
-/** `waits`: each of `steps` waits for all of `others`, if any. `overlaps`: none of them need wait for another. */
+/** `waits`: each of `steps` waits for all of `others`, if any. `overlaps`: none need wait for one of `others`, nor the reverse. */
 export interface Rule {
   type: "waits" | "overlaps";
   steps: Step[];
@@ -60,6 +60,8 @@ function readClause(
   implicit: Step[],
 ): { rules: Rule[]; subjects: Step[] } | undefined {
   if (ARROW.test(text)) return readChain(text, references);
+  const [, condition, consequence] = /^((?:once|after) [^,]+), (.+)$/i.exec(text) ?? [];
+  if (consequence) return readClause(`${consequence} ${condition}`, references, implicit);
   for (const form of [FREE, TOGETHER, AFTER, BEFORE]) {
     const [matched, subject = "", object = ""] = form.exec(text) ?? [];
     const named = subject === "" ? { steps: implicit, whole: true } : references.find(subject);
@@ -75,7 +77,7 @@ function readClause(
       const [partners = "", blockers] = object.split(/\b(?:after|once)\b/i);
       const together = partners.replace(/\(.*?\)/g, "").trim()
         ? find(partners)
-        : { others: [], whole: steps.length > 1 };
+        : { others: steps, whole: steps.length > 1 };
       const rules: Rule[] = [{ type: "overlaps", steps, ...together }];
       if (blockers !== undefined) rules.push({ type: "waits", steps, ...find(blockers) });
       return { subjects: steps, rules };
