@@ -1,23 +1,11 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { build, type Metafile, type Plugin, transform } from "esbuild";
+import { build, type Metafile, transform } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
 import { licenceNotices } from "./notices.ts";
+import { everydayCodeTogether, lazyProcessesInCommander } from "./start-up.ts";
 
 const shared = { platform: "node", target: "node20.19" } as const;
-
-/** Commander loads `node:child_process` for subcommands that are programs. We have none, and it slows every start. */
-const lazyProcessesInCommander: Plugin = {
-  name: "lazy-processes",
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^node:child_process$/ }, ({ importer }) =>
-      /[\\/]commander[\\/]/.test(importer) ? { path: "child_process", namespace: "lazy" } : undefined,
-    );
-    onLoad({ filter: /./, namespace: "lazy" }, () => ({
-      contents: 'exports.spawn = (...args) => process.getBuiltinModule("node:child_process").spawn(...args);',
-    }));
-  },
-};
 
 /**
  * CommonJS starts sooner than ES modules, but esbuild splits only the latter into chunks.
@@ -35,7 +23,7 @@ async function buildNodeEntries(): Promise<Metafile> {
     format: "esm",
     metafile: true,
     write: false,
-    plugins: [lazyProcessesInCommander],
+    plugins: [everydayCodeTogether, lazyProcessesInCommander],
   });
   for (const { path, text } of outputFiles) {
     const { code } = await transform(text, {

@@ -1,7 +1,7 @@
 import type { Argument, Command, Option } from "commander";
 import { isFinished, KINDS, STATUSES } from "../model/task.ts";
 import { oneLine } from "../model/text.ts";
-import { selectTasks } from "../store/queries.ts";
+import { selectTasks } from "../store/task-lists.ts";
 import { openWorkspace } from "../tasks/workspace.ts";
 
 /** Each passes the words typed so far to `coppice __complete`, and offers file names if that has nothing. */

@@ -18,6 +18,7 @@ export function printable(text: string): string {
 }
 
 export function oneLine(text: string): string {
+  if (/^[ -~]*$/.test(text)) return text;
   return printable(text).replace(/\s*[\n\t]\s*/g, " ");
 }
 

@@ -1,6 +1,6 @@
 import { isoTime, type Task } from "../model/task.ts";
-import { selectTasks } from "../store/queries.ts";
 import { eventsOf } from "../store/state.ts";
+import { selectTasks } from "../store/task-lists.ts";
 import { noticeAll } from "./freshness.ts";
 import type { Workspace } from "./workspace.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFile } from "../store/disk.ts";
-import { selectTasks } from "../store/queries.ts";
+import { selectTasks } from "../store/task-lists.ts";
 import { noticeAll } from "./freshness.ts";
 import { SETTINGS_FILE } from "./paths.ts";
 import { FORMAT_VERSION } from "./settings.ts";

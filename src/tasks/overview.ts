@@ -4,8 +4,9 @@ import { type Progress, progressByParent } from "../graph/outline.ts";
 import type { Stage } from "../model/attempt.ts";
 import { isFinished, isoTime, STATUSES, type Status, type Task } from "../model/task.ts";
 import { openAttempts } from "../store/attempts.ts";
-import { allOutlines, selectTasks, statusCounts, tasksById } from "../store/queries.ts";
+import { allOutlines, statusCounts, tasksById } from "../store/queries.ts";
 import { openRuns } from "../store/runs.ts";
+import { selectTasks } from "../store/task-lists.ts";
 import { readyIds } from "./read.ts";
 import type { Workspace } from "./workspace.ts";
 

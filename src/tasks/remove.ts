@@ -1,8 +1,9 @@
 import { CoppiceError } from "../model/errors.ts";
 import { isFinished, type Task } from "../model/task.ts";
 import { openAttemptAt } from "../store/attempts.ts";
-import { childrenOf, dependentsOf, selectTasks } from "../store/queries.ts";
+import { childrenOf, dependentsOf } from "../store/queries.ts";
 import { recordEvent } from "../store/state.ts";
+import { selectTasks } from "../store/task-lists.ts";
 import { callingAttempt } from "./calling-attempt.ts";
 import { heldError } from "./claim.ts";
 import { changeContent, removeDependency } from "./edit.ts";

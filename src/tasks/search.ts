@@ -1,7 +1,7 @@
 import { CoppiceError } from "../model/errors.ts";
 import type { Task } from "../model/task.ts";
-import { selectTasks, type TaskFilter } from "../store/queries.ts";
 import { hasMatch } from "../store/search-index.ts";
+import { selectTasks, type TaskFilter } from "../store/task-lists.ts";
 import { noticeAll } from "./freshness.ts";
 import { filterFor, type ListOptions } from "./read.ts";
 import type { Workspace } from "./workspace.ts";

@@ -1,10 +1,11 @@
 import type { Command } from "commander";
-import { KINDS, type Kind, STATUSES, type Status, type Task } from "../../model/task.ts";
+import { KINDS, type Kind, STATUSES, type Status } from "../../model/task.ts";
 import { parseKind, parsePriority, parseStatus } from "../../model/vocabulary.ts";
-import { selectTasksAsJson } from "../../store/queries.ts";
+import { selectRows, selectTasksAsJson } from "../../store/task-lists.ts";
 import { type ListOptions, listFilter, readyFilter } from "../../tasks/read.ts";
 import { searchFilter } from "../../tasks/search.ts";
 import { type Context, flag, inProject, several, subcommand, wholeNumber } from "../command.ts";
+import { taskTable } from "../views/task-table.ts";
 
 interface ListFlags {
   status?: Status[];
@@ -71,9 +72,8 @@ async function present(
   if (flags.file !== undefined || flags.touching !== undefined) {
     options.ids = await (await import("../../tasks/anchoring/queries.ts")).idsByCode(workspace, flags, options);
   }
-  const json = selectTasksAsJson(workspace.db, query(workspace, options));
-  if (out.json) return out.print(json);
-  const tasks: Task[] = JSON.parse(json);
-  const { taskTable } = await import("../views/task-table.ts");
+  const filter = query(workspace, options);
+  if (out.json) return out.print(selectTasksAsJson(workspace.db, filter));
+  const tasks = selectRows(workspace.db, filter);
   out.print(tasks.length > 0 ? taskTable(tasks) : none);
 }

@@ -1,14 +1,13 @@
-import type { Task } from "../../model/task.ts";
 import { oneLine } from "../../model/text.ts";
+import type { TaskRow } from "../../store/task-lists.ts";
 import { paint } from "../output.ts";
 import { STATUS_STYLE } from "./status.ts";
 import { pad, terminalWidth, truncate, widthOf } from "./width.ts";
 
 /** A line a task. On a narrow terminal the labels give way before the title does. */
-export function taskTable(tasks: Task[]): string[] {
-  const widest = (cell: (task: Task) => string) => tasks.reduce((most, task) => Math.max(most, widthOf(cell(task))), 0);
-  const idWidth = widest((task) => oneLine(task.id));
-  const statusWidth = widest((task) => task.status);
+export function taskTable(tasks: TaskRow[]): string[] {
+  const idWidth = tasks.reduce((most, { id }) => Math.max(most, widthOf(oneLine(id))), 0);
+  const statusWidth = tasks.reduce((most, { status }) => Math.max(most, status.length), 0);
   const room = Math.max(10, terminalWidth() - idWidth - statusWidth - "  P0    ".length);
 
   return tasks.map((task) => {
@@ -18,7 +17,7 @@ export function taskTable(tasks: Task[]): string[] {
     const cells = [
       paint("cyan", pad(oneLine(task.id), idWidth)),
       paint(task.priority < 2 ? "bold" : "dim", `P${task.priority}`),
-      paint(STATUS_STYLE[task.status], pad(task.status, statusWidth)),
+      paint(STATUS_STYLE[task.status], task.status.padEnd(statusWidth)),
       title,
       remarks && paint("dim", remarks),
     ];
@@ -26,7 +25,7 @@ export function taskTable(tasks: Task[]): string[] {
   });
 }
 
-function remarksOn({ kind, labels, assignee }: Task): string {
+function remarksOn({ kind, labels, assignee }: TaskRow): string {
   const remarks = [kind !== "task" && `(${kind})`, ...labels.map((label) => `#${label}`), assignee && `@${assignee}`];
   return oneLine(remarks.filter(Boolean).join(" "));
 }

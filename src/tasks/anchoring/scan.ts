@@ -7,7 +7,7 @@ import { pathFrom, WorkingTree } from "../../anchors/working-tree.ts";
 import { type CodeLocation, locationName } from "../../model/anchor.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { isFinished, type Task } from "../../model/task.ts";
-import { selectTasks } from "../../store/queries.ts";
+import { selectTasks } from "../../store/task-lists.ts";
 import { addTask } from "../add.ts";
 import { noticeAll } from "../freshness.ts";
 import { COPPICE_FOLDER } from "../paths.ts";
