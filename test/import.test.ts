@@ -53,6 +53,57 @@ test("an export comes back with every field, and an old one undoes nothing", () 
   }
 });
 
+test("any text survives in a task's file, and a second import of it changes nothing", async () => {
+  const odd = fc.constantFrom(
+    "\n",
+    "\r\n",
+    "---",
+    ": ",
+    " #",
+    '"',
+    "\\",
+    "\0",
+    "\u0085",
+    "\u2028",
+    "\uFEFF",
+    "\x7f",
+    "null",
+    "1.10",
+    ",",
+  );
+  const text = fc
+    .array(fc.oneof(odd, fc.string({ unit: "binary", maxLength: 3 })), { maxLength: 5 })
+    .map((parts) => `a${parts.join("")}z`);
+  const value = fc.oneof(
+    text,
+    fc.integer(),
+    fc.boolean(),
+    fc.array(text),
+    fc.dictionary(text, text, { noNullPrototype: true }),
+  );
+  const fields = fc.dictionary(text, value, { maxKeys: 3, noNullPrototype: true });
+  const task = fc.record({
+    title: text,
+    description: text,
+    labels: fc.array(text, { maxLength: 2 }),
+    fields,
+    assignee: text,
+  });
+  const rows = fc.sample(task, 300).map((row, index) => ({ id: `t-${index}`, ...row, notes: [{ text: row.title }] }));
+  const [first, clone] = [await importer(), await importer()];
+  first.load({ "tasks.jsonl": jsonLines(...rows) });
+  expect(first.load({}, { path: "tasks.jsonl" })).toMatchObject({ unchanged: 300, remarks: [] });
+
+  cpSync(first.repo.path(".coppice"), clone.repo.path(".coppice"), { recursive: true });
+  const [stored, reread] = [first.tasks(), clone.tasks()];
+  const withoutNul = (_, value) => (typeof value === "string" ? value.replaceAll("\0", "") : value);
+  for (const { id, fields, notes, assignee } of JSON.parse(JSON.stringify(rows), withoutNul)) {
+    const { title, description, labels } = stored[id];
+    expect(stored[id]).toMatchObject({ fields, notes, assignee });
+    expect(reread[id]).toMatchObject({ title, description, labels, fields });
+  }
+});
+
 describe("importing again", () => {
   const issue = (id, more = {}) => ({ id, title: id, issue_type: "task", ...more });
   const blockedBy = (...ids) => ({ dependencies: ids.map((id) => ({ depends_on_id: id, type: "blocks" })) });
@@ -102,6 +153,16 @@ describe("importing again", () => {
     repo.json("dep", "rm", "a", "b");
     load(files);
     expect(waits(tasks())).toEqual({ b: "a" });
+  });
+
+  test("reopens an epic that closed here when the source gives it more work", async () => {
+    const { repo, load, tasks } = await importer();
+    const child = (id) => issue(id, { dependencies: [{ depends_on_id: "epic", type: "parent-child" }] });
+    load(beads(issue("epic", { issue_type: "epic" }), child("a")));
+    repo.json("done", "a");
+    expect(tasks().epic.status).toBe("done");
+    load(beads(issue("epic", { issue_type: "epic" }), child("a"), child("b")));
+    expect(tasks()).toMatchObject({ epic: { status: "open" }, a: { status: "done" } });
   });
 
   test("follows a renumbered item, and reopens the section that gains one", async () => {

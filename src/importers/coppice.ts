@@ -38,7 +38,9 @@ const anchor = z.looseObject({
 });
 
 const exportedTask = z.object({
-  id: word.check(z.refine(isSafeId, "it must be a plain file name")),
+  id: word.check(
+    z.refine((id) => isSafeId(id) && !/^readme$/i.test(id), "it must be a plain file name, and not README"),
+  ),
   title: word,
   description: z.nullish(text),
   kind: z.nullish(parsed(parseKind)),

@@ -18,7 +18,7 @@ export class Place {
 
   get isFile(): boolean {
     const stats = this.#stats();
-    return stats !== undefined && !stats.isDirectory();
+    return stats !== undefined && (stats.isFile() || stats.isFIFO());
   }
 
   get isFolder(): boolean {

@@ -14,9 +14,14 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** SQLite would end a text at a NUL. */
+function withoutNul(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? value.replaceAll("\0", "") : value;
+}
+
 export function parseJson(text: string, name: string, firstLine = 1): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(text, text.includes("\\u0000") ? withoutNul : undefined);
   } catch (error) {
     const conflict = text.search(/^(<{7}|={7}|>{7})/m);
     const line = firstLine + text.slice(0, conflict < 0 ? faultOffset(text) : conflict).split("\n").length - 1;

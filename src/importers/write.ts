@@ -6,7 +6,7 @@ import { writeBaseline } from "../store/imports.ts";
 import { unfinishedChildrenOf } from "../store/queries.ts";
 import { eventsOf, readData, type TaskEvent } from "../store/state.ts";
 import { storeTask, type TaskWrite } from "../tasks/bulk.ts";
-import { closeProjectsFrom, reopenProjectsFrom } from "../tasks/status-change.ts";
+import { closeProjectsFrom, reopenProjectsFrom, stateOf } from "../tasks/status-change.ts";
 import type { Workspace } from "../tasks/workspace.ts";
 import { isGroup } from "./item.ts";
 import type { Planned } from "./planned.ts";
@@ -39,14 +39,16 @@ export function writePlanned(workspace: Workspace, task: Planned, now: number): 
 
 /** Opens or closes the projects that only group items, and reopens one that closed here if it has gained work. */
 export function settleProjects(workspace: Workspace, tasks: Planned[]): void {
-  const closedHere = tasks.filter(
-    ({ said, after }) => isFinished(after.progress.status) && !isFinished(said.progress.status),
-  );
-  const reopenable = new Set(closedHere.map(({ id }) => id));
+  // A project that the source itself calls finished is taken as it is.
+  const closedThere = new Set(tasks.filter(({ said }) => isFinished(said.progress.status)).map(({ id }) => id));
+  const gainedWork = new Set<string>();
   for (const { before, after } of tasks) {
     const { content, progress } = after;
     const isNewWork = !isFinished(progress.status) && (!before || isFinished(before.progress.status));
-    if (isNewWork && reopenable.has(content.parent ?? "")) reopenProjectsFrom(workspace, content.parent);
+    if (isNewWork && content.parent !== null && !closedThere.has(content.parent)) gainedWork.add(content.parent);
+  }
+  for (const id of gainedWork) {
+    if (isFinished(stateOf(workspace.db, id).status)) reopenProjectsFrom(workspace, id);
   }
   for (const { id } of tasks.filter(({ item }) => isGroup(item)).reverse()) {
     if (unfinishedChildrenOf(workspace.db, id).length > 0) reopenProjectsFrom(workspace, id);
