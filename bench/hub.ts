@@ -1,10 +1,13 @@
-import { cpSync, readFileSync, statSync } from "node:fs";
+import { cpSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { languageOf } from "../src/anchors/syntax/languages.ts";
 import { parse } from "../src/anchors/syntax/parser.ts";
 import { splitNul } from "../src/git/git.ts";
 import { LIMITS } from "../src/model/limits.ts";
 import { coppice, exec, median, newProject, peakMemory, report, time } from "./support.ts";
+
+const FILES = 5000;
+const BUNDLE_BYTES = 50_000;
 
 /** Indexes the repository that BENCH_REPOSITORY names or, with none, the sources of this package's dependencies. */
 export async function run(): Promise<void> {
@@ -15,8 +18,7 @@ export async function run(): Promise<void> {
     exec(repository, "git", "archive", "--output", archive, "HEAD");
     exec(dir, "tar", "-xf", archive);
   } else {
-    const filter = (path: string) => !basename(path).startsWith(".");
-    cpSync(join(import.meta.dirname, "../node_modules"), join(dir, "vendor"), { recursive: true, filter });
+    copyDependencies(dir);
   }
   exec(dir, "git", "add", "-A");
 
@@ -35,10 +37,23 @@ export async function run(): Promise<void> {
   });
   const again = median([1, 2, 3].map(() => time(() => coppice(dir, "hub", "index"))));
   const { files, symbols } = JSON.parse(coppice(dir, "hub", "status", "--json"));
-  report("files indexed", files, "", { atLeast: 5000 });
+  report("files indexed", files, "", { atLeast: FILES });
   report("symbols indexed", symbols, "");
   report("merely parsing them", parsing / 1000, " s");
   report("hub index", indexing / parsing, "x parsing", 3);
   report("hub index, peak memory", megabytes, " MB", 1024);
   report("hub index again, nothing changed", again / indexing, "x the first", 0.05);
+}
+
+/** As many times as it takes to have enough files, and without the bundles. */
+function copyDependencies(dir: string): void {
+  let files = 0;
+  const filter = (path: string) => {
+    const stats = lstatSync(path);
+    if (stats.isDirectory()) return !basename(path).startsWith(".");
+    return stats.isFile() && languageOf(path) !== undefined && stats.size < BUNDLE_BYTES && ++files <= FILES;
+  };
+  const dependencies = realpathSync(join(import.meta.dirname, "../node_modules"));
+  for (let copy = 0; files < FILES; copy++)
+    cpSync(dependencies, join(dir, `vendor${copy}`), { recursive: true, filter });
 }

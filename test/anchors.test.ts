@@ -36,6 +36,9 @@ it("shows drift until it is accepted, and heals without touching the task file",
 
   repo.write("src/prices.ts", "");
   expect(repo.error("anchor", "accept", id).message).toContain(`anchor rm ${id} 1`);
+  repo.write("src/back.ts", wrap([define("price")]));
+  expect(repo.json("context", id).anchors[0]).toMatchObject({ state: "fresh", path: "src/back.ts" });
+  repo.write("src/back.ts", "");
   repo.json("done", id);
   expect(repo.json("drift")).toEqual([]);
 });

@@ -98,6 +98,17 @@ describe("a symbol", () => {
     expect(now).toMatchObject({ state: "drifted", path: "B.java", symbol: "Parcel.cost" });
   });
 
+  it("does not pass to a stranger that took its name some commits after it was deleted", async () => {
+    const { repo, given } = await anchored({ "A.java": wrap([postage, other]) }, "A.java:3");
+    repo.write("A.java", wrap([other]));
+    repo.commit();
+    const stranger = "int postage(int weight, int rate) {\n  int total = weight * stamps(rate);\n  return total;\n}";
+    expect(await given({ "B.java": wrap([stranger]) })).toMatchObject({
+      state: "ambiguous",
+      candidates: [{ path: "B.java" }],
+    });
+  });
+
   it("has a diff when it was anchored before being committed", async () => {
     const repo = gitRepo();
     repo.write("A.java", wrap([postage]));

@@ -1,10 +1,10 @@
-import type { FoundAnchor } from "../model/anchor.ts";
+import type { AnchorLocation } from "../model/anchor.ts";
 import type { Database } from "./database.ts";
 
-/** Where an anchor was last found. It holds for as long as the files that `basis` describes are unchanged. */
+/** What the last search for an anchor found. It holds for as long as the files that `basis` describes are unchanged. */
 export interface Sighting {
   basis: string;
-  location: FoundAnchor;
+  location: AnchorLocation;
 }
 
 export function lastSighting(db: Database, anchor: string): Sighting | null {

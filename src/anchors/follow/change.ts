@@ -74,12 +74,21 @@ export class Change {
 
   async #readFamily(family: string): Promise<FileChange[]> {
     this.#paths ??= changedPaths(this.#root, this.before?.commit, this.after.commit);
-    const paths = (await this.#paths).filter((path) => familyOf(path) === family && !path.startsWith(".coppice/"));
+    const paths = (await this.#paths).filter((path) => familyOf(path) === family && isSearched(path));
     const files = new Map<string, FileChange>();
     for (const before of (await this.before?.read(paths)) ?? []) files.set(before.path, { before });
-    for (const after of await this.after.read(paths)) files.set(after.path, { ...files.get(after.path), after });
+    // A new link to a file does not make that file new.
+    const listed = new Set(paths);
+    for (const after of await this.after.read(paths)) {
+      if (listed.has(after.path)) files.set(after.path, { ...files.get(after.path), after });
+    }
     return [...files.values()];
   }
+}
+
+/** Tasks quote code, and are no place for it to have moved to. */
+export function isSearched(path: string): boolean {
+  return !path.startsWith(".coppice/");
 }
 
 /** With no `to`, the working tree and its untracked files. With no `from`, every file. */

@@ -5,7 +5,12 @@ import type { Target } from "../target.ts";
 import { Change, commitVersion, type Version } from "./change.ts";
 import { follow, type Outcome } from "./step.ts";
 
-const MOST_STEPS = 40;
+interface Step {
+  commit: string;
+  parent: string;
+}
+
+const MOST_STEPS = 24;
 
 /**
  * Follows code through each commit that touched its file, and then to `end`. Code that was renamed, then rewritten,
@@ -23,13 +28,10 @@ export async function followHistory(
     // A long history is crossed in strides, keeping half of the steps for the files that the code moves on to.
     const stride = Math.ceil((2 * ahead.length) / (MOST_STEPS - step + 1));
     const taken = ahead.splice(0, stride);
-    const next = taken.at(-1) ?? at;
-    const outcome = await follow(
-      target,
-      new Change(root, commitVersion(root, `${taken[0]}^`), commitVersion(root, next)),
-    );
+    const [parent = at, next = at] = [taken[0]?.parent, taken.at(-1)?.commit];
+    const outcome = await follow(target, new Change(root, commitVersion(root, parent), commitVersion(root, next)));
     const [place, another] = outcome.places;
-    if (!place) return undefined;
+    if (!place) return outcome;
     const found = !another && !outcome.unsure && (await targetAt(target.kind, place));
     if (!found) continue;
     if (place.source.path !== target.place.source.path)
@@ -39,10 +41,21 @@ export async function followHistory(
   return at === base ? undefined : follow(target, new Change(root, commitVersion(root, at), end));
 }
 
-async function commitsTouching(root: string, path: string, since: string, end: Version): Promise<string[]> {
+async function commitsTouching(root: string, path: string, since: string, end: Version): Promise<Step[]> {
   const range = `${since}..${end.commit ?? "HEAD"}`;
-  const args = ["--literal-pathspecs", "rev-list", "--reverse", "--first-parent", range, "--", path];
-  return (await tryGit(root, args)).stdout.split("\n").filter(Boolean);
+  const args = [
+    "--literal-pathspecs",
+    "rev-list",
+    "--reverse",
+    "--format=%H %P",
+    "--no-commit-header",
+    "--first-parent",
+    range,
+    "--",
+    path,
+  ];
+  const lines = (await tryGit(root, args)).stdout.split("\n").map((line) => line.split(" "));
+  return lines.flatMap(([commit, parent]) => (commit && parent ? { commit, parent } : []));
 }
 
 /** Undefined for a symbol that the parser cannot see there. */

@@ -17,6 +17,7 @@ interface Turnover {
 const TIE = 0.015;
 /** Code this alike, in its own file, is not worth a search of the others. */
 const CONVINCING = 0.8;
+const MOST_CANDIDATES = 12;
 
 /** What a symbol became, given what its file became. Several answers are a tie. */
 export async function followSymbol(old: CodeSymbol, home: Source | undefined, change: Change): Promise<CodeSymbol[]> {
@@ -36,9 +37,14 @@ export async function followSymbol(old: CodeSymbol, home: Source | undefined, ch
   return heirs.length > 0 ? heirs : renamedByCallers(old, here, [{ before: old.source, after: home }, ...files]);
 }
 
-/** The one new symbol of the same qualified name, in the first of these files to have any, if `old` is the one that went. */
-function soleNamesake(old: CodeSymbol, { removed, added }: Turnover, files: (Source | undefined)[]) {
-  if (removed.some((other) => other !== old && other.symbol === old.symbol && other.source === old.source)) return;
+/** One symbol of this name went and one came: in its own file, which is `files[0]`, or else in the others. */
+function soleNamesake(
+  old: CodeSymbol,
+  { removed, added }: Turnover,
+  files: (Source | undefined)[],
+): CodeSymbol | undefined {
+  if (removed.some((other) => other !== old && other.symbol === old.symbol && other.source === old.source))
+    return undefined;
   const namesakes = added.filter((now) => now.symbol === old.symbol && sameSort(old, now));
   const atHome = namesakes.filter(({ source }) => source === files[0]);
   const [only, another] = atHome.length > 0 ? atHome : namesakes.filter(({ source }) => files.includes(source));
@@ -85,9 +91,10 @@ function heirsOf(old: CodeSymbol, home: Source | undefined, { removed, added }: 
       return !added.some((other) => other !== now && plausible(rival, other) && score(rival, other) > claim);
     });
 
-  const free = added.filter((now) => plausible(old, now) && !claimed(now));
-  const ranking = ranked(free, (now) => score(old, now));
-  return leaders(ranking, 0, TIE);
+  const candidates = added.filter((now) => plausible(old, now));
+  const ranking = ranked(candidates, (now) => score(old, now)).slice(0, MOST_CANDIDATES);
+  const free = ranking.filter(({ item }) => !claimed(item));
+  return leaders(free, 0, TIE);
 }
 
 async function turnoverIn(files: FileChange[], old: CodeSymbol, change: Change): Promise<Turnover> {

@@ -1,20 +1,23 @@
-import { structuredPatch } from "diff";
 import { tryGit } from "../../git/git.ts";
 import type { Anchor, AnchorLocation } from "../../model/anchor.ts";
 import { CoppiceError } from "../../model/errors.ts";
-import { keepHead } from "../../model/text.ts";
 import { hashOf, readFingerprint } from "../fingerprint.ts";
-import { codeOf, foundAt, locationOf, MOST_CODE_CHARACTERS } from "../location.ts";
+import { foundAt, locationOf } from "../location.ts";
 import { commitOf, Originals } from "../originals.ts";
+import { bagOf, featuresOf, similarity } from "../similarity.ts";
 import { type Place, textOf } from "../source.ts";
 import { readingsOf, symbolsNamed, type Target, targetIn } from "../target.ts";
 import type { WorkingTree } from "../working-tree.ts";
 import { Change, commitVersion, type Version, workingVersion } from "./change.ts";
+import { diffOf } from "./diff.ts";
 import { followHistory, targetAt } from "./history.ts";
 import { follow, type Outcome } from "./step.ts";
 import { findByFingerprint } from "./without-original.ts";
 
 const MOST_CANDIDATES = 10;
+const MUCH_ALIKE = 0.75;
+/** Each may hold every file that changed since its commit. */
+const MOST_CHANGES_KEPT = 4;
 
 /** Follows anchors from their originals into one version of the repository. */
 export class Tracker {
@@ -49,8 +52,11 @@ export class Tracker {
     const target = await originalTarget(anchor, original);
     const base = await this.#baseOf(anchor);
     const outcome = await follow(target, this.#changeSince(base));
-    if (outcome.places.length === 1 || !base) return outcome;
-    return (await followHistory(this.#root, target, base, this.#now)) ?? outcome;
+    if (!base || isPlain(original, outcome)) return outcome;
+    const walked = await followHistory(this.#root, target, base, this.#now);
+    if (!walked) return outcome;
+    // When a commit plainly deleted the code, something a little like it that came at another time is only a candidate.
+    return walked.places.length > 0 ? walked : { ...outcome, unsure: true };
   }
 
   /** An anchor typed into a task file has no original, so it means whatever has that name today. */
@@ -90,6 +96,7 @@ export class Tracker {
     const root = this.#root;
     const change =
       this.#changes.get(commit) ?? new Change(root, commit ? commitVersion(root, commit) : undefined, this.#now);
+    if (!this.#changes.has(commit) && this.#changes.size >= MOST_CHANGES_KEPT) this.#changes.clear();
     this.#changes.set(commit, change);
     return change;
   }
@@ -100,16 +107,11 @@ async function originalTarget(anchor: Anchor, place: Place): Promise<Target> {
   return (await targetAt("symbol", place)) ?? { kind: "lines", place };
 }
 
-function diffOf(before: Place, after: Place): string {
-  const [old, now] = [before, after].map((place) => `${codeOf(place).replace(/\n$/, "")}\n`);
-  const patch = structuredPatch("", "", old ?? "", now ?? "", "", "", { context: 3, maxEditLength: 2000 });
-  const [from, to] = [before, after].map(({ source, start }) => source.lineAt(start) - 1);
-  const hunks = patch?.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-    `@@ -${oldStart + (from ?? 0)},${oldLines} +${newStart + (to ?? 0)},${newLines} @@`,
-    ...lines,
-  ]);
-  const header = [`--- a/${before.source.path}`, `+++ b/${after.source.path}`];
-  return keepHead([...header, ...(hunks ?? ["[too many changes to show]"])].join("\n"), MOST_CODE_CHARACTERS);
+/** One place, which either has the old name and file or is much like the old code. */
+function isPlain(original: Place, { places: [place, another] }: Outcome): boolean {
+  if (!place || another) return false;
+  if (place.source.path === original.source.path && place.symbol === original.symbol) return true;
+  return similarity(bagOf(featuresOf(textOf(original))), bagOf(featuresOf(textOf(place)))) >= MUCH_ALIKE;
 }
 
 export function trackerFor(tree: WorkingTree): Tracker {

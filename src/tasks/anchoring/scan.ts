@@ -1,6 +1,6 @@
 import { anchorOn, headOf } from "../../anchors/create.ts";
 import { locationOf } from "../../anchors/location.ts";
-import { bagOf, partsOf, similarity } from "../../anchors/similarity.ts";
+import { bagOf, memoised, partsOf, similarity } from "../../anchors/similarity.ts";
 import { textOf } from "../../anchors/source.ts";
 import { findTodos, type Todo } from "../../anchors/todos.ts";
 import { pathFrom, WorkingTree } from "../../anchors/working-tree.ts";
@@ -43,7 +43,8 @@ export async function scanComments(
     tree,
     [COPPICE_FOLDER, workspace.folder.path].map((path) => `:(exclude,literal)${path}`),
   );
-  const ids = known.map(({ id }) => id);
+  // Every finished TODO is gone for good, and a search for each would slow every later scan.
+  const ids = known.filter((task) => todos.some((todo) => isWordedLike(task, todo))).map(({ id }) => id);
   const { unclaimed, lost } = pairOff(todos, known, await locateTasks(workspace, ids));
 
   const wanted = unclaimed.filter(inScope).filter(({ place }) => {
@@ -76,19 +77,21 @@ function pairOff(todos: Todo[], tasks: Task[], located: Map<string, LocatedAncho
     for (const todo of unclaimed) if (isIts(todo)) return unclaimed.delete(todo);
     return false;
   };
-  const unplaced = tasks.filter(({ id, source }) => {
-    const places = located.get(id)?.flatMap(placesOf) ?? [];
-    const wording = bagOf(partsOf(source?.id ?? ""));
-    return !claim(
-      (todo) =>
-        places.some((place) => covers(place, todo)) && similarity(wording, bagOf(partsOf(keyOf(todo)))) >= REWORDED,
-    );
+  const unplaced = tasks.filter((task) => {
+    const places = located.get(task.id)?.flatMap(placesOf) ?? [];
+    return !claim((todo) => places.some((place) => covers(place, todo)) && isWordedLike(task, todo));
   });
   const lost = unplaced.filter(
     ({ source, status }) =>
       !claim((todo) => keyOf(todo) === source?.id && (todo.place.source.path === source.origin || !isFinished(status))),
   );
   return { unclaimed: [...unclaimed], lost };
+}
+
+const wordingOf = memoised((of: Task | Todo) => bagOf(partsOf("marker" in of ? keyOf(of) : (of.source?.id ?? ""))));
+
+function isWordedLike(task: Task, todo: Todo): boolean {
+  return similarity(wordingOf(task), wordingOf(todo)) >= REWORDED;
 }
 
 function covers({ path, startLine, endLine }: CodeLocation, { place }: Todo): boolean {

@@ -1,7 +1,7 @@
 import { Locator } from "../../anchors/locate.ts";
 import { unlessUnreadable } from "../../anchors/source.ts";
 import { WorkingTree } from "../../anchors/working-tree.ts";
-import { type Anchor, type AnchorLocation, type FoundAnchor, isFound } from "../../model/anchor.ts";
+import { type Anchor, type AnchorLocation, isFound } from "../../model/anchor.ts";
 import { anchorsByTask } from "../../store/queries.ts";
 import { lastSighting, recordSightings, type Sighting } from "../../store/sightings.ts";
 import type { Workspace } from "../workspace.ts";
@@ -29,15 +29,23 @@ export async function locateEach(
   const tree = new WorkingTree(root);
   const locator = new Locator(tree);
   const sightings = new Map<string, Sighting>();
-  const basisOf = (anchor: Anchor, found: FoundAnchor) =>
-    [anchor.path, found.path].map((path) => unlessUnreadable(() => tree.read(path))?.digest).join();
+  const startedAt = Date.now();
+  let treeState: Promise<string> | undefined;
+  // Code that was found rests on two files. Code that was not could turn up in any.
+  const basisOf = async (anchor: Anchor, location: AnchorLocation): Promise<string> => {
+    const paths = isFound(location) ? [anchor.path, location.path] : [anchor.path];
+    const digests = paths.map((path) => unlessUnreadable(() => tree.read(path))?.digest).join();
+    if (isFound(location)) return digests;
+    treeState ??= import("../../anchors/tree-state.ts").then(({ stateOf }) => stateOf(tree.root, startedAt));
+    return `${digests},${await treeState}`;
+  };
 
   const search = async (anchor: Anchor): Promise<AnchorLocation> => {
     const key = JSON.stringify(anchor);
     const last = lastSighting(db, key);
-    if (last && last.basis === basisOf(anchor, last.location)) return last.location;
+    if (last && last.basis === (await basisOf(anchor, last.location))) return last.location;
     const location = await locator.follow(anchor);
-    if (isFound(location)) sightings.set(key, { basis: basisOf(anchor, location), location });
+    sightings.set(key, { basis: await basisOf(anchor, location), location });
     return location;
   };
 
