@@ -9,7 +9,7 @@ const shared = { platform: "node", target: "node20.19" } as const;
 
 /**
  * CommonJS starts sooner than ES modules, but esbuild splits only the latter into chunks.
- * So this splits first and then converts each chunk. `dependencies` stay outside the bundle.
+ * So this splits first and then converts each chunk. `dependencies` and peers stay outside the bundle.
  */
 async function buildNodeEntries(): Promise<Metafile> {
   const { outputFiles, metafile } = await build({
@@ -17,7 +17,7 @@ async function buildNodeEntries(): Promise<Metafile> {
     entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
     outdir: "dist",
     outExtension: { ".js": ".cjs" },
-    external: Object.keys(manifest.dependencies),
+    external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
     bundle: true,
     splitting: true,
     format: "esm",
