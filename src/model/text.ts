@@ -39,3 +39,12 @@ export function plural(count: number, noun: string, many = `${noun}s`): string {
 export function shellWords(...words: string[]): string {
   return words.map((word) => (/^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 }
+
+/** A Markdown code block, with a fence longer than any in the code. */
+export function fenced(code: string): string {
+  const fence = (code.match(/`{3,}/g) ?? []).reduce(
+    (longest, run) => (run.length < longest.length ? longest : `${run}\``),
+    "```",
+  );
+  return `${fence}\n${code}\n${fence}`;
+}

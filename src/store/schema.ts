@@ -54,6 +54,20 @@ export const MIGRATIONS: readonly string[] = [
   -- A row is both the record of a landing under way and the lock on its branch.
   CREATE TABLE landings (target TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
 
+  -- Background sessions (model/session.ts), and what is known of agents' conversations (model/caller.ts).
+
+  CREATE TABLE sessions (
+    id TEXT PRIMARY KEY,
+    record TEXT NOT NULL,
+    status TEXT AS (record ->> 'status'),
+    notify TEXT AS (record ->> 'notify')
+  );
+  CREATE INDEX sessions_open ON sessions (status) WHERE status = 'running';
+  CREATE INDEX sessions_awaited ON sessions (notify) WHERE notify IS NOT NULL;
+
+  CREATE TABLE conversations (id TEXT PRIMARY KEY, record TEXT NOT NULL, seen_at INTEGER AS (record ->> 'seenAt'));
+  CREATE INDEX conversations_by_age ON conversations (seen_at);
+
   -- What a task's source said at its last import, so that the next can tell who changed what.
   CREATE TABLE baselines (task TEXT PRIMARY KEY, said TEXT NOT NULL);
 

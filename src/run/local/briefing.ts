@@ -1,6 +1,6 @@
 import { locateAnchors } from "../../anchors/locate.ts";
 import { type Anchor, type AnchorLocation, anchorName, isFound, locationName } from "../../model/anchor.ts";
-import { keepHead } from "../../model/text.ts";
+import { fenced, keepHead } from "../../model/text.ts";
 import { paragraphs } from "../attempt/prompt.ts";
 import type { Job } from "../executor.ts";
 import type { Carried } from "./saved-work.ts";
@@ -47,13 +47,4 @@ function describeCarried({ conflicts, startedOver }: Carried): string {
     startedOver.length > 0 &&
       `Its changes to these files were left in conflict and have been dropped, so make them again: ${startedOver.join(", ")}.`,
   );
-}
-
-/** With a fence longer than any in the code. */
-function fenced(code: string): string {
-  const fence = (code.match(/`{3,}/g) ?? []).reduce(
-    (longest, run) => (run.length < longest.length ? longest : `${run}\``),
-    "```",
-  );
-  return `${fence}\n${code}\n${fence}`;
 }

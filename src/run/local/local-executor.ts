@@ -3,6 +3,8 @@ import type { Agent } from "../../agents/agent.ts";
 import { findAgent } from "../../agents/catalog.ts";
 import { agentEnvironment } from "../../agents/environment.ts";
 import { execAgent } from "../../agents/exec.ts";
+import { toolServer } from "../../agents/tool-server.ts";
+import { callerVariables } from "../../model/caller.ts";
 import { CoppiceError, messageOf } from "../../model/errors.ts";
 import { oneLine } from "../../model/text.ts";
 import type { Settings } from "../../tasks/settings.ts";
@@ -61,10 +63,12 @@ export class LocalExecutor implements Executor {
     const carried = job.carry === undefined ? undefined : await carryOver(worktree, job.carry);
     const briefing = await brief(job, worktree.path, carried);
     if ("gone" in briefing) return { ...NOTHING, outcome: "code_gone", detail: briefing.gone };
+    const env = this.#environment(job, agent);
     const request = {
       cwd: worktree.path,
       prompt: briefing.prompt,
-      env: this.#environment(job, agent),
+      env,
+      mcpServers: [toolServer(worktree.path, env)],
       model: job.model ?? (job.agent === undefined ? settings.model : undefined),
       idleMs: settings.idleTimeout,
       totalMs: settings.timeout,
@@ -101,14 +105,12 @@ export class LocalExecutor implements Executor {
   }
 
   #environment({ attempt }: Job, agent: Agent): Record<string, string> {
+    const { id, task, role } = attempt;
     return agentEnvironment({
+      ...callerVariables({ conversation: id, attempt: id, task, role, actor: `agent:${agent.name}` }),
       PATH: [binFolder(this.#options.folder), process.env.PATH].filter(Boolean).join(delimiter),
-      COPPICE_TASK_ID: attempt.task,
       COPPICE_TASK_TITLE: oneLine(attempt.title),
       COPPICE_ATTEMPT: `${attempt.number}`,
-      COPPICE_ATTEMPT_ID: attempt.id,
-      COPPICE_ROLE: attempt.role,
-      COPPICE_ACTOR: `agent:${agent.name}`,
     });
   }
 }

@@ -2,13 +2,11 @@ import { existsSync, mkdirSync, realpathSync, symlinkSync, writeFileSync } from 
 import { rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
+import { COPPICE_COMMAND } from "../../agents/tool-server.ts";
 import { tryGit } from "../../git/git.ts";
 import { listWorktreesAsync } from "../../git/repository.ts";
 import { shellWords } from "../../model/text.ts";
 import type { Settings } from "../../tasks/settings.ts";
-
-/** The built command. Every chunk of the bundle sits beside it. */
-export const COPPICE_COMMAND = [process.execPath, join(import.meta.dirname, "cli.cjs")] as const;
 
 /**
  * Where a run keeps its worktrees. It is outside the checkout, whose test runners and editors would crawl them,

@@ -19,9 +19,12 @@ export async function makeAnchors(workspace: Workspace, written: readonly string
   return bound(workspace, distinct(anchors));
 }
 
-/** Code that the task is already anchored to gets no second anchor. */
 export async function addAnchors(workspace: Workspace, reference: string, written: readonly string[]): Promise<Task> {
-  const added = await makeAnchors(workspace, written);
+  return attachAnchors(workspace, reference, await makeAnchors(workspace, written));
+}
+
+/** Code that the task is already anchored to gets no second anchor. */
+export function attachAnchors(workspace: Workspace, reference: string, added: Anchor[]): Task {
   return changeContent(workspace, reference, ({ anchors }) => ({ anchors: distinct([...anchors, ...added]) }));
 }
 
