@@ -15,6 +15,8 @@ interface CommonOptions {
   json?: boolean;
 }
 
+export const FROM = ["--from <source>", "take tasks from github:OWNER/REPO#N, linear:TEAM-N, tk or tk:ID"] as const;
+
 export function withCommonOptions(command: Command): Command {
   return command
     .optionsGroup("Common options:")
@@ -44,7 +46,8 @@ export function inProject<Args extends unknown[]>(
 ): (this: Command, ...args: Args) => Promise<void> {
   return async function (...args) {
     const { out, options } = invocation(this);
-    const workspace = await openWorkspace(options);
+    // Tasks that are kept in another tracker need no `init`.
+    const workspace = await openWorkspace(options, { create: this.opts().from !== undefined });
     try {
       await action({ workspace, out }, ...args);
     } finally {

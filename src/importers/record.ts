@@ -1,22 +1,9 @@
+import { guessStatus } from "../model/status-words.ts";
 import { DEFAULT_PRIORITY, type Kind, type Status } from "../model/task.ts";
 import { foldWord, parseKind, parsePriority, parseStatus } from "../model/vocabulary.ts";
 import { toTime } from "../store/read-task-file.ts";
 import type { Fields } from "./json.ts";
 import { type Remarks, refusal } from "./remarks.ts";
-
-/** Words that people give their own statuses. The first that fits decides; with none, the task is open. */
-const STATUS_GUESSES: [RegExp, Status][] = [
-  [/^(not|un|in)(started|done|finished|resolved|complete)|^ready(?!for(review|qa|test))/, "open"],
-  [
-    /cancel|won.?t|willnot|abandon|obsolete|duplicate|tombstone|delete|drop|skip|supersede|invalid|recycled/,
-    "cancelled",
-  ],
-  [/review|test|verif(y|ication)|qa$|approval/, "review"],
-  [/done|complete|close|finish|resolve|fixed|shipped|released|merged|deployed|archived/, "done"],
-  [/block|hold|defer|wait|pause|postpone|later|someday|icebox|pinned|escalate|reject/, "blocked"],
-  [/progress|doing|active|start|wip|working|hooked|running|develop/, "in_progress"],
-  [/fail/, "failed"],
-];
 
 const OPEN_WORDS = ["pending"];
 const KIND_WORDS: Record<string, Kind> = { enhancement: "feature", story: "feature", defect: "bug" };
@@ -87,7 +74,7 @@ export class ForeignRecord {
   }
 
   status(key = "status"): Status {
-    const guess = (word: string) => STATUS_GUESSES.find(([pattern]) => pattern.test(foldWord(word)))?.[1] ?? "open";
+    const guess = (word: string) => guessStatus(word) ?? "open";
     const parse = (word: string) => (OPEN_WORDS.includes(foldWord(word)) ? "open" : parseStatus(word));
     return this.#parsed(key, parse, guess) ?? "open";
   }

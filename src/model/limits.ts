@@ -6,6 +6,7 @@ export const LIMITS = {
   taskFileBytes: MIB,
   titleCharacters: 500,
   nestingLevels: 100,
+  hostedTreeIssues: 10_000,
   importBytes: 500 * MIB,
   checklistBytes: MIB,
   checklistLineCharacters: 10_000,

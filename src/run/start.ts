@@ -48,7 +48,7 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
   const settings = settingsFor(workspace, options);
   requireCheck(settings);
   const target = await chooseTarget(workspace, options.into);
-  const source = await openTracker(workspace, options.from, options.root);
+  const source = await openTracker(workspace, options.from, options.root, signal);
   const tracker = patiently(source.tracker, settings.backoff / 10, signal);
   const graph = new LiveGraph(tracker, source.root);
   const first = await graph.fresh();

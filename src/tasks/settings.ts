@@ -3,6 +3,7 @@ import { join, posix } from "node:path";
 import * as z from "zod/mini";
 import { parseDuration } from "../model/duration.ts";
 import { CoppiceError, hasCode, messageOf } from "../model/errors.ts";
+import { STATUSES } from "../model/task.ts";
 import { decodeText } from "../model/text.ts";
 import { foldWord } from "../model/vocabulary.ts";
 import { faultAt, parseYamlMap } from "../store/front-matter.ts";
@@ -79,6 +80,12 @@ const SETTINGS = z.object({
   backoff: z._default(duration, MINUTE / 2),
   reviewer: z._default(agentChoice, {}),
   reviewRounds: z._default(whole(0, 100), 2),
+
+  poll: z._default(duration, MINUTE / 2),
+  linearStates: z._default(
+    z.partialRecord(z.enum(STATUSES), text, `expected some of ${STATUSES.join(", ")}, each with a state's name`),
+    {},
+  ),
 });
 
 export type Settings = z.infer<typeof SETTINGS>;

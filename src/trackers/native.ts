@@ -1,21 +1,21 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { findRepository } from "../git/repository.ts";
-import { ancestorsOf, descendantsOf } from "../graph/links.ts";
 import { RUN_ACTOR } from "../model/attempt.ts";
 import { CoppiceError } from "../model/errors.ts";
 import { isFinished, type Status, type Task } from "../model/task.ts";
-import type { Relation, TaskBrief, TaskTree, Tracker, TreeTask } from "../model/tracker.ts";
-import type { Verb } from "../model/transitions.ts";
+import type { TaskBrief, TaskTree, Tracker } from "../model/tracker.ts";
 import { troubledFiles } from "../store/file-index.ts";
 import { anchorsByTask, parentOf, unfinishedChildrenOf } from "../store/queries.ts";
 import { writeData } from "../store/state.ts";
 import { selectTasks } from "../store/task-lists.ts";
 import { heldError } from "../tasks/claim.ts";
-import { noticeAll, storedLinks } from "../tasks/freshness.ts";
+import { noticeAll } from "../tasks/freshness.ts";
 import { detailOf } from "../tasks/read.ts";
 import { applyVerb, closeProjectsFrom, reopenProjectsFrom, stateOf } from "../tasks/status-change.ts";
 import type { Workspace } from "../tasks/workspace.ts";
+import { verbsBetween } from "./moves.ts";
+import { treeWithin } from "./tree.ts";
 
 /** Coppice's own store, as a run sees it. */
 export class NativeTracker implements Tracker {
@@ -29,28 +29,12 @@ export class NativeTracker implements Tracker {
   }
 
   async getTaskTree(root: string | null): Promise<TaskTree> {
-    const { db } = this.#workspace;
     noticeAll(this.#workspace);
-    const all = this.#present();
-    const scope = root === null ? new Set(all.keys()) : new Set([root, ...descendantsOf(childrenIn(all), root)]);
-    if (root !== null && !all.has(root)) throw new CoppiceError("not_found", `The task ${root} is gone.`);
-
-    const links = storedLinks(this.#workspace);
-    const within = [...scope, ...(root === null ? [] : ancestorsOf(links, root))];
-    const blockers = within.flatMap((id) => all.get(id)?.dependsOn ?? []).filter((id) => !scope.has(id));
-    // A blocker's ancestors show whether it is under the task that depends on it.
-    const ids = new Set([...within, ...blockers.flatMap((id) => [id, ...ancestorsOf(links, id)])]);
-
-    const anchors = anchorsByTask(db);
-    const tasks: TreeTask[] = [];
-    const relations: Relation[] = [];
-    for (const { parent, dependsOn, ...task } of [...ids].flatMap((id) => all.get(id) ?? [])) {
-      tasks.push({ ...task, external: !scope.has(task.id), anchors: anchors.get(task.id) });
-      if (parent !== null) relations.push({ type: "parent", from: task.id, to: parent });
-      for (const to of dependsOn) relations.push({ type: "depends_on", from: task.id, to });
-    }
-    this.#lastTree = ids;
-    return { root, tasks, relations };
+    const tree = treeWithin(this.#present(), root);
+    const anchors = anchorsByTask(this.#workspace.db);
+    for (const task of tree.tasks) task.anchors = anchors.get(task.id);
+    this.#lastTree = new Set(tree.tasks.map(({ id }) => id));
+    return tree;
   }
 
   async getTask(id: string): Promise<TaskBrief> {
@@ -70,7 +54,7 @@ export class NativeTracker implements Tracker {
       if (isHeldByOther(task)) throw heldError(id, stateOf(db, id), "The run leaves it to them.");
       // A child was added at the last moment, and a parent's own work comes last.
       const to = status === "done" && unfinishedChildrenOf(db, id).length > 0 ? "open" : status;
-      const verbs = task.status === to ? [] : verbsBetween(task.status, to);
+      const verbs = verbsBetween(task.status, to);
       for (const verb of verbs) {
         applyVerb(workspace, id, verb, {
           actor: RUN_ACTOR,
@@ -116,32 +100,4 @@ export class NativeTracker implements Tracker {
 
 function isHeldByOther({ status, assignee }: Task): boolean {
   return status === "in_progress" && assignee !== RUN_ACTOR;
-}
-
-/** The transition table refuses what these cannot do, such as claiming a task that was cancelled. */
-function verbsBetween(from: Status, to: Status): Verb[] {
-  switch (to) {
-    case "open":
-      return [from === "in_progress" ? "release" : from === "review" ? "reject" : "reopen"];
-    case "in_progress":
-      return from === "review" ? ["reject", "claim"] : ["claim"];
-    case "review":
-      return from === "open" ? ["claim", "submit"] : ["submit"];
-    case "done":
-      return [from === "review" ? "accept" : "done"];
-    case "blocked":
-      return ["block"];
-    case "failed":
-      return ["fail"];
-    case "cancelled":
-      return ["cancel"];
-  }
-}
-
-function childrenIn(tasks: Map<string, Task>): { childrenOf(id: string): string[] } {
-  const children = new Map<string | null, string[]>();
-  for (const { id, parent } of tasks.values()) {
-    if (!children.get(parent)?.push(id)) children.set(parent, [id]);
-  }
-  return { childrenOf: (id) => children.get(id) ?? [] };
 }

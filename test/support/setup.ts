@@ -4,9 +4,10 @@ import fc from "fast-check";
 
 fc.configureGlobal({ seed: Number(process.env.SEED ?? 1) });
 
-// Tests must not see the developer's git settings, or the attempt of a run that is working on Coppice itself.
+// Tests must not see the developer's git settings and trackers, or the attempt of a run that is working on Coppice itself.
 for (const name of Object.keys(process.env)) {
-  if (/^(GIT_|COPPICE_|NODE_EXTRA_CA_CERTS|FORCE_COLOR)/.test(name)) delete process.env[name];
+  if (/^(GIT_|COPPICE_|GH_|GITHUB_|LINEAR_|TICKETS_DIR|NODE_EXTRA_CA_CERTS|FORCE_COLOR)/.test(name))
+    delete process.env[name];
 }
 process.env.GIT_CONFIG_GLOBAL = "/dev/null";
 process.env.GIT_CONFIG_NOSYSTEM = "1";

@@ -1,10 +1,10 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { KINDS, type Kind, STATUSES, type Status } from "../../model/task.ts";
 import { parseKind, parsePriority, parseStatus } from "../../model/vocabulary.ts";
 import { selectRows, selectTasksAsJson } from "../../store/task-lists.ts";
 import { type ListOptions, listFilter, readyFilter } from "../../tasks/read.ts";
 import { searchFilter } from "../../tasks/search.ts";
-import { type Context, flag, inProject, several, subcommand, wholeNumber } from "../command.ts";
+import { type Context, FROM, flag, inProject, several, subcommand, wholeNumber } from "../command.ts";
 import { taskTable } from "../views/task-table.ts";
 
 interface ListFlags {
@@ -18,15 +18,18 @@ interface ListFlags {
   file?: string;
   touching?: string;
   limit?: number;
+  from?: string;
 }
 
 export function register(program: Command): void {
   withFilters(
     subcommand(program, "list", "list unfinished tasks", "list --label auth", "list --status done --under t-8d3h"),
-  ).action(inProject((context, flags: ListFlags) => present(context, listFilter, flags, "No tasks match.")));
-  withFilters(subcommand(program, "ready", "list the tasks that can start now, best first", "ready --limit 5")).action(
-    inProject((context, flags: ListFlags) => present(context, readyFilter, flags, "No task is ready.")),
-  );
+  )
+    .addOption(fromOption())
+    .action(inProject((context, flags: ListFlags) => present(context, listFilter, flags, "No tasks match.")));
+  withFilters(subcommand(program, "ready", "list the tasks that can start now, best first", "ready --limit 5"))
+    .addOption(fromOption())
+    .action(inProject((context, flags: ListFlags) => present(context, readyFilter, flags, "No task is ready.")));
   withFilters(
     subcommand(
       program,
@@ -45,6 +48,11 @@ export function register(program: Command): void {
       ),
     ),
   );
+}
+
+/** Only Coppice's own tasks are anchored to code. */
+function fromOption(): Option {
+  return new Option(...FROM).conflicts(["file", "touching"]);
 }
 
 function withFilters(command: Command): Command {
@@ -69,6 +77,11 @@ async function present(
 ): Promise<void> {
   const { status: statuses, label: labels, kind: kinds, all, under, assignee, priority, limit } = flags;
   const options: ListOptions = { statuses, labels, kinds, all, under, assignee, priority, limit };
+  if (flags.from !== undefined) {
+    const { listFrom } = await import("../../trackers/listing.ts");
+    const tasks = await listFrom(workspace, flags.from, { ...options, ready: query === readyFilter });
+    return out.result(tasks, () => (tasks.length > 0 ? taskTable(tasks) : none));
+  }
   if (flags.file !== undefined || flags.touching !== undefined) {
     options.ids = await (await import("../../tasks/anchoring/queries.ts")).idsByCode(workspace, flags, options);
   }

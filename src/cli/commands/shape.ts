@@ -6,8 +6,9 @@ import { CoppiceError } from "../../model/errors.ts";
 import type { TreeTask } from "../../model/tracker.ts";
 import { findTask } from "../../tasks/freshness.ts";
 import type { Workspace } from "../../tasks/workspace.ts";
+import { findIn } from "../../trackers/listing.ts";
 import { openTracker } from "../../trackers/open.ts";
-import { type Context, inProject, subcommand } from "../command.ts";
+import { type Context, FROM, inProject, subcommand } from "../command.ts";
 import { DIAGRAM_FORMATS, diagramOf } from "../views/diagram.ts";
 import { treeLines, treeOf } from "../views/tree.ts";
 import { whyLines } from "../views/why.ts";
@@ -17,7 +18,6 @@ interface ShapeFlags {
   all?: boolean;
 }
 
-const FROM = ["--from <source>", "read the tasks of another tracker"] as const;
 const ALL = ["--all", "with no id, include trees in which everything has finished"] as const;
 
 export function register(program: Command): void {
@@ -44,10 +44,10 @@ export function register(program: Command): void {
 }
 
 async function why({ workspace, out }: Context, reference: string, { from }: ShapeFlags): Promise<void> {
-  const id = from === undefined ? findTask(workspace, reference) : reference.trim();
   const graph = await readGraph(workspace, from);
-  const task = graph.nodes.get(id)?.task ?? [...graph.nodes.values()].find((node) => node.task.source?.id === id)?.task;
-  if (!task) throw new CoppiceError("not_found", `${from} has no task ${id}. See "coppice tree --from ${from}".`);
+  const id = from === undefined ? findTask(workspace, reference) : findIn(graph, from, reference);
+  const task = graph.nodes.get(id)?.task;
+  if (!task) throw new CoppiceError("not_found", `The task ${id} is gone.`);
   const explanation = explain(graph, task.id);
   out.result({ id: task.id, status: task.status, ...explanation }, () => whyLines(graph, task, explanation));
 }

@@ -45,7 +45,7 @@ export async function doWork(crew: Crew, claim: Claim, graph: TaskGraph): Promis
   const branch = branchFor(assignment.attempt);
   assignment.update({ base, branch });
   const anchors = briefs.flatMap((brief) => brief.anchors);
-  const protect = [run.workspace.folder.path];
+  const protect = [run.workspace.folder.path, run.folder ?? []].flat();
   const needsAnchors = briefs.every((brief) => brief.anchors.length > 0);
   const result = await takeTurn(crew, assignment, {
     prompt,

@@ -40,6 +40,11 @@ export function readTicket(original: string, name: string): Ticket {
   };
 }
 
+/** A field as one text, which is empty if the ticket has none. */
+export function fieldOf({ fields }: Ticket, key: string): string {
+  return String(fields[key] ?? "");
+}
+
 /** tk reads and writes lines, not YAML, so `assignee: @me` and `external-ref: a: b` are both fine. */
 function readFields(text: string, name: string, { start, end }: { start: number; end: number }): Ticket["fields"] {
   const fields = new Map<string, string | string[]>();

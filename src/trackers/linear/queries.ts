@@ -1,0 +1,95 @@
+import type { Label } from "../hosted/labels.ts";
+import { PAGE_INFO, type Page } from "../hosted/pages.ts";
+import type { State } from "./workflow.ts";
+
+/**
+ * Linear prices a query by the page sizes that it asks for, multiplied together, and refuses one over 10,000 points.
+ * So the lists within a page of issues are short, and the few issues that need more are asked again.
+ */
+export const PAGE_SIZE = 50;
+const INNER_PAGE_SIZE = 8;
+
+export interface CommentNode {
+  id: string;
+  body: string;
+  createdAt: string;
+  /** Null for an integration, or someone outside the workspace. */
+  user: { displayName: string; isMe: boolean } | null;
+}
+
+export interface Lists {
+  labels: Label;
+  /** Relations run from `issue` to this one, so those of the type `blocks` name its blockers. */
+  inverseRelations: { type: string; issue: { id: string } };
+  comments: CommentNode;
+}
+
+export type Paged<Name extends keyof Lists> = { id: string } & { [N in Name]: Page<Lists[N]> };
+
+export interface IssueNode extends Paged<"labels" | "inverseRelations"> {
+  identifier: string;
+  title: string;
+  priority: number;
+  createdAt: string;
+  updatedAt: string;
+  archivedAt: string | null;
+  trashed: boolean | null;
+  state: State;
+  team: { id: string; key: string };
+  parent: { id: string } | null;
+  assignee: { displayName: string } | null;
+}
+
+export type DetailNode = IssueNode & Paged<"comments"> & { description: string | null };
+
+const STATE = "id name type position";
+
+const SELECTIONS: Record<keyof Lists, string> = {
+  labels: "id name",
+  inverseRelations: "type issue { id }",
+  comments: "id body createdAt user { displayName isMe }",
+};
+
+function list(name: keyof Lists, size: number, after = "null"): string {
+  return `${name}(first: ${size}, after: ${after}, includeArchived: true) { ${PAGE_INFO} nodes { ${SELECTIONS[name]} } }`;
+}
+
+const ISSUE = `
+  id identifier title priority createdAt updatedAt archivedAt trashed
+  state { ${STATE} }
+  team { id key }
+  parent { id }
+  assignee { displayName }
+  ${list("labels", INNER_PAGE_SIZE)} ${list("inverseRelations", INNER_PAGE_SIZE)}`;
+
+export const FIND = `query Find($id: String!) { issue(id: $id) { ${ISSUE} description ${list("comments", PAGE_SIZE)} } }`;
+
+export function nextPageOf(name: keyof Lists): string {
+  return `query More($id: String!, $after: String!) { issue(id: $id) { ${list(name, PAGE_SIZE, "$after")} } }`;
+}
+
+function search(field: string, filter: string, selection: string, archived: boolean): string {
+  return `query Search($filter: ${filter}!, $first: Int!, $after: String) {
+    found: ${field}(filter: $filter, first: $first, after: $after, includeArchived: ${archived}) {
+      ${PAGE_INFO} nodes { ${selection} }
+    }
+  }`;
+}
+
+export const ISSUES = search("issues", "IssueFilter", ISSUE, true);
+export const STATES = search("workflowStates", "WorkflowStateFilter", STATE, false);
+export const LABELS = search("issueLabels", "IssueLabelFilter", "id name team { id }", false);
+
+export const UPDATE_ISSUE = `mutation UpdateIssue($id: String!, $input: IssueUpdateInput!) {
+  result: issueUpdate(id: $id, input: $input) { success }
+}`;
+export const UNARCHIVE = "mutation Unarchive($id: String!) { result: issueUnarchive(id: $id) { success } }";
+export const CREATE_LABEL = `mutation CreateLabel($input: IssueLabelCreateInput!) {
+  result: issueLabelCreate(input: $input) { success issueLabel { id } }
+}`;
+export const ADD_COMMENT = `mutation AddComment($input: CommentCreateInput!) {
+  result: commentCreate(input: $input) { success }
+}`;
+export const UPDATE_COMMENT = `mutation UpdateComment($id: String!, $input: CommentUpdateInput!) {
+  result: commentUpdate(id: $id, input: $input) { success }
+}`;
