@@ -40,6 +40,21 @@ async function buildNodeEntries(): Promise<Metafile> {
   return metafile;
 }
 
+/** The board's page is one script and one style sheet, which its server reads from beside itself. */
+async function buildBoardPage(): Promise<Metafile> {
+  const { metafile } = await build({
+    entryPoints: { page: "src/board/page/main.tsx" },
+    outdir: "dist/board",
+    target: ["chrome123", "firefox125", "safari17.5"],
+    // In browsers the Markdown parser would decode entities through `innerHTML`, which the page's policy forbids.
+    conditions: ["worker"],
+    bundle: true,
+    minify: true,
+    metafile: true,
+  });
+  return metafile;
+}
+
 rmSync("dist", { recursive: true, force: true });
-const bundles = [await buildNodeEntries()];
+const bundles = await Promise.all([buildNodeEntries(), buildBoardPage()]);
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotices(bundles));

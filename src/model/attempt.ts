@@ -75,6 +75,8 @@ export interface Attempt {
   agent?: string;
   /** The slot, or the machine, that ran it. */
   worker?: string;
+  /** When the worker had it, and for which run. It may wait for a verdict or a check long after. */
+  turn?: { run: string; from: number; to?: number };
   target: string;
   /** The check that must pass. Absent when the work lands unchecked. */
   verify?: string;

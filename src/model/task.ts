@@ -3,6 +3,19 @@ import type { Anchor } from "./anchor.ts";
 export const STATUSES = ["open", "in_progress", "review", "done", "blocked", "failed", "cancelled"] as const;
 export type Status = (typeof STATUSES)[number];
 
+/** A status, with `open` told apart into what can start and what cannot. */
+export const STANDINGS = [
+  "waiting",
+  "ready",
+  "in_progress",
+  "review",
+  "blocked",
+  "failed",
+  "done",
+  "cancelled",
+] as const;
+export type Standing = (typeof STANDINGS)[number];
+
 export const KINDS = ["task", "bug", "feature", "chore", "project", "draft"] as const;
 export type Kind = (typeof KINDS)[number];
 

@@ -33,6 +33,11 @@ export function attemptsSince(db: Database, time: number): Attempt[] {
   return select(db, "ended_at IS NULL OR ended_at >= ?", time);
 }
 
+/** Those that this run gave to an agent, whoever has them now. */
+export function attemptsBegunIn(db: Database, run: string): Attempt[] {
+  return select(db, "record ->> '$.turn.run' = ?", run);
+}
+
 /** The claims of all runs, live or dead, and the work that is parked. */
 export function openAttempts(db: Database): Attempt[] {
   return select(db, "ended_at IS NULL");

@@ -89,6 +89,11 @@ export class Database {
     this.#outside?.unshift(change);
   }
 
+  /** Differs once any connection, this one included, has changed anything. */
+  version(): string | undefined {
+    return this.value("SELECT data_version || '.' || total_changes() FROM pragma_data_version");
+  }
+
   close(): void {
     this.#connection.close();
   }

@@ -20,6 +20,12 @@ export function openRuns(db: Database): RunRecord[] {
   return db.json("SELECT json_group_array(json(record)) FROM runs WHERE ended_at IS NULL");
 }
 
+/** Newest first. An `accept` is recorded as a run too, so this leaves out those that started no agent. */
+export function runsWithAgents(db: Database, limit: number): RunRecord[] {
+  const sql = `SELECT record FROM runs WHERE id IN (SELECT record ->> '$.turn.run' FROM attempts) ORDER BY rowid DESC LIMIT ?`;
+  return db.column<string>(sql, limit).map((record) => JSON.parse(record));
+}
+
 export function recordProcess(db: Database, run: string, leader: ProcessIdentity): void {
   db.run("INSERT OR IGNORE INTO processes VALUES (?, ?)", run, JSON.stringify(leader));
 }

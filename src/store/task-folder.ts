@@ -28,6 +28,11 @@ export class TaskFolder {
     return this.#listing()?.duplicates ?? [];
   }
 
+  /** The stamp of the folder and of each one under it, when they were last listed. Empty for one that is absent. */
+  get folderStamps(): Record<string, string> {
+    return this.#listing()?.stamps ?? {};
+  }
+
   /** Sees files that came, went or were replaced. It lists the folder only if its stamp has changed. */
   noticeChanges(): void {
     this.writePending();

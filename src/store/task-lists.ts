@@ -1,7 +1,7 @@
-import type { Kind, Status, Task } from "../model/task.ts";
+import type { Kind, Standing, Status, Task } from "../model/task.ts";
 import type { Database, SqlValue } from "./database.ts";
 import { searchQuery } from "./search-index.ts";
-import { AMONG, iso } from "./sql.ts";
+import { AMONG, FINISHED, iso } from "./sql.ts";
 
 export interface TaskFilter {
   ids?: readonly string[];
@@ -48,12 +48,24 @@ export function selectIds(db: Database, filter: TaskFilter): string[] {
   return JSON.parse(jsonArrayOf(db, "json_quote(id)", filter));
 }
 
-function jsonArrayOf(db: Database, item: string, filter: TaskFilter): string {
-  const { sql, values } = matching(filter);
-  return `[${db.value<string>(`SELECT group_concat(item) FROM (SELECT ${item} AS item ${sql})`, ...values) ?? ""}]`;
+/** Unfinished tasks come in the order in which they would be taken up, and finished ones latest first. */
+export function selectStandings(db: Database, filter: Omit<TaskFilter, "ready">): [id: string, standing: Standing][] {
+  const { source, where, values } = matching(filter);
+  return db.json(
+    `SELECT json_group_array(json_array(id, iif(status = 'open', iif(held, 'waiting', 'ready'), status))) FROM (
+       SELECT id, status, held FROM ${source} LEFT JOIN schedule USING (id) WHERE ${where}
+       ORDER BY iif(${FINISHED}, -updated_at, priority), chain DESC, created_at, n)`,
+    ...values,
+  );
 }
 
-function matching(filter: TaskFilter): { sql: string; values: SqlValue[] } {
+function jsonArrayOf(db: Database, item: string, filter: TaskFilter): string {
+  const { source, where, order, values } = matching(filter);
+  const items = `SELECT ${item} AS item FROM ${source} WHERE ${where} ORDER BY ${order} LIMIT ?`;
+  return `[${db.value<string>(`SELECT group_concat(item) FROM (${items})`, ...values, filter.limit ?? -1) ?? ""}]`;
+}
+
+function matching(filter: TaskFilter): { source: string; where: string; order: string; values: SqlValue[] } {
   const clauses = [filter.unreadable ? "TRUE" : "health IN ('ok', 'unwritten')"];
   const values: SqlValue[] = [];
   const where = (clause: string, value: SqlValue | readonly string[] | undefined) => {
@@ -79,6 +91,5 @@ function matching(filter: TaskFilter): { sql: string; values: SqlValue[] } {
     ];
     values.unshift(searchQuery(filter.text));
   }
-  const sql = `FROM ${source} JOIN states USING (id) WHERE ${clauses.join(" AND ")} ORDER BY ${order} LIMIT ?`;
-  return { sql, values: [...values, filter.limit ?? -1] };
+  return { source: `${source} JOIN states USING (id)`, where: clauses.join(" AND "), order, values };
 }

@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isAlive } from "../agents/processes.ts";
 import { readTranscript, type TranscriptEntry } from "../agents/transcript.ts";
 import type { Attempt } from "../model/attempt.ts";
 import { CoppiceError } from "../model/errors.ts";
 import { attemptsAt } from "../store/attempts.ts";
-import { readRun } from "../store/runs.ts";
 import { readCheckOutput, transcriptPath } from "./attempt-records.ts";
 import { loggedTask } from "./history.ts";
+import { isLive } from "./live/attempts.ts";
 import type { Workspace } from "./workspace.ts";
 
 const POLL_MS = 200;
@@ -24,15 +23,11 @@ export async function* followTask(workspace: Workspace, reference: string): Asyn
   if (first < 0) throw new CoppiceError("not_found", `No agent has worked on ${task}, so there is nothing to follow.`);
   const offsets = new Map<string, number>();
   const ended = new Set<string>();
-  const isLive = ({ run, endedAt }: Attempt) => {
-    const owner = run !== undefined && endedAt === undefined ? readRun(db, run) : null;
-    return owner !== null && isAlive(owner.process);
-  };
 
   for (;;) {
     const attempts = attemptsAt(db, task).slice(first);
     for (const attempt of attempts.filter(({ id }) => !ended.has(id))) {
-      const isOver = !isLive(attempt);
+      const isOver = !isLive(workspace, attempt);
       if (!offsets.has(attempt.id)) yield { type: "begin", attempt };
       const { entries, offset } = readTranscript(transcriptPath(workspace, attempt.id), offsets.get(attempt.id));
       offsets.set(attempt.id, offset);

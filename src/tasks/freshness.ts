@@ -13,14 +13,18 @@ const MOST_NAMED = 10;
 export function noticeAll(workspace: Workspace, scope: "unfinished" | "all" = "unfinished"): void {
   workspace.folder.noticeEdits(scope);
   expireLeases(workspace);
+  for (const problem of fileProblems(workspace)) workspace.warn(problem);
+}
+
+/** What is wrong with the task files, as they were last seen. */
+export function fileProblems({ db, folder }: Workspace): string[] {
   const problems = [
-    ...troubledFiles(workspace.db).map(({ path, problem }) => problem ?? `${path} is missing, so its task is skipped`),
-    ...workspace.folder.duplicates.map((path) => `${path} is skipped: another file has the same name`),
+    ...troubledFiles(db).map(({ path, problem }) => problem ?? `${path} is missing, so its task is skipped`),
+    ...folder.duplicates.map((path) => `${path} is skipped: another file has the same name`),
   ];
-  for (const problem of problems.slice(0, MOST_NAMED)) workspace.warn(problem);
-  if (problems.length > MOST_NAMED) {
-    workspace.warn(`${plural(problems.length - MOST_NAMED, "more task file")} too. "coppice doctor" lists them all.`);
-  }
+  if (problems.length <= MOST_NAMED) return problems;
+  const rest = `${plural(problems.length - MOST_NAMED, "more task file")} too. "coppice doctor" lists them all.`;
+  return [...problems.slice(0, MOST_NAMED), rest];
 }
 
 /** Call before acting on one task. Gives the id that `reference` means, with the files around it up to date. */

@@ -50,7 +50,7 @@ export function overview(workspace: Workspace): Overview {
   };
 }
 
-function runsUnderWay({ db }: Workspace): RunOverview[] {
+export function runsUnderWay({ db }: Workspace): RunOverview[] {
   const attempts = openAttempts(db);
   return openRuns(db).map(({ id, process, paused, target, startedAt }) => ({
     id,

@@ -41,8 +41,14 @@ export async function takeTurn(
   try {
     const result = await executor.execute(
       { ...job, attempt: { id, task, title, number, role } },
-      { signal: assignment.signal, onBegin: (place) => assignment.enter("working", place), onEvent },
+      {
+        signal: assignment.signal,
+        onBegin: (place) => assignment.enter("working", { ...place, turn: { run: run.id, from: Date.now() } }),
+        onEvent,
+      },
     );
+    const { turn } = assignment.attempt;
+    if (turn) assignment.update({ turn: { ...turn, to: Date.now() } });
     pace.record(assignment.attempt, result);
     return result;
   } finally {

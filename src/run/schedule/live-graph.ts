@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { buildGraph, type Graph } from "../../graph/graph.ts";
 import type { Tracker, TreeTask } from "../../model/tracker.ts";
