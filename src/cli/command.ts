@@ -79,3 +79,9 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
     throw new InvalidArgumentError(`Give a whole number ${range}.`);
   };
 }
+
+/** An empty value is most likely an unset variable, and an empty check would pass everything. */
+export function nonEmpty(value: string): string {
+  if (value.trim() === "") throw new InvalidArgumentError("It cannot be empty.");
+  return value;
+}

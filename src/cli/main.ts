@@ -3,7 +3,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { preferQuickStart } from "../anchors/syntax/parser.ts";
 import { CoppiceError, messageOf } from "../model/errors.ts";
-import { printable } from "../model/text.ts";
+import { printable, withoutPasswords } from "../model/text.ts";
 import { withCommonOptions } from "./command.ts";
 import { registerCommands } from "./commands/index.ts";
 import { tolerateClosedPipes } from "./stdout.ts";
@@ -11,6 +11,10 @@ import { tolerateClosedPipes } from "./stdout.ts";
 const args = process.argv.slice(2);
 
 async function main(): Promise<void> {
+  const relay = process.env.COPPICE_RELAY;
+  // For an agent on a worker, the tasks are on another machine.
+  if (relay && ![undefined, "help", "mcp"].includes(commandName()))
+    return (await import("./relayed.ts")).runRelayed(relay, args);
   const program = withCommonOptions(new Command("coppice"))
     .description(manifest.description)
     .version(manifest.version)
@@ -30,9 +34,14 @@ function fail(thrown: unknown): void {
   if (thrown instanceof CommanderError && thrown.exitCode === 0) return;
   const error = thrown instanceof CommanderError ? usageError(thrown) : thrown;
   const code = error instanceof CoppiceError ? error.code : "internal";
-  const message = messageOf(error);
+  const message = withoutPasswords(messageOf(error));
   if (args.includes("--json")) console.error(JSON.stringify({ error: { code, message } }));
-  else console.error(printable(`error: ${code === "internal" && error instanceof Error ? error.stack : message}`));
+  else
+    console.error(
+      printable(
+        `error: ${code === "internal" && error instanceof Error ? withoutPasswords(`${error.stack}`) : message}`,
+      ),
+    );
   process.exitCode = code === "usage" ? 2 : 1;
 }
 

@@ -14,6 +14,13 @@ export interface Usage {
   costUsd?: number;
 }
 
+/** A process, on any machine, that takes attempts from a queue. */
+export interface FleetWorker {
+  name: string;
+  slots: number;
+  busy: number;
+}
+
 export interface RunRecord {
   id: string;
   source: string;
@@ -25,6 +32,8 @@ export interface RunRecord {
   /** How many more tasks its agents may add. */
   mayAdd: number;
   paused?: boolean;
+  /** Present when its attempts go to a queue. */
+  workers?: FleetWorker[];
   startedAt: number;
   endedAt?: number;
 }

@@ -34,8 +34,8 @@ export class CoppiceError extends Error {
   }
 }
 
-/** Whether this is a Coppice or system error with one of these codes. */
-export function hasCode(error: unknown, ...codes: (ErrorCode | `E${string}`)[]): boolean {
+/** Whether this is a Coppice, system or library error with one of these codes. */
+export function hasCode(error: unknown, ...codes: (ErrorCode | Uppercase<string>)[]): boolean {
   return error instanceof Error && "code" in error && codes.some((code) => code === error.code);
 }
 

@@ -48,3 +48,8 @@ export function fenced(code: string): string {
   );
   return `${fence}\n${code}\n${fence}`;
 }
+
+/** For a message that may quote a URL as the user typed it. */
+export function withoutPasswords(text: string): string {
+  return text.replace(/(:\/\/[^\s/:]*:)\S*@/g, "$1***@").replace(/([?&]password=)[^\s&]+/gi, "$1***");
+}

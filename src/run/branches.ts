@@ -6,7 +6,7 @@ import { QUIETLY } from "./local/worktree.ts";
 
 export const BRANCH_FOLDER = "coppice";
 
-export function branchFor({ task, id }: Attempt): string {
+export function branchFor({ task, id }: Pick<Attempt, "task" | "id">): string {
   return `${BRANCH_FOLDER}/${task.replace(/[^\w-]+/g, "-").slice(-60)}.${id}`;
 }
 

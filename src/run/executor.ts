@@ -21,6 +21,8 @@ export interface Job {
   /** Absent for the executor's own choice. */
   agent?: string;
   model?: string;
+  /** The agent's longest silence, and longest turn. */
+  limits: { idleMs: number; totalMs: number };
 }
 
 export interface JobObserver {
@@ -51,6 +53,8 @@ export interface JobResult {
 
 /** Carries out attempts, in this process or elsewhere. */
 export interface Executor {
+  /** How many attempts it can take at the moment. Absent when that is for this machine's CPUs and memory to say. */
+  readonly slots?: number;
   /** Throws unless it could start these agents. Undefined stands for its own choice. */
   checkAgents(agents: (string | undefined)[]): void;
   /** Ends soon after the signal aborts, with the work so far. Rejects only when no attempt could go ahead. */

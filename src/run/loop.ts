@@ -61,7 +61,7 @@ export class Loop {
     this.#run = run;
     this.#crew = crew;
     this.#options = options;
-    this.#slots = new Slots(run.settings);
+    this.#slots = new Slots(run.settings, crew.executor);
     this.#footprints = new Footprints(run.workspace);
     this.#parked = new Parked(run);
     run.signal.addEventListener("abort", () => this.#interrupt());

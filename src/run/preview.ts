@@ -5,13 +5,14 @@ import { closableProjects, isClosable } from "../graph/progress.ts";
 import { describeHold, holdsOn, isReady, rank } from "../graph/readiness.ts";
 import { isFinished } from "../model/task.ts";
 import type { TreeTask } from "../model/tracker.ts";
+import { requireSettings } from "../tasks/settings.ts";
 import type { Workspace } from "../tasks/workspace.ts";
 import { openTracker } from "../trackers/open.ts";
 import type { TaskGraph } from "./schedule/live-graph.ts";
 import { workInScope } from "./schedule/scope.ts";
 import { capacityOf } from "./schedule/slots.ts";
 import { readyUnits } from "./schedule/units.ts";
-import { type RunOptions, settingsFor } from "./start.ts";
+import type { RunOptions } from "./start.ts";
 
 interface Named {
   id: string;
@@ -36,7 +37,7 @@ export async function previewRun(
   const graph = buildGraph(await tracker.getTaskTree(root));
   for (const { id } of closableProjects(graph)) finish(graph, id);
   const path = criticalPath(graph).map(named);
-  const limit = concurrency(graph, capacityOf(settingsFor(workspace, options)));
+  const limit = concurrency(graph, capacityOf(requireSettings(workspace.root, options.settings)));
   const steps = options.grouped ? playSections(graph) : playTasks(graph);
   const widest = steps.reduce((most, step) => Math.max(most, step.length), 1);
   return {

@@ -45,7 +45,7 @@ export interface RunOptions {
 export async function runTasks(workspace: Workspace, options: RunOptions): Promise<RunSummary> {
   const { signal, onEvent: emit, exec, review, budgetUsd, grouped = false, watch = false } = options;
   if (callingAttempt(workspace)) throw new CoppiceError("refused", "An agent in a run cannot start another run.");
-  const settings = settingsFor(workspace, options);
+  const settings = requireSettings(workspace.root, options.settings);
   requireCheck(settings);
   const target = await chooseTarget(workspace, options.into);
   const source = await openTracker(workspace, options.from, options.root, signal);
@@ -73,11 +73,6 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
   }
   const unlanded = await pruneBranches(workspace);
   return summarise(run, await graph.fresh(), unlanded, signal.aborted ? "Interrupted." : pace.stopped);
-}
-
-export function settingsFor({ root }: Workspace, options: Pick<RunOptions, "settings">): Settings {
-  const given = Object.entries(options.settings ?? {}).filter(([, value]) => value !== undefined);
-  return { ...requireSettings(root), ...Object.fromEntries(given) };
 }
 
 function requireWork({ root, nodes }: TaskGraph): void {

@@ -1,7 +1,7 @@
 import { isAlive } from "../agents/processes.ts";
 import { graphOfTasks } from "../graph/graph.ts";
 import { type Progress, progressByParent } from "../graph/outline.ts";
-import type { Stage } from "../model/attempt.ts";
+import type { FleetWorker, Stage } from "../model/attempt.ts";
 import { isFinished, isoTime, STATUSES, type Status, type Task } from "../model/task.ts";
 import { openAttempts } from "../store/attempts.ts";
 import { allOutlines, statusCounts, tasksById } from "../store/queries.ts";
@@ -16,7 +16,7 @@ export interface RunOverview {
   state: "running" | "paused" | "dead";
   target: string;
   startedAt: string;
-  attempts: { task: string; title: string; number: number; stage: Stage }[];
+  attempts: { task: string; title: string; number: number; stage: Stage; worker?: string }[];
 }
 
 export interface Overview {
@@ -29,6 +29,8 @@ export interface Overview {
   /** The unfinished ones. */
   projects: (Task & { progress: Progress })[];
   runs: RunOverview[];
+  /** Present when there is a queue to have any. */
+  workers?: FleetWorker[];
 }
 
 const NEXT_FEW = 5;
@@ -47,6 +49,7 @@ export function overview(workspace: Workspace): Overview {
     needsAttention: selectTasks(db, { statuses: ["review", "blocked", "failed"] }),
     projects: projects.map((task) => ({ ...task, progress: progress.get(task.id) ?? { finished: 0, total: 0 } })),
     runs: runsUnderWay(workspace),
+    workers: openRuns(db).find(({ workers, process }) => workers && isAlive(process))?.workers,
   };
 }
 
@@ -59,6 +62,6 @@ export function runsUnderWay({ db }: Workspace): RunOverview[] {
     startedAt: isoTime(startedAt),
     attempts: attempts
       .filter(({ run }) => run === id)
-      .map(({ task, title, number, stage }) => ({ task, title, number, stage })),
+      .map(({ task, title, number, stage, worker }) => ({ task, title, number, stage, worker })),
   }));
 }

@@ -86,6 +86,7 @@ const SETTINGS = z.object({
     z.partialRecord(z.enum(STATUSES), text, `expected some of ${STATUSES.join(", ")}, each with a state's name`),
     {},
   ),
+  queueName: z.optional(text),
 });
 
 export type Settings = z.infer<typeof SETTINGS>;
@@ -116,10 +117,10 @@ export function readSettings(root: string): SettingsReport {
 }
 
 /** For work that must not go ahead on a guess: a run that lost its `verify` would land unchecked changes. */
-export function requireSettings(root: string): Settings {
+export function requireSettings(root: string, flags: Partial<Settings> = {}): Settings {
   const { settings, errors } = readSettings(root);
   if (errors.length > 0) throw new CoppiceError("invalid_input", `Fix the settings first. ${errors.join("; ")}`);
-  return settings;
+  return { ...settings, ...Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined)) };
 }
 
 function readEntries(source: string, report: SettingsReport): void {

@@ -12,6 +12,8 @@ export function register(program: Command): void {
 
 async function serve(this: Command): Promise<void> {
   const { serveTools } = await import("../../mcp/server.ts");
-  const { localTools } = await import("../../mcp/local-tools.ts");
-  serveTools(localTools(invocation(this).options));
+  const { options } = invocation(this);
+  const relay = process.env.COPPICE_RELAY;
+  if (relay) serveTools((await import("../../mcp/relayed-tools.ts")).relayedTools(relay, options.cwd));
+  else serveTools((await import("../../mcp/local-tools.ts")).localTools(options));
 }

@@ -4,12 +4,13 @@ import { plural } from "../../model/text.ts";
 import { setPaused } from "../../run/control.ts";
 import { previewRun } from "../../run/preview.ts";
 import { type RunOptions, runTasks } from "../../run/start.ts";
-import { type Context, flag, inProject, subcommand, wholeNumber } from "../command.ts";
+import { type Context, flag, inProject, nonEmpty, subcommand, wholeNumber } from "../command.ts";
 import { interruptibly } from "../interrupt.ts";
+import { fleetAddress, type QueueFlags, withQueueOptions } from "../queue-flags.ts";
 import { RunProgress } from "../views/run-progress.ts";
 import { previewLines, summaryLines } from "../views/run-summary.ts";
 
-interface RunFlags extends Pick<RunOptions, "from" | "into" | "exec" | "grouped" | "watch"> {
+interface RunFlags extends QueueFlags, Pick<RunOptions, "from" | "into" | "exec" | "grouped" | "watch"> {
   agent?: string;
   model?: string;
   verify?: string;
@@ -24,7 +25,7 @@ interface RunFlags extends Pick<RunOptions, "from" | "into" | "exec" | "grouped"
 }
 
 export function register(program: Command): void {
-  subcommand(
+  const command = subcommand(
     program,
     "run [root]",
     "run agents on whatever is ready, and land the work that passes the check",
@@ -32,17 +33,17 @@ export function register(program: Command): void {
     'run t-4k9x --agent codex --verify "make check" --into add-search --grouped',
     "run --dry-run",
   )
-    .option("--agent <name>", "claude, codex, gemini, opencode, or one from the settings", text)
+    .option("--agent <name>", "claude, codex, gemini, opencode, or one from the settings", nonEmpty)
     .addOption(
       new Option("--exec <command>", "a shell command as the agent; the prompt is on its standard input")
-        .argParser(text)
+        .argParser(nonEmpty)
         .conflicts("agent"),
     )
-    .option("--model <name>", "the model, as the agent names it", text)
-    .option("--verify <command>", "must pass before work lands", text)
+    .option("--model <name>", "the model, as the agent names it", nonEmpty)
+    .option("--verify <command>", "must pass before work lands", nonEmpty)
     .option("-j, --jobs <n>", "how many agents at once (default: by CPUs and memory)", wholeNumber(1, 1000))
     .option("--retries <n>", "further attempts after one that fails (default: 2)", wholeNumber(0, 100))
-    .option("--into <branch>", "land on this branch, making it if need be (default: the one checked out)", text)
+    .option("--into <branch>", "land on this branch, making it if need be (default: the one checked out)", nonEmpty)
     .option("--grouped", "one attempt, check and commit for each section of a plan")
     .addOption(
       new Option("--review [by]", "have work approved first, by a second agent or a person").choices([
@@ -50,14 +51,14 @@ export function register(program: Command): void {
         "human",
       ]),
     )
-    .option("--reviewer <name>", "the agent that reviews (default: the one that works)", text)
+    .option("--reviewer <name>", "the agent that reviews (default: the one that works)", nonEmpty)
     .option("--timeout <time>", "the longest that an agent may take (default: 1h)", flag(parseDuration))
     .option("--idle-timeout <time>", "the longest that an agent may be silent (default: 15m)", flag(parseDuration))
     .option("--budget <usd>", "stop when agents have reported this much cost", dollars)
     .option("--from <source>", "take tasks from github:OWNER/REPO#N, linear:TEAM-N, tk or tk:ID")
     .option("--watch", "stay, and take new tasks as they come")
-    .option("--dry-run", "print the order, the concurrency and the critical path, and change nothing")
-    .action(inProject(run));
+    .option("--dry-run", "print the order, the concurrency and the critical path, and change nothing");
+  withQueueOptions(command, "send attempts to workers through this PostgreSQL database").action(inProject(run));
 
   subcommand(program, "pause", "let the attempts under way finish, and start no more", "pause").action(
     inProject((context) => pause(context, true)),
@@ -73,9 +74,18 @@ async function run(context: Context, root: string | undefined, flags: RunFlags):
   const settings = { agent, model, verify, jobs, retries, timeout, idleTimeout, reviewer };
   const review = flags.review === true || (reviewer && !flags.review) ? "agent" : flags.review;
   const options = { root, from, into, exec, grouped, watch, settings, review, budgetUsd: flags.budget } as const;
-  if (!flags.dryRun) return showRun(context, options);
+  if (!flags.dryRun) return showRun(context, { ...options, openExecutor: await queueFor(context, flags) });
   const preview = await previewRun(context.workspace, options);
   context.out.result(preview, () => previewLines(preview));
+}
+
+async function queueFor({ out }: Context, flags: RunFlags): Promise<RunOptions["openExecutor"]> {
+  if (flags.queue === undefined) return undefined;
+  if (flags.agent ?? flags.exec ?? flags.model)
+    out.warn("Each worker has its own agent, so --agent, --exec and --model are not used with --queue.");
+  const address = await fleetAddress(flags);
+  const { openQueueExecutor } = await import("../../fleet/coordinator/queue-executor.ts");
+  return (run) => openQueueExecutor(run, address);
 }
 
 /** Runs with progress and a summary, and sets the exit status. */
@@ -98,12 +108,6 @@ function pause({ workspace, out }: Context, paused: boolean): void {
   out.result({ runs, paused }, () =>
     paused ? `Paused ${count}. "coppice resume" lets it go on.` : `Resumed ${count}.`,
   );
-}
-
-/** An empty value is most likely an unset variable, and an empty check would pass everything. */
-function text(value: string): string {
-  if (value.trim() === "") throw new InvalidArgumentError("It cannot be empty.");
-  return value;
 }
 
 function dollars(value: string): number {

@@ -1,7 +1,7 @@
 import type { AgentEvent } from "../../agents/agent.ts";
 import { openTranscript } from "../../agents/transcript.ts";
 import { transcriptPath } from "../../tasks/attempt-records.ts";
-import type { Executor, Job, JobResult } from "../executor.ts";
+import type { Executor, Job, JobObserver, JobResult } from "../executor.ts";
 import type { LiveGraph } from "../schedule/live-graph.ts";
 import type { Pace } from "../schedule/pace.ts";
 import type { Assignment } from "./assignment.ts";
@@ -19,7 +19,7 @@ export interface Crew {
 export async function takeTurn(
   { executor, pace }: Crew,
   assignment: Assignment,
-  job: Omit<Job, "attempt">,
+  job: Omit<Job, "attempt" | "limits">,
 ): Promise<JobResult> {
   const { run } = assignment;
   const { id, task, title, number, role } = assignment.attempt;
@@ -38,14 +38,17 @@ export async function takeTurn(
       assignment.callOff({ outcome: "interrupted", detail: pace.stopped });
   }
 
+  const onBegin: JobObserver["onBegin"] = (place) => {
+    assignment.enter("working", { ...place, turn: { run: run.id, from: Date.now() } });
+    // It may have waited long for a worker.
+    if (pace.isOverBudget) assignment.callOff({ outcome: "interrupted", detail: pace.stopped });
+  };
+
   try {
+    const limits = { idleMs: run.settings.idleTimeout, totalMs: run.settings.timeout };
     const result = await executor.execute(
-      { ...job, attempt: { id, task, title, number, role } },
-      {
-        signal: assignment.signal,
-        onBegin: (place) => assignment.enter("working", { ...place, turn: { run: run.id, from: Date.now() } }),
-        onEvent,
-      },
+      { ...job, limits, attempt: { id, task, title, number, role } },
+      { signal: assignment.signal, onBegin, onEvent },
     );
     const { turn } = assignment.attempt;
     if (turn) assignment.update({ turn: { ...turn, to: Date.now() } });

@@ -23,6 +23,8 @@ export interface LocalOptions {
   ledger: ProcessLedger;
   /** A shell command to use when a job names no agent, in place of the `agent` setting. */
   exec?: string;
+  /** Given to every agent. */
+  env?: Record<string, string>;
 }
 
 const NOTHING = { usage: {}, leftOut: [], unresolved: [] };
@@ -70,8 +72,7 @@ export class LocalExecutor implements Executor {
       env,
       mcpServers: [toolServer(worktree.path, env)],
       model: job.model ?? (job.agent === undefined ? settings.model : undefined),
-      idleMs: settings.idleTimeout,
-      totalMs: settings.timeout,
+      ...job.limits,
     };
     onBegin({
       agent: agent.name,
@@ -107,6 +108,7 @@ export class LocalExecutor implements Executor {
   #environment({ attempt }: Job, agent: Agent): Record<string, string> {
     const { id, task, role } = attempt;
     return agentEnvironment({
+      ...this.#options.env,
       ...callerVariables({ conversation: id, attempt: id, task, role, actor: `agent:${agent.name}` }),
       PATH: [binFolder(this.#options.folder), process.env.PATH].filter(Boolean).join(delimiter),
       COPPICE_TASK_TITLE: oneLine(attempt.title),

@@ -1,17 +1,20 @@
 import { availableParallelism } from "node:os";
 import { ATTEMPT_MEMORY, type Capacity, workerLimit } from "../../graph/concurrency.ts";
 import type { Settings } from "../../tasks/settings.ts";
+import type { Executor } from "../executor.ts";
 
 /** Work that waits for its check grows stale, so only this much may wait for each slot. */
 const WAITING_PER_SLOT = 3;
 
-/** Counts the agents at work against what this machine can take at the moment. */
+/** Counts the agents at work against what can be taken at the moment. */
 export class Slots {
   readonly #settings: Settings;
+  readonly #executor: Pick<Executor, "slots">;
   #used = 0;
 
-  constructor(settings: Settings) {
+  constructor(settings: Settings, executor: Pick<Executor, "slots">) {
     this.#settings = settings;
+    this.#executor = executor;
   }
 
   get used(): number {
@@ -19,7 +22,10 @@ export class Slots {
   }
 
   get limit(): number {
-    return workerLimit(capacityOf(this.#settings, this.#used));
+    return workerLimit({
+      ...capacityOf(this.#settings, this.#used),
+      jobs: this.#settings.jobs ?? this.#executor.slots,
+    });
   }
 
   /** How many more may start, with this many attempts under way in all. With one slot, each builds on the last. */
