@@ -1,21 +1,13 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { graphOfTasks } from "../src/graph/graph.ts";
 import { updateStatus } from "../src/graph/progress.ts";
 import { nextAvailable } from "../src/graph/readiness.ts";
 import type { Status } from "../src/model/task.ts";
+import { createdAt, independent, projectOf, SLEEP, type Sleeper } from "./sleepers.ts";
 import { coppice, exec, median, newProject, peakMemory, report, time } from "./support.ts";
 
-interface Sleeper {
-  id: string;
-  seconds: number;
-  dependsOn: string[];
-}
-
 const JOBS = 8;
-
-/** A task's title is how long it takes. */
-const SLEEP = 'sleep "$COPPICE_TASK_TITLE"; : > "$COPPICE_TASK_ID"';
 
 export function run(): void {
   scheduling();
@@ -90,10 +82,6 @@ function scale(): void {
   report("1,000 trivial tasks, the runner's peak memory", large?.megabytes ?? 0, " MB", 250);
 }
 
-function independent(count: number, seconds: number): Sleeper[] {
-  return Array.from({ length: count }, (_, index) => ({ id: `t${index}`, seconds, dependsOn: [] }));
-}
-
 function randomGraph(seed: number): Sleeper[] {
   let state = seed * 7919;
   const random = (below: number) => {
@@ -105,21 +93,6 @@ function randomGraph(seed: number): Sleeper[] {
     seconds: 1 + random(21) / 10,
     dependsOn: [...new Set(Array.from({ length: index < 10 ? 0 : random(3) }, () => `t${random(index)}`))],
   }));
-}
-
-function projectOf(tasks: Sleeper[]): string {
-  const dir = newProject();
-  mkdirSync(join(dir, ".coppice/tasks"), { recursive: true });
-  for (const [index, { id, seconds, dependsOn }] of tasks.entries()) {
-    const fields = `title: "${seconds}"\ndependsOn: [${dependsOn}]\ncreatedAt: ${createdAt(index)}`;
-    writeFileSync(join(dir, `.coppice/tasks/${id}.md`), `---\n${fields}\n---\n`);
-  }
-  coppice(dir, "ready");
-  return dir;
-}
-
-function createdAt(index: number): string {
-  return new Date(Date.UTC(2026, 0, 1, 0, 0, index)).toISOString();
 }
 
 function lowerBound(tasks: Sleeper[]): number {

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 /** Every other file directly in this folder is a benchmark, and exports `run`. */
-export const SUPPORT_FILES = ["main.ts", "support.ts"];
+export const SUPPORT_FILES = ["main.ts", "support.ts", "sleepers.ts"];
 
 export const CLI = join(import.meta.dirname, "../dist/cli.cjs");
 

@@ -27,12 +27,24 @@ function expectDemo(cwd, ...command) {
   expect(exec(cwd, ...command, "demo")).toMatch(/scripted stand-in[\s\S]*Landed 5 tasks[\s\S]*Every task is finished/);
 }
 
+/** Nothing listens at this address, so reaching for it shows that pg-boss was loaded. */
+function expectQueueIsOptional(prefix) {
+  const user = gitRepo();
+  user.git("remote", "add", "origin", gitRepo().dir);
+  const args = ["worker", "--exec", "true", "--queue", `postgres:///coppice?host=${scratch()}`];
+  const work = () => exec(user.dir, join(prefix, "bin/coppice"), ...args);
+  expect(work).toThrow("npm install -g pg-boss@12");
+  exec(prefix, "npm", ...INSTALL, "--global", "--prefix", prefix, "pg-boss@12");
+  expect(work).toThrow(/The queue's database.*cannot be used/);
+}
+
 test("a packed tarball, installed globally with no install scripts, runs the demo on this Node and on Node 24", () => {
   const [copy, prefix] = [copyOfCheckout(), scratch()];
   symlinkSync(join(CHECKOUT, "node_modules"), copy.path("node_modules"));
   exec(copy.dir, "npm", "pack", "--pack-destination", prefix);
   exec(prefix, "npm", ...INSTALL, "--global", "--ignore-scripts", "--prefix", prefix, `./${readdirSync(prefix)[0]}`);
   expectDemo(prefix, join(prefix, "bin/coppice"));
+  expectQueueIsOptional(prefix);
 
   // From 24 on, SQLite is Node's own.
   const other = scratch();

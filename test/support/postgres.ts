@@ -1,27 +1,30 @@
-import { execFileSync, spawn } from "node:child_process";
+import { type ChildProcessByStdio, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
+import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 
 export const PASSWORD = "hush-7f3a";
 const DEBIAN = "/usr/lib/postgresql";
 
-/** The folder with the server's programs, if they are installed. */
-export function postgresPrograms() {
+function postgresPrograms() {
   const debian = existsSync(DEBIAN) ? readdirSync(DEBIAN).map((version) => join(DEBIAN, version, "bin")) : [];
-  return [...process.env.PATH.split(delimiter), ...debian].find((folder) => existsSync(join(folder, "initdb")));
+  const found = [...(process.env.PATH ?? "").split(delimiter), ...debian].find((folder) =>
+    existsSync(join(folder, "initdb")),
+  );
+  if (!found) throw new Error("PostgreSQL's initdb cannot be found. On Debian: apt-get install postgresql");
+  return found;
 }
 
 /** A server of its own, on a free loopback port, that asks for a password. */
 export async function startPostgres() {
   const programs = postgresPrograms();
-  if (!programs) throw new Error("PostgreSQL's initdb cannot be found. On Debian: apt-get install postgresql");
   const dir = mkdtempSync(join(tmpdir(), "coppice-postgres-"));
   // It refuses to run as root.
-  const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
+  const user = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
   if (user.uid) chownSync(dir, user.uid, user.gid);
   writeFileSync(join(dir, "password"), PASSWORD);
   const options = { ...user, cwd: dir, env: { PATH: process.env.PATH } };
@@ -29,7 +32,7 @@ export async function startPostgres() {
   execFileSync(join(programs, "initdb"), ["-D", "data", "-E", "UTF8", "--no-sync", ...account], options);
   const port = await freePort();
 
-  let server: ReturnType<typeof spawn>;
+  let server: ChildProcessByStdio<null, null, Readable>;
   async function start() {
     const args = ["-D", "data", "-h", "127.0.0.1", "-p", `${port}`, "-k", ""];
     server = spawn(join(programs, "postgres"), args, { ...options, stdio: ["ignore", "ignore", "pipe"] });
@@ -57,7 +60,7 @@ export async function startPostgres() {
 async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
-  const { port } = probe.address();
+  const { port } = probe.address() as AddressInfo;
   await once(probe.close(), "close");
   return port;
 }

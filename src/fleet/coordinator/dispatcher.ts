@@ -32,13 +32,13 @@ export class Dispatcher {
   readonly #connection: Connection;
   readonly #run: Run;
   readonly #inbox: Inbox;
-  readonly #onRoster: (workers: FleetWorker[], outstanding: number) => void;
+  readonly #onRoster: (workers: FleetWorker[], untaken: number) => void;
   /** By attempt. The first word that ends one is final, so a late result finds nobody waiting. */
   readonly #outstanding = new Map<string, Outstanding>();
   readonly #closing = new AbortController();
   #listening: Promise<void> | undefined;
 
-  constructor(connection: Connection, run: Run, onRoster: (workers: FleetWorker[], outstanding: number) => void) {
+  constructor(connection: Connection, run: Run, onRoster: (workers: FleetWorker[], untaken: number) => void) {
     this.#connection = connection;
     this.#run = run;
     this.#inbox = new Inbox(connection, run.id);
@@ -125,7 +125,8 @@ export class Dispatcher {
   async #supervise(): Promise<void> {
     const { boss, jobs } = this.#connection;
     for (const queue of [jobs, this.#inbox.name]) await boss.supervise(queue, { reindex: false });
-    this.#onRoster(await workersOn(this.#connection), this.#outstanding.size);
+    const workers = await workersOn(this.#connection);
+    this.#onRoster(workers, [...this.#outstanding.values()].filter(({ worker }) => !worker).length);
   }
 
   #receive({ id, attempt, from, sequence, message }: Delivery): void {

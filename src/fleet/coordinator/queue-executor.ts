@@ -41,7 +41,7 @@ class QueueExecutor implements Executor {
   constructor(connection: Connection, run: Run) {
     this.#connection = connection;
     this.#run = run;
-    this.#dispatcher = new Dispatcher(connection, run, (workers, outstanding) => this.#muster(workers, outstanding));
+    this.#dispatcher = new Dispatcher(connection, run, (workers, untaken) => this.#muster(workers, untaken));
     this.#push = batched((branches) => connection.remote.set(branches));
     this.#copy = batched((branches) => connection.remote.copy(branches));
   }
@@ -110,11 +110,11 @@ class QueueExecutor implements Executor {
     return { work: { commit, paths }, ...(trespass && refusal) };
   }
 
-  #muster(workers: FleetWorker[], outstanding: number): void {
+  #muster(workers: FleetWorker[], untaken: number): void {
     const { workspace, id, emit } = this.#run;
     if (JSON.stringify(workers) !== JSON.stringify(this.#workers)) updateRun(workspace.db, id, { workers });
     this.#workers = workers;
-    const isWaiting = workers.length === 0 && outstanding > 0;
+    const isWaiting = workers.length === 0 && untaken > 0;
     const message = `Waiting for a worker on the queue "${this.#connection.project}". Start one in a clone with "coppice worker --queue URL --agent NAME".`;
     if (isWaiting && !this.#isWaiting) emit({ type: "notice", message });
     this.#isWaiting = isWaiting;
