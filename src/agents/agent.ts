@@ -43,6 +43,8 @@ export interface AgentRequest {
   signal: AbortSignal;
   /** Told the leader of the agent's process group before it gets its prompt, so that a later run can end it. */
   onStart?(leader: ProcessIdentity): void;
+  /** Told the `sessionId` as soon as there is one, so that a turn which is cut short can still be resumed. */
+  onOpen?(sessionId: string): void;
   onEvent?(event: AgentEvent): void;
 }
 

@@ -15,6 +15,8 @@ export interface Delegation {
   resume?: string;
   /** The new session starts from the caller's conversation. */
   fork?: boolean;
+  /** Another conversation to be the fork's parent. The caller is still the one who is told of its end. */
+  forkOf?: string;
 }
 
 export interface SessionOutput {

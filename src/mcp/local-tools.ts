@@ -1,28 +1,39 @@
+import type { DelegationEvent } from "../capabilities/sessions.ts";
 import { callerFromEnvironment } from "../model/caller.ts";
 import { randomId } from "../model/ids.ts";
+import { acpSessions } from "../sessions/acp-host.ts";
 import { openWorkspace, type WorkspaceOptions } from "../tasks/workspace.ts";
 import { callTool, type ToolContext } from "../tools/call.ts";
+import { callerOfThisProcess } from "../tools/calling-agent.ts";
 import { toolsFor } from "../tools/definitions.ts";
 import type { ToolService } from "./server.ts";
 
 /** The tools on this machine's project. It is opened at the first call, where a failure can reach the model. */
 export function localTools(options: WorkspaceOptions): ToolService {
-  const bound = callerFromEnvironment();
-  const conversation = bound.conversation ?? randomId("mcp");
+  const otherwise = randomId("mcp");
+  let observer: ((event: DelegationEvent) => void) | undefined;
   let opened: Promise<ToolContext> | undefined;
-  const open = async (): Promise<ToolContext> => ({ workspace: await openWorkspace(options) });
+
+  async function open(): Promise<ToolContext> {
+    const workspace = await openWorkspace(options);
+    const capabilities = acpSessions(workspace);
+    capabilities.observe((event) => observer?.(event));
+    return { workspace, capabilities };
+  }
 
   return {
-    tools: toolsFor(bound.role),
+    tools: toolsFor(callerFromEnvironment().role),
     async call(name, args) {
       opened ??= open();
       const context = await opened.catch((error) => {
         opened = undefined;
         throw error;
       });
-      const { actor, repository } = context.workspace;
-      const caller = { ...bound, conversation, actor: actor(), checkout: repository.checkout };
+      const caller = callerOfThisProcess(context.workspace, { otherwise, generations: 1 });
       return callTool(context, { name, args, caller });
+    },
+    observe(given) {
+      observer = given;
     },
   };
 }

@@ -8,6 +8,8 @@ export interface Caller {
   attempt?: string;
   /** The task that it was given. For a planner, the draft that it is filling. */
   task?: string;
+  /** The agent's own id for the conversation, where the host that serves the call is that agent. */
+  agentSession?: string;
   /** Its working tree on its own machine, against which its absolute paths are read. */
   checkout?: string;
 }
@@ -19,8 +21,8 @@ export interface ConversationRecord {
   host?: string;
   /** That program's own transcript. */
   transcript?: string;
-  /** Marks of the processes just above the hook, one of which is that program. */
-  processes?: string[];
+  /** The mark of that program's process. */
+  process?: string;
   /** The last file that it touched, from the repository's root. */
   file?: string;
   /** The last block of tasks that it was shown. */

@@ -7,6 +7,7 @@ export const LIMITS = {
   titleCharacters: 500,
   nestingLevels: 100,
   hostedTreeIssues: 10_000,
+  promptBytes: MIB,
   importBytes: 500 * MIB,
   checklistBytes: MIB,
   checklistLineCharacters: 10_000,

@@ -30,6 +30,8 @@ export interface JobObserver {
   /** The agent is about to begin. `worktree` is given if it is on this machine, where recovery can save its work. */
   onBegin(place: { agent: string; worker: string; worktree?: string }): void;
   onEvent(event: AgentEvent): void;
+  /** The agent has stopped. Its work is saved once this resolves. */
+  onStop?(): Promise<void>;
 }
 
 /** An agent's work, kept as one commit on the job's base. No hook has seen it yet. */

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { endAgent, identify, isAlive } from "../agents/processes.ts";
 import type { Attempt, RunRecord } from "../model/attempt.ts";
 import { messageOf } from "../model/errors.ts";
+import { endSessionsOf } from "../sessions/acp-host.ts";
 import { openAttempts, type Patch, updateAttempt } from "../store/attempts.ts";
 import { forgetLanding, forgetProcess, landingsUnderWay, openRuns, processesOf, updateRun } from "../store/runs.ts";
 import type { Settings } from "../tasks/settings.ts";
@@ -43,6 +44,7 @@ export async function clearUpAfter(workspace: Workspace, settings: Settings, run
     forgetLanding(db, landing);
   }
   for (const attempt of openAttempts(db).filter((attempt) => attempt.run === run.id)) {
+    await endSessionsOf(workspace, attempt.id);
     updateAttempt(db, attempt.id, { ...(await settle(workspace, settings, attempt)), run: null, worktree: null });
   }
   await removeRunFolder(run.folder, root);

@@ -4,7 +4,17 @@ import { Database, isDamage } from "./database.ts";
 import { MIGRATIONS } from "./schema.ts";
 
 /** What cannot be worked out again from the task files. */
-const STATE_TABLES = ["states", "events", "data", "runs", "attempts", "attempt_tasks", "processes", "landings"];
+const STATE_TABLES = [
+  "states",
+  "events",
+  "data",
+  "runs",
+  "attempts",
+  "attempt_tasks",
+  "processes",
+  "landings",
+  "sessions",
+];
 
 /** What is wrong with the database, if anything is. It reads every page. */
 export function damageIn(path: string): string | undefined {

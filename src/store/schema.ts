@@ -65,7 +65,13 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX sessions_open ON sessions (status) WHERE status = 'running';
   CREATE INDEX sessions_awaited ON sessions (notify) WHERE notify IS NOT NULL;
 
-  CREATE TABLE conversations (id TEXT PRIMARY KEY, record TEXT NOT NULL, seen_at INTEGER AS (record ->> 'seenAt'));
+  CREATE TABLE conversations (
+    id TEXT PRIMARY KEY,
+    record TEXT NOT NULL,
+    process TEXT AS (record ->> 'process'),
+    seen_at INTEGER AS (record ->> 'seenAt')
+  );
+  CREATE INDEX conversations_by_process ON conversations (process, seen_at) WHERE process IS NOT NULL;
   CREATE INDEX conversations_by_age ON conversations (seen_at);
 
   -- What a task's source said at its last import, so that the next can tell who changed what.

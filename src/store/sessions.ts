@@ -44,8 +44,7 @@ export function readConversation(db: Database, id: string): ConversationRecord |
 
 /** The latest that hooks have reported from within this process. */
 export function conversationIn(db: Database, processMark: string): ConversationRecord | null {
-  const within = "? IN (SELECT value FROM json_each(record, '$.processes'))";
-  return db.json(`SELECT record FROM conversations WHERE ${within} ORDER BY seen_at DESC LIMIT 1`, processMark);
+  return db.json("SELECT record FROM conversations WHERE process = ? ORDER BY seen_at DESC LIMIT 1", processMark);
 }
 
 export function noteConversation(db: Database, id: string, patch: Patch<ConversationRecord>): void {

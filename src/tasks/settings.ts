@@ -81,6 +81,11 @@ const SETTINGS = z.object({
   reviewer: z._default(agentChoice, {}),
   reviewRounds: z._default(whole(0, 100), 2),
 
+  maxSessions: z._default(whole(0, 1000), 5),
+  maxSessionDepth: z._default(whole(1, 10), 2),
+  forkTokens: z._default(whole(1, 2_000_000), 100_000),
+  forkResultCharacters: z._default(whole(0, 1_000_000), 1500),
+
   poll: z._default(duration, MINUTE / 2),
   linearStates: z._default(
     z.partialRecord(z.enum(STATUSES), text, `expected some of ${STATUSES.join(", ")}, each with a state's name`),

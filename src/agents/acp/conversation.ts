@@ -77,6 +77,7 @@ export class Conversation {
     const session = await openSession(agent, this.#request);
     const { sessionId } = session;
     this.sessionId = sessionId;
+    this.#request.onOpen?.(sessionId);
     if (this.#request.model !== undefined) await chooseModel(agent, session, this.#request.model);
     const modeId = this.#program.asking?.[this.#policy]?.mode;
     if (modeId) await agent.request("session/set_mode", { sessionId, modeId });

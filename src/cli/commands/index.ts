@@ -26,6 +26,7 @@ const FILES: CommandFile[] = [
     names: ["claim", "release", "submit", "accept", "reject", "done", "block", "fail", "cancel", "reopen"],
     load: () => import("./lifecycle.ts"),
   },
+  { heading: "Equip agents", names: ["bg"], load: () => import("./background.ts") },
   { heading: "Equip agents", names: ["mcp"], load: () => import("./mcp.ts") },
   { heading: "Follow code", names: ["context", "drift", "scan", "anchor"], load: () => import("./anchors.ts") },
   { heading: "Follow code", names: ["hub"], load: () => import("./hub.ts") },

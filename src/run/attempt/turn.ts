@@ -1,5 +1,6 @@
 import type { AgentEvent } from "../../agents/agent.ts";
 import { openTranscript } from "../../agents/transcript.ts";
+import { endSessionsOf } from "../../sessions/acp-host.ts";
 import { transcriptPath } from "../../tasks/attempt-records.ts";
 import type { Executor, Job, JobObserver, JobResult } from "../executor.ts";
 import type { LiveGraph } from "../schedule/live-graph.ts";
@@ -48,7 +49,7 @@ export async function takeTurn(
     const limits = { idleMs: run.settings.idleTimeout, totalMs: run.settings.timeout };
     const result = await executor.execute(
       { ...job, limits, attempt: { id, task, title, number, role } },
-      { signal: assignment.signal, onBegin, onEvent },
+      { signal: assignment.signal, onBegin, onEvent, onStop: () => endSessionsOf(run.workspace, id) },
     );
     const { turn } = assignment.attempt;
     if (turn) assignment.update({ turn: { ...turn, to: Date.now() } });

@@ -59,7 +59,7 @@ export class LocalExecutor implements Executor {
 
   async close(): Promise<void> {}
 
-  async #takeTurn(worktree: Worktree, job: Job, { signal, onBegin, onEvent }: JobObserver): Promise<JobResult> {
+  async #takeTurn(worktree: Worktree, job: Job, { signal, onBegin, onEvent, onStop }: JobObserver): Promise<JobResult> {
     const { settings, ledger } = this.#options;
     const agent = this.#agent(job.agent);
     const carried = job.carry === undefined ? undefined : await carryOver(worktree, job.carry);
@@ -82,6 +82,7 @@ export class LocalExecutor implements Executor {
     const { outcome, detail, usage } = await tracked(ledger, (onStart) =>
       agent.run({ ...request, signal, onStart, onEvent }),
     );
+    await onStop?.();
     if (job.branch === undefined) return { ...NOTHING, outcome, detail, usage };
 
     try {

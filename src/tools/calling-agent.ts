@@ -1,0 +1,34 @@
+import { processTable } from "../agents/process-table.ts";
+import { identify, markOf } from "../agents/processes.ts";
+import { type Caller, callerFromEnvironment } from "../model/caller.ts";
+import { conversationIn } from "../store/sessions.ts";
+import type { Workspace } from "../tasks/workspace.ts";
+
+export interface CallerSearch {
+  /** The conversation of a caller about whom nothing is known. */
+  otherwise: string;
+  /** How far above this process the agent may be: 1 for a server that it started, more for a command in its shell. */
+  generations: number;
+}
+
+/** Whoever this process is acting for: an agent that Coppice started, or one whose hooks have reported to it. */
+export function callerOfThisProcess(workspace: Workspace, { otherwise, generations }: CallerSearch): Caller {
+  const bound = callerFromEnvironment();
+  const conversation = bound.conversation ?? reportedAbove(workspace, generations) ?? otherwise;
+  return { ...bound, conversation, actor: workspace.actor(), checkout: workspace.repository.checkout };
+}
+
+/** An agent runs its hooks and its MCP servers as its children, which is all that connects the two. */
+export function markOfParent(): string {
+  return markOf(identify(process.ppid));
+}
+
+function reportedAbove({ db }: Workspace, generations: number): string | undefined {
+  let pid: number | undefined = process.ppid;
+  for (let climbed = 0; pid && climbed < generations; climbed++) {
+    const reported = conversationIn(db, markOf(identify(pid)));
+    if (reported) return reported.id;
+    pid = processTable.find(pid)?.parent;
+  }
+  return undefined;
+}
