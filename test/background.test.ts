@@ -115,6 +115,7 @@ test("delegation stops at its depth, and cancelling a session cancels those that
   const stop = gate();
   const delegate = (prompt) => ({ call: "background_task", args: { prompt } });
   const { repo } = withAgent([
+    { when: "Well?", steps: [] },
     { when: "One", steps: [delegate("Two")] },
     { when: "Two", steps: [delegate("Three"), { run: stop.wait }] },
   ]);

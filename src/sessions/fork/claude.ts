@@ -31,23 +31,33 @@ interface Block {
 export function* claudeHistory(path: string): Generator<Message> {
   const results = new Map<string | undefined, string>();
   let wanted: string | null | undefined;
-  let reply: string | undefined;
+  /** Entries passed over since the last one on the path. */
+  let aside: Entry[] = [];
 
   for (const entry of recordsNewestFirst<Entry>(path)) {
     if (entry.uuid === undefined || entry.isSidechain) continue;
-    // What the user typed while the agent was busy is kept as an attachment.
-    const queued = entry.attachment?.type === "queued_command" ? entry.attachment.prompt : undefined;
-    const blocks = blocksOf(queued ?? entry.message?.content);
-    for (const block of blocks) if (block.type === "tool_result") results.set(block.tool_use_id, textOf(block.content));
-
-    const isOnPath = wanted === undefined || entry.uuid === wanted;
+    for (const { type, tool_use_id, content } of blocksIn(entry)) {
+      if (type === "tool_result") results.set(tool_use_id, textOf(content));
+    }
+    if (wanted !== undefined && entry.uuid !== wanted) {
+      aside.push(entry);
+      continue;
+    }
     // Calls that one reply made side by side branch off the path.
-    if (!isOnPath && (reply === undefined || entry.message?.id !== reply)) continue;
-    if (isOnPath) [wanted, reply] = [entry.parentUuid, entry.message?.id ?? reply];
-    const parts = entry.isMeta ? [] : blocks.flatMap((block) => toPart(block, results));
-    if (parts.length > 0) yield { role: entry.type === "assistant" ? "assistant" : "user", parts };
+    const reply = entry.message?.id;
+    const siblings = reply === undefined ? [] : aside.filter(({ message }) => message?.id === reply);
+    for (const each of [...siblings, entry]) {
+      const parts = each.isMeta ? [] : blocksIn(each).flatMap((block) => toPart(block, results));
+      if (parts.length > 0) yield { role: each.type === "assistant" ? "assistant" : "user", parts };
+    }
+    [wanted, aside] = [entry.parentUuid, []];
     if (wanted === null) return;
   }
+}
+
+/** What the user typed while the agent was busy is kept as an attachment. */
+function blocksIn({ attachment, message }: Entry): Block[] {
+  return blocksOf(attachment?.type === "queued_command" ? attachment.prompt : message?.content);
 }
 
 function toPart({ type, text, id, name = "", input }: Block, results: Map<string | undefined, string>): Part[] {

@@ -26,8 +26,9 @@ export function countUpTo(count: TokenCounter, text: string, limit: number): num
   return tokens;
 }
 
-/** On the high side: code has three or four characters to a token, and other scripts often less than one. */
+/** On the high side: words have four letters to a token, a digit or sign may be one, and other scripts more. */
 function estimate(text: string): number {
-  const ascii = text.replace(/\P{ASCII}/gu, "").length;
-  return Math.ceil(ascii / 3) + 2 * (text.length - ascii);
+  const ascii = text.replace(/\P{ASCII}/gu, "");
+  const signs = ascii.replace(/[a-z ]/g, "").length;
+  return Math.ceil((ascii.length - signs) / 3) + signs + 2 * (text.length - ascii.length);
 }
