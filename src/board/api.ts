@@ -6,6 +6,7 @@ import { printable } from "../model/text.ts";
 import { TRANSITIONS, type Verb } from "../model/transitions.ts";
 import { setPaused } from "../run/control.ts";
 import { moveTasks } from "../run/verdicts.ts";
+import { findSession, listSessions } from "../sessions/list.ts";
 import { addTask } from "../tasks/add.ts";
 import { locateTask } from "../tasks/anchoring/context.ts";
 import { acceptAnchors, makeAnchors } from "../tasks/anchoring/pin.ts";
@@ -18,6 +19,7 @@ import { dossierOf } from "../tasks/live/dossier.ts";
 import { planOf } from "../tasks/live/plan.ts";
 import { projectSummary } from "../tasks/live/project.ts";
 import { submissions } from "../tasks/live/reviews.ts";
+import { sessionTrees } from "../tasks/live/sessions.ts";
 import { editRevision } from "../tasks/revision.ts";
 import type { Workspace } from "../tasks/workspace.ts";
 
@@ -81,8 +83,15 @@ export const READS = {
     const { check, detail, ...evidence } = await evidenceOf(workspace, input.id);
     return { ...evidence, check: check && printable(check), detail: detail && printable(detail) };
   }),
-  transcript: call({ id, limit: limit.min(1) }, ({ workspace, transcripts }, input) =>
-    transcripts.of(transcriptPath(workspace, requireAttempt(workspace, input.id).id), input.limit),
+  sessions: call({ limit: limit.min(1) }, ({ workspace }, input) =>
+    sessionTrees(workspace, listSessions(workspace).slice(-input.limit)),
+  ),
+  transcript: call(
+    { of: z.enum(["attempt", "session"]), id, limit: limit.min(1) },
+    ({ workspace, transcripts }, input) => {
+      const { id } = (input.of === "attempt" ? requireAttempt : findSession)(workspace, input.id);
+      return transcripts.of(transcriptPath(workspace, id), input.limit);
+    },
   ),
   submissions: call({ limit }, ({ workspace }, input) => submissions(workspace, input.limit)),
 };

@@ -48,13 +48,16 @@ export function selectIds(db: Database, filter: TaskFilter): string[] {
   return JSON.parse(jsonArrayOf(db, "json_quote(id)", filter));
 }
 
-/** Unfinished tasks come in the order in which they would be taken up, and finished ones latest first. */
+/**
+ * Unfinished tasks come in the order in which they would be taken up, with the projects that only wait for them last.
+ * Finished ones come latest first.
+ */
 export function selectStandings(db: Database, filter: Omit<TaskFilter, "ready">): [id: string, standing: Standing][] {
   const { source, where, values } = matching(filter);
   return db.json(
     `SELECT json_group_array(json_array(id, iif(status = 'open', iif(held, 'waiting', 'ready'), status))) FROM (
        SELECT id, status, held FROM ${source} LEFT JOIN schedule USING (id) WHERE ${where}
-       ORDER BY iif(${FINISHED}, -updated_at, priority), chain DESC, created_at, n)`,
+       ORDER BY held IS 1 AND kind = 'project', iif(${FINISHED}, -updated_at, priority), chain DESC, created_at, n)`,
     ...values,
   );
 }

@@ -7,6 +7,7 @@ import { fileProblems } from "../freshness.ts";
 import { runsUnderWay } from "../overview.ts";
 import type { Workspace } from "../workspace.ts";
 import { submissions } from "./reviews.ts";
+import { liveSessions } from "./sessions.ts";
 
 const MOST_NAMES = 200;
 
@@ -14,6 +15,8 @@ export interface ProjectSummary {
   name: string;
   /** How many agents are at work. */
   working: number;
+  /** How many background sessions are. */
+  sessions: number;
   /** How many submissions wait for a person. */
   toReview: number;
   /** Broken files, cycles and links to nothing. */
@@ -33,6 +36,7 @@ export function projectSummary(workspace: Workspace): ProjectSummary {
   return {
     name: basename(root),
     working: attempts.filter(({ stage }) => stage === "working").length,
+    sessions: liveSessions(workspace),
     toReview,
     problems: [...fileProblems(workspace), ...(scheduledKnots(db) ?? [])],
     ...namesInUse(db, MOST_NAMES),

@@ -6,6 +6,7 @@ import { runsUnderWay } from "../overview.ts";
 import { refreshSchedule } from "../schedule.ts";
 import { expireLeases } from "../status-change.ts";
 import type { Workspace } from "../workspace.ts";
+import { liveSessions } from "./sessions.ts";
 
 const LOOK_EVERY_MS = 150;
 
@@ -22,8 +23,9 @@ export async function watchProject(workspace: Workspace, signal: AbortSignal, on
         workspace.folder.noticeChanges();
         if (edits.take()) workspace.folder.noticeEdits("all");
         catchUp(workspace);
-        // A run that is killed writes nothing to say so.
-        const now = [workspace.db.version(), ...runsUnderWay(workspace).map(({ state }) => state)].join();
+        // A run or a session that is killed writes nothing to say so.
+        const alive = [runsUnderWay(workspace).map(({ state }) => state), liveSessions(workspace)];
+        const now = [workspace.db.version(), alive].join();
         if (now !== seen) onChange();
         seen = now;
       } catch (error) {

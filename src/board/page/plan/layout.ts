@@ -1,8 +1,10 @@
 import { Graph, layout, type Point } from "@dagrejs/dagre";
 import type { PlanLink, PlanNode } from "../../../tasks/live/plan.ts";
 
-const NODE = { width: 208, height: 56 };
-const GAP = 20;
+const NODE = { width: 216, height: 56 };
+/** A folded task also shows its progress. */
+const FOLDED = { ...NODE, height: 72 };
+const GAP = { x: 40, y: 16 };
 /** An unfolded task is a frame around its children, with its own title along the top. */
 export const FRAME = { top: 44, side: 14 };
 
@@ -39,7 +41,7 @@ function boxOf(node: PlanNode, links: PlanLink[], width: number): Box {
     width: Math.max(inside.width, NODE.width) + 2 * FRAME.side,
     height: inside.height + FRAME.top + FRAME.side,
   };
-  return { node, inside, x: 0, y: 0, ...(size ?? NODE) };
+  return { node, inside, x: 0, y: 0, ...(size ?? (node.progress ? FOLDED : NODE)) };
 }
 
 function connectedGroups(boxes: Map<string, Box>, links: PlanLink[]): Box[][] {
@@ -56,7 +58,7 @@ function connectedGroups(boxes: Map<string, Box>, links: PlanLink[]): Box[][] {
 function flowOf(boxes: Box[], links: PlanLink[]): Drawing {
   const [only, another] = boxes;
   if (only && !another) return { boxes, arrows: [], width: only.width, height: only.height };
-  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 14, ranksep: 44, edgesep: 10 });
+  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: GAP.y, ranksep: GAP.x, edgesep: 10 });
   for (const { node, width, height } of boxes) graph.setNode(node.card.id, { width, height });
   const own = withoutShortcuts(links.filter(({ from }) => graph.hasNode(from)));
   for (const { from, to, critical } of own) graph.setEdge(from, to, { weight: critical ? 8 : 1 });
@@ -100,13 +102,13 @@ function inRows(groups: Drawing[], width: number): Drawing {
   const whole: Drawing = { boxes: [], arrows: [], width: 0, height: 0 };
   let [x, y] = [0, 0];
   for (const group of groups) {
-    if (x > 0 && x + group.width > width) [x, y] = [0, whole.height + GAP];
+    if (x > 0 && x + group.width > width) [x, y] = [0, whole.height + GAP.y];
     const shifted = <Placed extends Point>(placed: Placed) => ({ ...placed, x: placed.x + x, y: placed.y + y });
     whole.boxes.push(...group.boxes.map(shifted));
     whole.arrows.push(...group.arrows.map(({ link, points }) => ({ link, points: points.map(shifted) })));
     whole.width = Math.max(whole.width, x + group.width);
     whole.height = Math.max(whole.height, y + group.height);
-    x += group.width + GAP;
+    x += group.width + GAP.x;
   }
   return whole;
 }

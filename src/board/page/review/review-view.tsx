@@ -30,7 +30,8 @@ export function ReviewView(): JSX.Element {
     return (
       <Empty icon={CheckCheck} title="Nothing to review">
         <p>
-          Submitted tasks wait here. With <code>coppice run --review</code>, no work lands until it has been accepted.
+          Submitted tasks wait here. With <code>coppice run --review=human</code>, no work lands until it has been
+          accepted.
         </p>
       </Empty>
     );
@@ -89,7 +90,8 @@ function Review({ submission }: { submission: Submission }): JSX.Element {
           type="button"
           class="primary"
           disabled={isTaken}
-          onClick={() => startMove(submission, "accept", { hasSeenDiff: true })}
+          // The second click of two would fall on the next submission, unread.
+          onClick={({ detail }) => detail < 2 && startMove(submission, "accept", { hasSeenDiff: true })}
         >
           <Check />
           Accept

@@ -40,7 +40,7 @@ export function AttemptPane({ id }: { id: string }): JSX.Element {
             <b>{sentenceCase(outcome)}.</b> {detail?.trim() === check?.trim() ? gist : detail}
           </p>
         )}
-        {tab === "transcript" && <Transcript id={id} isLive={live && stage === "working"} />}
+        {tab === "transcript" && <Transcript of="attempt" id={id} isLive={live && stage === "working"} />}
         {tab === "diff" &&
           (diff ? (
             <Diff text={diff} />

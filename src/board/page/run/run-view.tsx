@@ -1,99 +1,67 @@
-import { Activity, Pause, Play } from "lucide-preact";
+import { Activity } from "lucide-preact";
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { formatDuration } from "../../../model/duration.ts";
 import type { RunSummary, Timeline as RunTimeline } from "../../../tasks/live/attempts.ts";
-import { Empty, Problem } from "../parts/basics.tsx";
-import { cost, dateTime, tokens } from "../parts/words.ts";
-import { useAction } from "../state/action.ts";
-import { useRead, write } from "../state/api.ts";
+import type { ProjectSummary } from "../../../tasks/live/project.ts";
+import { Empty, Problem, Segments } from "../parts/basics.tsx";
+import { cost } from "../parts/words.ts";
+import { useRead } from "../state/api.ts";
 import { go, href, param } from "../state/route.ts";
 import { AttemptPane } from "./attempt-pane.tsx";
-import { AttemptState, attemptName, type Tone, timeTaken } from "./attempt-state.tsx";
+import { AttemptState, attemptName, timeTaken } from "./attempt-state.tsx";
+import { isAlive, RunBar } from "./run-bar.tsx";
+import { Sessions } from "./sessions.tsx";
 import { Timeline } from "./timeline.tsx";
 
 const ATTEMPTS_AT_ONCE = 200;
 
-const STATES: Record<RunSummary["state"], [words: string, tone: Tone]> = {
-  running: ["Running", "busy"],
-  paused: ["Paused", "warn"],
-  dead: ["Killed", "bad"],
-  ended: ["Ended", "idle"],
-};
-
-export function RunView(): JSX.Element | null {
+export function RunView({ project }: { project?: ProjectSummary }): JSX.Element {
   const [limit, setLimit] = useState(ATTEMPTS_AT_ONCE);
   const { data, error } = useRead("timeline", { run: param("run"), limit });
-  if (!data) return <Problem error={error} />;
-  if (data.run)
-    return <Run key={data.run.id} {...data} run={data.run} onMore={() => setLimit(limit + ATTEMPTS_AT_ONCE)} />;
-  return (
-    <Empty icon={Activity} title="No agent has run yet">
-      <p>Start a run in a terminal, and watch it here as it goes.</p>
-      <pre class="output">coppice run --agent claude --verify "npm test"</pre>
-    </Empty>
-  );
-}
-
-function Run({ run, runs, attempts, totals, onMore }: RunTimeline & { run: RunSummary; onMore(): void }): JSX.Element {
-  const isAlive = run.state === "running" || run.state === "paused";
-  const now = useClock(isAlive);
-  const pausing = useAction();
-  const lastSeen = Math.max(run.startedAt, ...attempts.map(({ turn }) => turn?.to ?? turn?.from ?? 0));
-  const end = isAlive ? Math.max(now, lastSeen) : (run.endedAt ?? lastSeen);
-  const isWhole = attempts.length === totals.attempts;
-  // What is being read stays on screen when other attempts begin and end.
-  const first = useRef((attempts.find(({ live }) => live) ?? attempts.at(-1))?.id);
-  const chosen = param("attempt") ?? first.current;
-  const [words, tone] = STATES[run.state];
-  const figures = {
-    Time: formatDuration(end - run.startedAt),
-    Landed: `${totals.landed}`,
-    Attempts: `${totals.attempts}`,
-    Tokens: tokens(totals.usage),
-    Cost: cost(totals.usage),
-  };
+  const shown = param("show") === "sessions" ? "sessions" : "attempts";
+  const timeline = shown === "attempts" ? data : undefined;
+  const run = timeline?.run;
+  const end = useEnd(run, timeline?.attempts ?? []);
+  const sessions = <>Sessions {project?.sessions ? <span class="badge run">{project.sessions}</span> : null}</>;
 
   return (
     <>
       <div class="toolbar">
-        <select
-          class="filter"
-          aria-label="Run"
-          value={run.id}
-          onChange={({ currentTarget }) => go(href({ run: currentTarget.value }, "run"))}
-        >
-          {(runs.some(({ id }) => id === run.id) ? runs : [...runs, run]).map(({ id, startedAt, target }) => (
-            <option key={id} value={id}>
-              {dateTime(startedAt)}, into {target}
-            </option>
-          ))}
-        </select>
-        <span class={`chip ${tone}`}>{words}</span>
-        <dl class="figures grow">
-          {Object.entries(figures)
-            .filter(([, figure]) => figure)
-            .map(([name, figure]) => (
-              <div key={name}>
-                <dt>{name}</dt>
-                <dd>{figure}</dd>
-              </div>
-            ))}
-        </dl>
-        {isAlive && (
-          <button type="button" onClick={() => pausing.run(() => write("pause", { paused: run.state === "running" }))}>
-            {run.state === "running" ? <Pause /> : <Play />}
-            {run.state === "running" ? "Pause" : "Resume"}
-          </button>
-        )}
+        <Segments
+          label="Show"
+          options={{ attempts: "Attempts", sessions }}
+          value={shown}
+          onChange={(show) => go(href({ show }))}
+        />
+        {run && <RunBar {...timeline} run={run} end={end} />}
       </div>
-      <Problem error={pausing.error} />
-      <Timeline
-        attempts={attempts}
-        start={isWhole ? run.startedAt : (attempts[0]?.startedAt ?? end)}
-        end={end}
-        chosen={chosen}
-      />
+      <Problem error={error} />
+      {shown === "sessions" && <Sessions />}
+      {run && (
+        <Attempts key={run.id} {...timeline} run={run} end={end} onMore={() => setLimit(limit + ATTEMPTS_AT_ONCE)} />
+      )}
+      {run === null && (
+        <Empty icon={Activity} title="No agent has run yet">
+          <p>Start a run in a terminal, and watch it here as it goes.</p>
+          <pre class="output">coppice run --agent claude --verify "npm test"</pre>
+        </Empty>
+      )}
+    </>
+  );
+}
+
+function Attempts(props: RunTimeline & { run: RunSummary; end: number; onMore(): void }): JSX.Element {
+  const { run, attempts, totals, end, onMore } = props;
+  const isWhole = attempts.length === totals.attempts;
+  // What is being read stays on screen when other attempts begin and end.
+  const first = useRef<string | undefined>(undefined);
+  first.current ??= (attempts.find(({ live }) => live) ?? attempts.at(-1))?.id;
+  const chosen = param("attempt") ?? first.current;
+  const start = isWhole ? run.startedAt : (attempts[0]?.startedAt ?? end);
+
+  return (
+    <>
+      <Timeline attempts={attempts} start={start} end={end} chosen={chosen} />
       <div class="split">
         <nav class="list" aria-label="Attempts" data-list>
           {attempts.toReversed().map((attempt) => (
@@ -117,11 +85,14 @@ function Run({ run, runs, attempts, totals, onMore }: RunTimeline & { run: RunSu
   );
 }
 
-function useClock(isRunning: boolean): number {
+/** When the run ended or was last heard of. While it is alive that is now, and the view keeps up with the clock. */
+function useEnd(run: RunSummary | null | undefined, attempts: RunTimeline["attempts"]): number {
+  const isTicking = Boolean(run && isAlive(run));
   const [, tick] = useState(0);
   useEffect(() => {
-    const timer = isRunning ? setInterval(() => tick(Date.now()), 500) : undefined;
+    const timer = isTicking ? setInterval(() => tick(Date.now()), 500) : undefined;
     return () => clearInterval(timer);
-  }, [isRunning]);
-  return Date.now();
+  }, [isTicking]);
+  const lastSeen = Math.max(run?.startedAt ?? 0, ...attempts.map(({ turn }) => turn?.to ?? turn?.from ?? 0));
+  return isTicking ? Math.max(Date.now(), lastSeen) : (run?.endedAt ?? lastSeen);
 }

@@ -10,10 +10,18 @@ const POLL_MS = 400;
 const ENTRIES_AT_ONCE = 150;
 const NEAR_END_PIXELS = 60;
 
+interface TranscriptProps {
+  of: "attempt" | "session";
+  id: string;
+  isLive: boolean;
+  /** Shown if nothing was recorded. */
+  children?: ComponentChildren;
+}
+
 /** While it is live it stays scrolled to its end, unless the reader has scrolled away. */
-export function Transcript({ id, isLive }: { id: string; isLive: boolean }): JSX.Element {
+export function Transcript({ of, id, isLive, children }: TranscriptProps): JSX.Element {
   const [limit, setLimit] = useState(ENTRIES_AT_ONCE);
-  const { data, error } = useRead("transcript", { id, limit }, isLive ? POLL_MS : undefined);
+  const { data, error } = useRead("transcript", { of, id, limit }, isLive ? POLL_MS : undefined);
   const element = useRef<HTMLDivElement>(null);
   const scroller = element.current?.parentElement;
   const wasAtEnd = !scroller || scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PIXELS;
@@ -33,7 +41,7 @@ export function Transcript({ id, isLive }: { id: string; isLive: boolean }): JSX
         <Entry key={data.earlier + index} entry={entry} />
       ))}
       {isLive && <p class="chip busy">Working</p>}
-      {!isLive && data?.entries.length === 0 && <p class="quiet">There is no transcript.</p>}
+      {!isLive && data?.entries.length === 0 && (children || <p class="quiet">There is no transcript.</p>)}
     </div>
   );
 }

@@ -73,7 +73,7 @@ function NoteForm({ id }: { id: string }): JSX.Element {
   useLayoutEffect(() => void unsent.set(id, text), [id, text]);
   function submit(event: Event): void {
     event.preventDefault();
-    run(() => write("note", { id, text }).then(() => setText("")));
+    run(() => write("note", { id, text }).then(() => setText((now) => (now === text ? "" : now))));
   }
   return (
     <form class="stack" onSubmit={submit} onKeyDown={submitOnEnter}>

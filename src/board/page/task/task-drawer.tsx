@@ -107,8 +107,8 @@ function TaskBody({ dossier }: { dossier: Dossier }): JSX.Element {
             <p class="said">{task.resolution}</p>
           </section>
         )}
-        {task.description ? <Markdown text={task.description} /> : <p class="quiet">No description.</p>}
         <WhyItWaits dossier={dossier} />
+        {task.description ? <Markdown text={task.description} /> : <p class="quiet">No description.</p>}
         {task.anchors.length > 0 && <Anchors task={task.id} />}
         <Related title="Subtasks" dossier={dossier} ids={dossier.children} />
         <Related
