@@ -5,6 +5,7 @@ import { findTask } from "../tasks/freshness.ts";
 import { type LifecycleVerb, type Transitioned, type TransitionOptions, transition } from "../tasks/lifecycle.ts";
 import { readyIds, taskOf } from "../tasks/read.ts";
 import type { Workspace } from "../tasks/workspace.ts";
+import { isTrackerId } from "../trackers/source.ts";
 
 export interface MoveOptions extends TransitionOptions {
   /** Stops a check that `accept` has started. */
@@ -21,6 +22,9 @@ export async function moveTasks(
   verb: LifecycleVerb,
   options: MoveOptions = {},
 ): Promise<Transitioned[]> {
+  if (verb === "reopen" && !workspace.attemptId && references.every(isTrackerId)) {
+    return reopenElsewhere(workspace, references, options.message);
+  }
   const move = (reference: string) => transition(workspace, reference, verb, options);
   const isVerdict = (verb === "accept" || verb === "reject") && !options.force && !workspace.attemptId;
   const waiting = isVerdict ? references.map((reference) => unlandedWork(workspace, reference)) : [];
@@ -46,6 +50,18 @@ export async function moveTasks(
         : trackedTask(attempt, attempt.report?.status ?? "review");
     results.push({ task, madeReady: freed.map((id) => taskOf(workspace, id)), closed: [] });
   }
+  return results;
+}
+
+async function reopenElsewhere(
+  workspace: Workspace,
+  ids: string[],
+  message: string | undefined,
+): Promise<Transitioned[]> {
+  const { reopenInTracker } = await import("../trackers/reopen.ts");
+  const results: Transitioned[] = [];
+  for (const id of ids)
+    results.push({ task: await reopenInTracker(workspace, id, message), madeReady: [], closed: [] });
   return results;
 }
 

@@ -25,11 +25,13 @@ export async function listFrom(
   return (options.ready ? nextAvailable(graph) : rank(everything, new Map()))
     .filter((task) => ids.has(task.id) && matches(task, options))
     .slice(0, options.limit)
-    .map(({ external: _, anchors: __, ...task }) => ({
-      ...task,
-      parent: links.parentOf(task.id),
-      dependsOn: [...links.dependenciesOf(task.id)],
-    }));
+    .map((task) => withLinks(graph, task));
+}
+
+/** A task of this tree in the form that commands print. */
+export function withLinks(graph: Graph, { external: _, anchors: __, ...task }: TreeTask): Task {
+  const links = linksOf(graph);
+  return { ...task, parent: links.parentOf(task.id), dependsOn: [...links.dependenciesOf(task.id)] };
 }
 
 /** The id of the task in this tree that a person means, in any of the forms that its tracker allows. */

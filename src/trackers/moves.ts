@@ -1,12 +1,24 @@
 import { CoppiceError } from "../model/errors.ts";
-import type { Status } from "../model/task.ts";
+import { isFinished, type Status } from "../model/task.ts";
 import { nextStatus, type Verb } from "../model/transitions.ts";
 
-/** Holds another tracker's task to Coppice's lifecycle, so that a run never overrules what a person has done to it. */
-export function checkMove(task: { id: string; status: Status; heldByOther: boolean }, to: Status): void {
+/**
+ * Holds another tracker's task to Coppice's lifecycle, so that a run never overrules what a person has done to it.
+ * Gives the status to write: a task that was to be done stays open if it has just gained a child.
+ */
+export function allowedStatus(
+  task: { id: string; status: Status; heldByOther: boolean },
+  wanted: Status,
+  children: { status: Status }[],
+): Status {
   const { id } = task;
-  if (task.heldByOther) throw new CoppiceError("held", `Someone else has started ${id}, so it is left to them.`);
-  verbsBetween(task.status, to).reduce((status, verb) => nextStatus({ id, status }, verb), task.status);
+  const isClosingParent = wanted === "done" && task.status !== "done" && children.length > 0;
+  const to = isClosingParent && !children.every(({ status }) => isFinished(status)) ? "open" : wanted;
+  // People start a project to say that its tasks are under way, not to keep it for themselves.
+  if (task.heldByOther && !(isClosingParent && to === "done")) {
+    throw new CoppiceError("held", `Someone else has started ${id}, so it is left to them.`);
+  }
+  return verbsBetween(task.status, to).reduce((status, verb) => nextStatus({ id, status }, verb), task.status);
 }
 
 /** The transition table refuses what these cannot do, such as claiming a task that was cancelled. */

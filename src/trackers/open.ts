@@ -3,7 +3,7 @@ import type { Tracker } from "../model/tracker.ts";
 import { findTask } from "../tasks/freshness.ts";
 import type { Workspace } from "../tasks/workspace.ts";
 import { NativeTracker } from "./native.ts";
-import { idIn, parseSource } from "./source.ts";
+import { forPullRequest, idIn, parseSource } from "./source.ts";
 
 export interface OpenTracker {
   tracker: Tracker;
@@ -38,5 +38,6 @@ export async function openTracker(
   }
   const { openHosted } = await import("./hosted/open.ts");
   const tracker = await openHosted(workspace, format, { closesOnMerge, signal });
-  return { tracker, source: from, root: idIn(format, name ?? "") };
+  const id = idIn(format, name ?? "");
+  return { tracker, source: closesOnMerge ? forPullRequest(id) : id, root: id };
 }

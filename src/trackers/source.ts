@@ -27,8 +27,13 @@ export function isTrackerId(id: string): boolean {
   return FORMATS.some((format) => id.startsWith(`${format}:`));
 }
 
-export function forPullRequest(from: string): string {
-  return parseSource(from).closesOnMerge ? from : `${from.trim()}${FOR_PULL_REQUEST}`;
+export function isHostedId(id: string): boolean {
+  return isTrackerId(id) && !id.startsWith("tk:");
+}
+
+/** Only a hosted tracker can leave the closing of its issues to a pull request. */
+export function forPullRequest(source: string): string {
+  return isHostedId(source) && !source.endsWith(FOR_PULL_REQUEST) ? `${source}${FOR_PULL_REQUEST}` : source;
 }
 
 /** Reads `--from`. A `root` that is given beside it takes the place of its own, and may be short: `13` for `acme/app#13`. */

@@ -66,7 +66,7 @@ function faultIn({ status, headers, errors, complaint }: Reply, { origin }: Toke
   }
   if (has(/^NOT_FOUND$/)) return { code: "not_found" };
   if (/Field '(subIssues|blockedBy|parent)' doesn't exist/.test(complaint)) {
-    return { code: "refused", advice: "Sub-issues and dependencies need Enterprise Server 3.19 or later." };
+    return { code: "refused", advice: "This release of Enterprise Server lacks issue dependencies. Upgrade it." };
   }
   if (has(/^(SERVICE_UNAVAILABLE|INTERNAL)$/) || /something went wrong|timeout/i.test(complaint)) {
     return { code: "unavailable", advice: "Try again later." };

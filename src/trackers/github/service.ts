@@ -38,22 +38,17 @@ interface GitHubIssue extends Issue {
 
 type Detail = GitHubIssue & Discussion;
 
-interface Options {
-  closesOnMerge: boolean;
-  /** The repositories, as `owner/name`, that this checkout has as remotes. */
-  remotes: string[];
-}
-
 /** Anyone can comment on a public issue, and comments reach the agent. */
 const TRUSTED = ["OWNER", "MEMBER", "COLLABORATOR"];
 
 export class GitHubIssues implements Service<GitHubIssue, Detail> {
   readonly client: GraphqlClient;
-  readonly #options: Options;
+  readonly #remotes: string[];
 
-  constructor(client: GraphqlClient, options: Options) {
+  /** `remotes` are the checkout's repositories, as `owner/name`. */
+  constructor(client: GraphqlClient, remotes: string[]) {
     this.client = client;
-    this.#options = options;
+    this.#remotes = remotes.map((remote) => remote.toLowerCase());
   }
 
   async find(reference: string): Promise<Detail> {
@@ -87,10 +82,9 @@ export class GitHubIssues implements Service<GitHubIssue, Detail> {
   }
 
   /** The new label or state comes before the old label goes, so that the issue never looks free in between. */
-  async setStatus(issue: Detail, status: Status): Promise<void> {
-    const { key, isClosed, labels, task } = issue;
-    const staysOpen = status === "done" && !isClosed && (this.#options.closesOnMerge || task.status === "done");
-    const closes = isFinished(status) && !staysOpen;
+  async setStatus(issue: Detail, status: Status, awaitsMerge: boolean): Promise<void> {
+    const { key, isClosed, labels } = issue;
+    const closes = isFinished(status) && !awaitsMerge;
     const label = closes ? undefined : labelFor(status);
     if (label && !findLabel(labels, label)) {
       await this.#write("addLabelsToLabelable", { labelableId: key, labelIds: [await this.#labelId(issue, label)] });
@@ -109,8 +103,7 @@ export class GitHubIssues implements Service<GitHubIssue, Detail> {
 
   /** The checkout's own repositories. If the tree has no issue in those, its issues are kept apart from the code. */
   localTo(tree: GitHubIssue[]): (issue: GitHubIssue) => boolean {
-    const remotes = this.#options.remotes.map((remote) => remote.toLowerCase());
-    const isRemote = ({ repository }: GitHubIssue) => remotes.includes(repository.nameWithOwner.toLowerCase());
+    const isRemote = ({ repository }: GitHubIssue) => this.#remotes.includes(repository.nameWithOwner.toLowerCase());
     return tree.some(isRemote) ? isRemote : ({ repository }) => repository.id === tree[0]?.repository.id;
   }
 
@@ -127,6 +120,7 @@ export class GitHubIssues implements Service<GitHubIssue, Detail> {
     const { id: key, title, createdAt, updatedAt, repository } = node;
     const labels = await this.#all(node, "labels");
     const shown = shownLabels(labels);
+    const status = statusOf(node, labels);
     const name = `${repository.nameWithOwner}#${node.number}`;
     return {
       key,
@@ -134,6 +128,7 @@ export class GitHubIssues implements Service<GitHubIssue, Detail> {
       labels,
       isClosed: node.state === "CLOSED",
       heldByOther: false,
+      awaitsMerge: node.state === "OPEN" && status === "done",
       parentKey: node.parent?.id ?? null,
       childKeys: (await this.#all(node, "subIssues")).map(({ id }) => id),
       blockerKeys: (await this.#all(node, "blockedBy")).map(({ id }) => id),
@@ -141,7 +136,7 @@ export class GitHubIssues implements Service<GitHubIssue, Detail> {
         id: idIn("github", name),
         title,
         kind: kindIn(shown),
-        status: statusOf(node, labels),
+        status,
         priority: priorityIn(shown.flatMap((label) => PRIORITY_LABEL.exec(label)?.[1] ?? [])),
         labels: shown,
         assignee: node.assignees.nodes[0]?.login ?? null,

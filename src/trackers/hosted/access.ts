@@ -4,6 +4,8 @@ export interface Token {
   value: string;
   /** Where it came from, for messages. */
   origin: string;
+  /** It was given as a whole header, with `Bearer` in front. */
+  isBearer: boolean;
 }
 
 /** From the first of these variables that is set. */
@@ -15,7 +17,7 @@ export function tokenIn(...variables: string[]): Token | undefined {
 /** `fetch` would refuse a header with other characters, in an error that quotes it. */
 export function checkedToken(text: string, origin: string): Token {
   const value = text.trim().replace(/^Bearer /i, "");
-  if (/^[!-~]+$/.test(value)) return { value, origin };
+  if (/^[!-~]+$/.test(value)) return { value, origin, isBearer: value !== text.trim() };
   throw new CoppiceError("unauthorised", `The token from ${origin} has spaces or other characters that no token has.`);
 }
 

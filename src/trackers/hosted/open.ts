@@ -16,11 +16,10 @@ export async function openHosted(
 ): Promise<Tracker> {
   const { backoff, poll, linearStates } = requireSettings(root);
   const patience = { backoffMs: backoff, signal, warn };
-  const polling = { pollMs: poll, warn };
+  const options = { closesOnMerge, pollMs: poll, warn };
   if (format === "linear") {
-    const workflow = new Workflow(linearStates, closesOnMerge);
-    return new HostedTracker(new LinearIssues(connectToLinear(patience), workflow), polling);
+    return new HostedTracker(new LinearIssues(connectToLinear(patience), new Workflow(linearStates)), options);
   }
   const remotes = [...(await repositoriesOf(root)).values()];
-  return new HostedTracker(new GitHubIssues(await connectToGitHub(patience), { closesOnMerge, remotes }), polling);
+  return new HostedTracker(new GitHubIssues(await connectToGitHub(patience), remotes), options);
 }

@@ -7,6 +7,8 @@ export interface Issue {
   parentKey: string | null;
   blockerKeys: string[];
   heldByOther: boolean;
+  /** Done, but left open for a pull request to close. */
+  awaitsMerge: boolean;
   task: Omit<Task, "parent" | "dependsOn">;
 }
 
@@ -30,7 +32,7 @@ export interface Service<I extends Issue, Detail extends I & Discussion> {
   load(keys: string[]): Promise<I[]>;
   childrenOf(parents: I[]): Promise<I[]>;
   /** Sends only what differs, so it also completes a change that was cut short. */
-  setStatus(issue: Detail, status: Status): Promise<void>;
+  setStatus(issue: Detail, status: Status, awaitsMerge: boolean): Promise<void>;
   /** Adds a comment, or rewrites the one with this key. */
   saveComment(issue: Detail, text: string, key?: string): Promise<void>;
   /** Given the root and then all under it, says which issues are work for this repository. The default is all. */

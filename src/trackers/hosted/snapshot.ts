@@ -59,8 +59,19 @@ export class Snapshot<I extends Issue> {
       dependsOn: blockerKeys.flatMap((blocker) => idOf(blocker) ?? []),
     }));
     const tree = treeWithin(withProjects(tasks), idOf(this.members[0]?.key) ?? null);
-    const elsewhere = new Set(issues.filter((issue) => !isLocal(issue)).map(({ task }) => task.id));
-    for (const task of tree.tasks) task.external ||= elsewhere.has(task.id);
+    const calledOff = this.#calledOff();
+    const notRun = this.members.slice(1).filter((issue) => !isLocal(issue) || calledOff.has(issue.parentKey));
+    const ids = new Set(notRun.map(({ key }) => idOf(key)));
+    for (const task of tree.tasks) task.external ||= ids.has(task.id);
     return tree;
+  }
+
+  /** The cancelled issues and all under them, which these services leave open. */
+  #calledOff(): Set<string | null> {
+    const keys = new Set<string | null>();
+    for (const { key, parentKey } of this.members) {
+      if (keys.has(parentKey) || this.#issues.get(key)?.task.status === "cancelled") keys.add(key);
+    }
+    return keys;
   }
 }

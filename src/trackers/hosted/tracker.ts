@@ -1,7 +1,7 @@
 import { CoppiceError, hasCode, messageOf } from "../../model/errors.ts";
 import { isFinished, type Status } from "../../model/task.ts";
 import type { TaskBrief, TaskTree, Tracker } from "../../model/tracker.ts";
-import { checkMove } from "../moves.ts";
+import { allowedStatus } from "../moves.ts";
 import { nameIn } from "../source.ts";
 import { formatReport, parseReport, type Report } from "./report.ts";
 import type { Discussion, Issue, Service } from "./service.ts";
@@ -10,7 +10,9 @@ import { Snapshot } from "./snapshot.ts";
 /** Polling may use a quarter of the hourly allowance, so a reading that takes all of it lasts four hours. */
 const WHOLE_ALLOWANCE_LASTS_MS = 4 * 60 * 60_000;
 
-export interface Polling {
+interface HostedOptions {
+  /** Finished issues stay open, for a pull request to close. */
+  closesOnMerge: boolean;
   /** The least time between two readings of a tree. */
   pollMs: number;
   warn(message: string): void;
@@ -26,15 +28,15 @@ interface Copy<I extends Issue> {
 /** A tracker behind an API. Its calls take turns, so a slow reading can never undo a later write in the copy. */
 export class HostedTracker<I extends Issue, Detail extends I & Discussion> implements Tracker {
   readonly #service: Service<I, Detail>;
-  readonly #polling: Polling;
+  readonly #options: HostedOptions;
   #copy: Copy<I> | undefined;
   #lastCall: Promise<unknown> = Promise.resolve();
   /** Projects that were to close but had just gained a child, by key. Each closes after its children. */
   readonly #closingLater = new Map<string | null, { id: string; message: string | undefined }>();
 
-  constructor(service: Service<I, Detail>, polling: Polling) {
+  constructor(service: Service<I, Detail>, options: HostedOptions) {
     this.#service = service;
-    this.#polling = polling;
+    this.#options = options;
   }
 
   async getTaskTree(root: string | null): Promise<TaskTree> {
@@ -47,7 +49,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
     return this.#inTurn(async () => {
       const issue = await this.#find(id);
       const { task, description, heldByOther, comments } = issue;
-      const { report, comment } = reportOn(issue);
+      const { report } = reportOn(issue);
       return {
         id,
         title: task.title,
@@ -55,7 +57,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
         description,
         heldByOther,
         resolution: (report.status === task.status && report.message) || null,
-        notes: comments.filter((each) => each !== comment).map(({ text, author, at }) => ({ text, author, at })),
+        notes: comments.filter(({ text }) => !parseReport(text)).map(({ text, author, at }) => ({ text, author, at })),
         anchors: [],
         data: report.data ?? {},
       };
@@ -77,17 +79,21 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
   async #move(id: string, wanted: Status, message: string | undefined): Promise<void> {
     const issue = await this.#find(id);
     const from = issue.task.status;
-    const mustWait = wanted === "done" && from !== "done" && (await this.#hasUnfinishedChild(issue));
-    const status = mustWait ? "open" : wanted;
-    checkMove({ ...issue, id, status: from }, status);
+    const children = wanted === "done" ? await this.#service.childrenOf([issue]) : [];
+    const status = allowedStatus(
+      { ...issue, id, status: from },
+      wanted,
+      children.map(({ task }) => task),
+    );
     const isUnderWay = status === "in_progress" || status === "review";
     if (status !== from && (message || (!isUnderWay && reportOn(issue).comment))) {
       await this.#amendReport(issue, { status, message });
     }
-    await this.#service.setStatus(issue, status);
+    await this.#service.setStatus(issue, status, status === "done" && this.#awaitsMerge(issue, children));
     this.#copy?.snapshot.update({ ...issue, task: { ...issue.task, status } });
 
-    if (mustWait) {
+    this.#closingLater.delete(issue.key);
+    if (status !== wanted) {
       this.#expire();
       this.#closingLater.set(issue.key, { id, message });
     }
@@ -96,8 +102,10 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
     if (parent) await this.#move(parent.id, "done", parent.message).catch(() => {});
   }
 
-  async #hasUnfinishedChild(issue: I): Promise<boolean> {
-    return (await this.#service.childrenOf([issue])).some(({ task }) => !isFinished(task.status));
+  /** A project waits for a pull request if one of its tasks does, whichever run comes to close it. */
+  #awaitsMerge(issue: I, children: I[]): boolean {
+    if (issue.task.status === "done") return issue.awaitsMerge;
+    return children.length > 0 ? children.some(({ awaitsMerge }) => awaitsMerge) : this.#options.closesOnMerge;
   }
 
   async #amendReport(issue: Detail, change: Report): Promise<void> {
@@ -126,10 +134,10 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
     const spentBefore = service.client.spent;
     const snapshot = await Snapshot.read<I>(service, nameIn(root)).catch((error) => {
       if (!earlier || !hasCode(error, "unavailable")) throw error;
-      this.#polling.warn(`${messageOf(error)} Until then, the run goes by the tree as it last read it.`);
+      this.#options.warn(`${messageOf(error)} Until then, the run goes by the tree as it last read it.`);
       return earlier.snapshot;
     });
-    const restMs = Math.max(this.#polling.pollMs, (service.client.spent - spentBefore) * WHOLE_ALLOWANCE_LASTS_MS);
+    const restMs = Math.max(this.#options.pollMs, (service.client.spent - spentBefore) * WHOLE_ALLOWANCE_LASTS_MS);
     const isLocal = earlier?.isLocal ?? service.localTo?.(snapshot.members) ?? (() => true);
     this.#copy = { root, snapshot, isLocal, goodUntil: Date.now() + restMs };
     return this.#copy;

@@ -29,8 +29,10 @@ export function connectToLinear(patience: Patience): GraphqlClient {
 }
 
 /** Linear refuses an API key that is sent as a bearer token. A prefix says which it is, whatever the variable. */
-function isOAuth({ value, origin }: Token): boolean {
-  return value.startsWith("lin_oauth_") || (origin === "LINEAR_ACCESS_TOKEN" && !value.startsWith("lin_api_"));
+function isOAuth({ value, origin, isBearer }: Token): boolean {
+  return (
+    !value.startsWith("lin_api_") && (value.startsWith("lin_oauth_") || isBearer || origin === "LINEAR_ACCESS_TOKEN")
+  );
 }
 
 function shareOf({ headers }: Reply): number {

@@ -36,7 +36,7 @@ export class LinearIssues implements Service<LinearIssue, Detail> {
       const message = `Linear has no issue ${name} that this token can read. Check the identifier, and the token's teams.`;
       throw new CoppiceError("not_found", message);
     }
-    const comments = (await this.#all(issue, "comments")).flatMap(commentOf).sort((a, b) => a.at.localeCompare(b.at));
+    const comments = (await this.#all(issue, "comments")).sort(byAge).flatMap(commentOf);
     return { ...(await this.#issueOf(issue)), description: issue.description ?? "", comments };
   }
 
@@ -52,16 +52,16 @@ export class LinearIssues implements Service<LinearIssue, Detail> {
     return inBatches(parents, 250, async (batch) => {
       const filter = { parent: { id: { in: batch.map(({ key }) => key) } } };
       const nodes = await this.#search<queries.IssueNode>(queries.ISSUES, filter);
-      return this.#issuesOf(nodes.filter(({ trashed }) => !trashed));
+      return this.#issuesOf(nodes.filter(({ trashed }) => !trashed).sort(byAge));
     });
   }
 
   /** The state and the labels change in one write, so there is never anything to complete. */
-  async setStatus(issue: Detail, status: Status): Promise<void> {
+  async setStatus(issue: Detail, status: Status, awaitsMerge: boolean): Promise<void> {
     const { key: id, team, labels } = issue;
     if (status === issue.task.status) return;
     const states = await this.#search<State>(queries.STATES, { team: { id: { eq: team.id } } });
-    const { state, label } = this.#workflow.placeFor(status, issue.state, states, team.key);
+    const { state, label } = this.#workflow.placeFor(status, awaitsMerge, { key: team.key, states }, issue.state);
     const input = {
       stateId: state.id,
       addedLabelIds: label && !findLabel(labels, label) ? [await this.#labelId(team.id, label)] : [],
@@ -97,7 +97,7 @@ export class LinearIssues implements Service<LinearIssue, Detail> {
     const { id: key, identifier, title, state, team } = node;
     const labels = await this.#all(node, "labels");
     const relations = await this.#all(node, "inverseRelations");
-    const { status, heldByOther } = this.#workflow.standingOf(state, labels);
+    const { status, heldByOther, awaitsMerge } = this.#workflow.standingOf(state, labels);
     const isArchived = node.archivedAt !== null || node.trashed === true;
     const isAbandoned = isArchived && !isFinished(status);
     return {
@@ -106,6 +106,7 @@ export class LinearIssues implements Service<LinearIssue, Detail> {
       team,
       labels,
       isArchived,
+      awaitsMerge,
       heldByOther: heldByOther && !isAbandoned,
       parentKey: node.parent?.id ?? null,
       blockerKeys: relations.filter(({ type }) => type === "blocks").map(({ issue }) => issue.id),
@@ -146,6 +147,11 @@ export class LinearIssues implements Service<LinearIssue, Detail> {
     if (!result.success) throw new CoppiceError("unavailable", "Linear did not make the change. Try again later.");
     return result;
   }
+}
+
+/** Linear lists the newest first. */
+function byAge(a: { createdAt: string }, b: { createdAt: string }): number {
+  return Date.parse(a.createdAt) - Date.parse(b.createdAt);
 }
 
 function commentOf({ id, body, createdAt, user }: queries.CommentNode): Comment[] {

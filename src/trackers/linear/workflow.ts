@@ -9,6 +9,11 @@ export interface State {
   position: number;
 }
 
+interface Team {
+  key: string;
+  states: State[];
+}
+
 /** Triage, backlog and unstarted are all open. */
 const STATUS_OF_TYPE: Record<string, Status> = {
   started: "in_progress",
@@ -25,44 +30,42 @@ const PREFERRED_TYPES = ["unstarted", "backlog", "started", "completed", "cancel
 /** Translates between statuses and a team's workflow states: by type, unless the settings name a state. */
 export class Workflow {
   readonly #names: Partial<Record<Status, string>>;
-  readonly #closesOnMerge: boolean;
 
-  constructor(names: Partial<Record<Status, string>>, closesOnMerge: boolean) {
+  constructor(names: Partial<Record<Status, string>>) {
     this.#names = names;
-    this.#closesOnMerge = closesOnMerge;
   }
 
   /** A run's own issues carry its label, so one that is started without it is someone else's. */
-  standingOf(state: State, labels: Label[]): { status: Status; heldByOther: boolean } {
+  standingOf(state: State, labels: Label[]): { status: Status; heldByOther: boolean; awaitsMerge: boolean } {
     const own = this.#statusOf(state);
     const isStarted = own === "in_progress" || own === "review";
     const labelled = labelledStatuses(labels).find(
       (status) => isStarted || status === "blocked" || status === "failed",
     );
-    if (isFinished(own) || labelled === undefined) return { status: own, heldByOther: own === "in_progress" };
-    return { status: labelled, heldByOther: false };
+    if (isFinished(own) || labelled === undefined)
+      return { status: own, heldByOther: own === "in_progress", awaitsMerge: false };
+    return { status: labelled, heldByOther: false, awaitsMerge: labelled === "done" };
   }
 
   /** The state and the label that give an issue this status. It keeps its state if that will do. */
-  placeFor(status: Status, current: State, states: State[], team: string): { state: State; label?: StatusLabel } {
-    const awaitsMerge = status === "done" && this.#closesOnMerge && this.#statusOf(current) !== "done";
-    const state = this.#stateFor(awaitsMerge ? "review" : status, current, states, team);
+  placeFor(status: Status, awaitsMerge: boolean, team: Team, current: State): { state: State; label?: StatusLabel } {
+    const state = this.#stateFor(awaitsMerge ? "review" : status, team, current);
     const needsLabel = status === "in_progress" || this.#statusOf(state) !== status;
     return { state, label: needsLabel ? labelFor(status) : undefined };
   }
 
-  #stateFor(status: Status, current: State, states: State[], team: string): State {
+  #stateFor(status: Status, team: Team, current: State): State {
     if (this.#statusOf(current) === status) return current;
     const name = this.#names[status];
     const rank = ({ type }: State) => PREFERRED_TYPES.indexOf(type);
-    const [state] = states
+    const [state] = team.states
       .filter((each) => (name === undefined ? this.#statusOf(each) === status : isNamed(each, name)))
       .sort((a, b) => rank(a) - rank(b) || a.position - b.position);
     if (state) return state;
     const nearest = NEAREST[status];
-    if (name === undefined && nearest) return this.#stateFor(nearest, current, states, team);
+    if (name === undefined && nearest) return this.#stateFor(nearest, team, current);
     const lacks = name === undefined ? `for ${status}` : `named "${name}"`;
-    const message = `The team ${team} has no state ${lacks}. Set linearStates.${status} to one of: ${states.map((each) => each.name).join(", ")}.`;
+    const message = `The team ${team.key} has no state ${lacks}. Set linearStates.${status} to one of: ${team.states.map((each) => each.name).join(", ")}.`;
     throw new CoppiceError("invalid_input", message);
   }
 

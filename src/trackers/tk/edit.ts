@@ -1,13 +1,18 @@
 import { foldWord } from "../../model/vocabulary.ts";
 import { findFrontMatter } from "../../store/front-matter.ts";
 
+/** An indented line with no key of its own continues the one above. */
+const ENTRY_START = /(?<=\n)(?![ \t]+[^\s#:][^:\n]*\n)/;
+
 /** Sets one field of a ticket's front matter, or with no value removes it. Every other byte stays. */
 export function withField(text: string, key: string, value: string | undefined): string {
   const { start = 0, end = 0 } = findFrontMatter(text, key) ?? {};
-  const lines = text.slice(start, end).split(/(?<=\n)/);
-  const isField = (line: string) => foldWord(/^([^:#]*):/.exec(line)?.[1] ?? "") === foldWord(key);
+  const entries = text.slice(start, end).split(ENTRY_START);
+  const isField = (entry: string) => foldWord(/^([^:#\n]*):/.exec(entry)?.[1] ?? "") === foldWord(key);
   const written = value === undefined ? "" : `${key}: ${value}${lineEndOf(text)}`;
-  const edited = lines.some(isField) ? lines.map((line) => (isField(line) ? written : line)) : [...lines, written];
+  const edited = entries.some(isField)
+    ? entries.map((entry) => (isField(entry) ? written : entry))
+    : [...entries, written];
   return text.slice(0, start) + edited.join("") + text.slice(end);
 }
 

@@ -1,10 +1,11 @@
+import { chmodSync, realpathSync, statSync } from "node:fs";
 import { relative } from "node:path";
 import { CoppiceError } from "../../model/errors.ts";
-import { isFinished, isoTime, type Status, type Task } from "../../model/task.ts";
+import { isoTime, type Status, type Task } from "../../model/task.ts";
 import type { TaskBrief, TaskTree, Tracker } from "../../model/tracker.ts";
 import { replaceFile } from "../../store/disk.ts";
 import type { Workspace } from "../../tasks/workspace.ts";
-import { checkMove } from "../moves.ts";
+import { allowedStatus } from "../moves.ts";
 import { idIn } from "../source.ts";
 import { treeWithin, withProjects } from "../tree.ts";
 import { kindIn, priorityIn } from "../words.ts";
@@ -56,11 +57,8 @@ export class TkTracker implements Tracker {
   async setTaskStatus(id: string, status: Status, message?: string): Promise<void> {
     this.#edit(id, ({ text, ticket }) => {
       const standing = standingOf(ticket);
-      // A child was added at the last moment.
-      const mustWait =
-        status === "done" && this.#tasks().some((task) => task.parent === id && !isFinished(task.status));
-      const to = mustWait && standing.status !== "done" ? "open" : status;
-      checkMove({ id, ...standing }, to);
+      const children = status === "done" ? this.#tasks().filter(({ parent }) => parent === id) : [];
+      const to = allowedStatus({ id, ...standing }, status, children);
       return to === standing.status ? text : withStatus(text, to, message);
     });
   }
@@ -75,7 +73,10 @@ export class TkTracker implements Tracker {
       const file = this.#folder.read(this.#file(id).path);
       if (!file) throw gone(id);
       const text = change(file);
-      if (text !== file.text) replaceFile(file.path, text);
+      if (text === file.text) return;
+      const { mode } = statSync(file.path);
+      replaceFile(realpathSync(file.path), text);
+      chmodSync(file.path, mode);
     });
   }
 
