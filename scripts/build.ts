@@ -18,6 +18,8 @@ async function buildNodeEntries(): Promise<Metafile> {
     outdir: "dist",
     outExtension: { ".js": ".cjs" },
     external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
+    // Its main file loads its parts in a way that cannot be bundled.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     bundle: true,
     splitting: true,
     format: "esm",
@@ -40,6 +42,22 @@ async function buildNodeEntries(): Promise<Metafile> {
   return metafile;
 }
 
+/** OpenCode's own runtime loads this, so it is one ES module that shares nothing with the command. */
+async function buildOpenCodePlugin(): Promise<Metafile> {
+  const { metafile } = await build({
+    ...shared,
+    entryPoints: { opencode: "src/opencode/plugin.ts" },
+    outdir: "dist",
+    external: Object.keys(manifest.dependencies),
+    bundle: true,
+    format: "esm",
+    minifyWhitespace: true,
+    minifySyntax: true,
+    metafile: true,
+  });
+  return metafile;
+}
+
 /** The board's page is one script and one style sheet, which its server reads from beside itself. */
 async function buildBoardPage(): Promise<Metafile> {
   const { metafile } = await build({
@@ -56,5 +74,5 @@ async function buildBoardPage(): Promise<Metafile> {
 }
 
 rmSync("dist", { recursive: true, force: true });
-const bundles = await Promise.all([buildNodeEntries(), buildBoardPage()]);
+const bundles = await Promise.all([buildNodeEntries(), buildOpenCodePlugin(), buildBoardPage()]);
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotices(bundles));

@@ -13,7 +13,7 @@ const args = process.argv.slice(2);
 async function main(): Promise<void> {
   const relay = process.env.COPPICE_RELAY;
   // For an agent on a worker, the tasks are on another machine.
-  if (relay && ![undefined, "help", "mcp"].includes(commandName()))
+  if (relay && ![undefined, "help", "mcp", "hook"].includes(commandName()))
     return (await import("./relayed.ts")).runRelayed(relay, args);
   const program = withCommonOptions(new Command("coppice"))
     .description(manifest.description)

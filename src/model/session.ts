@@ -55,6 +55,11 @@ export function sessionName({ id, forked, resumed }: Pick<Session, "id" | "forke
   return [id, forked && "(forked)", resumed && "(resumed)"].filter(Boolean).join(" ");
 }
 
+/** Outside a run a session has a name of its own, so that its claims are its own. */
+export function actorOf({ id, agent }: Session): string {
+  return `agent:${agent}:${id}`;
+}
+
 export function sessionLine(session: Session): string {
   return oneLine(`${sessionName(session)} ${session.status}: ${session.description}`);
 }

@@ -98,7 +98,7 @@ function chooseAgent(
   const parent = readSession(db, from);
   const isKnown = (name?: string) => name !== undefined && (PRESETS.has(name) || Object.hasOwn(settings.agents, name));
   const defaults = [parent?.agent, readAttempt(db, from)?.agent].filter(isKnown);
-  const host = [readConversation(db, from)?.host].find(isKnown);
+  const host = [parent?.host, readConversation(db, from)?.host].find(isKnown);
   const agent = resumed?.agent ?? asked.agent ?? defaults[0] ?? settings.agent ?? host;
   if (agent === undefined) {
     const names = [...new Set([...PRESETS.keys(), ...Object.keys(settings.agents)])].join(", ");

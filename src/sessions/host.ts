@@ -1,6 +1,7 @@
 import type { Delegation, SessionOutput } from "../capabilities/sessions.ts";
 import type { Usage } from "../model/attempt.ts";
 import type { Session, SessionStatus } from "../model/session.ts";
+import type { Settings } from "../tasks/settings.ts";
 import type { ForkLimits } from "./fork/trim.ts";
 
 /** All that differs between the programs that can run a session. */
@@ -45,5 +46,5 @@ export interface Ledger {
   list(): Promise<Session[]>;
   output(reader: string, reference: string, waitMs: number): Promise<SessionOutput>;
   news(conversation: string): Promise<Session[]>;
-  forkLimits(): Promise<ForkLimits>;
+  limits(): Promise<ForkLimits & Pick<Settings, "timeout" | "idleTimeout">>;
 }

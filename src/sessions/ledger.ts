@@ -32,11 +32,10 @@ export function storedLedger(workspace: Workspace): Ledger {
     },
     output: (reader, reference, waitMs) => readOutput(workspace, reader, reference, waitMs),
     news: (conversation) => takeNews(workspace, conversation),
-    async forkLimits() {
-      const { forkTokens, forkResultCharacters } = (await import("../tasks/settings.ts")).requireSettings(
-        workspace.root,
-      );
-      return { forkTokens, forkResultCharacters };
+    async limits() {
+      const { requireSettings } = await import("../tasks/settings.ts");
+      const { forkTokens, forkResultCharacters, timeout, idleTimeout } = requireSettings(workspace.root);
+      return { forkTokens, forkResultCharacters, timeout, idleTimeout };
     },
   };
 }

@@ -5,7 +5,7 @@ import { toolServer } from "../agents/tool-server.ts";
 import { openTranscript } from "../agents/transcript.ts";
 import { type Caller, callerVariables } from "../model/caller.ts";
 import { messageOf } from "../model/errors.ts";
-import { describeEnds, type Session } from "../model/session.ts";
+import { actorOf, describeEnds, type Session } from "../model/session.ts";
 import { updateSession } from "../store/sessions.ts";
 import { transcriptPath } from "../tasks/attempt-records.ts";
 import { requireSettings } from "../tasks/settings.ts";
@@ -39,8 +39,8 @@ async function takeTurn(
   const { db } = workspace;
   const { id, cwd, agent } = session;
   const settings = requireSettings(workspace.root);
-  // In a run it speaks for the attempt. Otherwise it has a name of its own, so that its claims are its own.
-  const identity = session.attempt === undefined ? { actor: `agent:${agent}:${id}` } : orders.caller;
+  // In a run it speaks for the attempt.
+  const identity = session.attempt === undefined ? { actor: actorOf(session) } : orders.caller;
   const env = agentEnvironment(callerVariables({ ...identity, conversation: id }));
   const news = describeEnds(await takeNews(workspace, id));
   const transcript = openTranscript(transcriptPath(workspace, id));

@@ -15,11 +15,11 @@ import { randomId } from "../model/ids.ts";
 import type { OutsideChange } from "./database.ts";
 
 /** A reader sees the old text or the new, never a part. `flush` makes it survive a power cut, at a price. */
-export function replaceFile(path: string, text: string | Uint8Array, { flush = true } = {}): void {
+export function replaceFile(path: string, text: string | Uint8Array, { flush = true, mode = 0o666 } = {}): void {
   const temporary = join(dirname(path), `.${basename(path)}.${process.pid}.tmp`);
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(temporary, text, { flush });
+    writeFileSync(temporary, text, { flush, mode });
     renameSync(temporary, path);
   } catch (cause) {
     rmSync(temporary, { force: true });

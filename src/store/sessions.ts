@@ -15,12 +15,13 @@ export function updateSession(db: Database, id: string, patch: Patch<Session>): 
   return db.json(sql, JSON.stringify(patch), id);
 }
 
-export function deleteSession(db: Database, id: string): void {
-  db.run("DELETE FROM sessions WHERE id = ?", id);
-}
-
 export function readSession(db: Database, id: string): Session | undefined {
   return select(db, "id = ?", id)[0];
+}
+
+/** The one that an agent knows by this id of its own. */
+export function sessionKnownAs(db: Database, agentSession: string): Session | undefined {
+  return select(db, "record ->> 'agentSession' = ?", agentSession)[0];
 }
 
 /** Oldest first, as are the lists below. */

@@ -4,15 +4,17 @@ import { type Caller, callerFromEnvironment } from "../model/caller.ts";
 import { conversationIn } from "../store/sessions.ts";
 import type { Workspace } from "../tasks/workspace.ts";
 
-export interface CallerSearch {
+interface CallerSearch {
   /** The conversation of a caller about whom nothing is known. */
   otherwise: string;
   /** How far above this process the agent may be: 1 for a server that it started, more for a command in its shell. */
   generations: number;
 }
 
+const FROM_A_SHELL: CallerSearch = { otherwise: "terminal", generations: 8 };
+
 /** Whoever this process is acting for: an agent that Coppice started, or one whose hooks have reported to it. */
-export function callerOfThisProcess(workspace: Workspace, { otherwise, generations }: CallerSearch): Caller {
+export function callerOfThisProcess(workspace: Workspace, { otherwise, generations } = FROM_A_SHELL): Caller {
   const bound = callerFromEnvironment();
   const conversation = bound.conversation ?? reportedAbove(workspace, generations) ?? otherwise;
   return { ...bound, conversation, actor: workspace.actor(), checkout: workspace.repository.checkout };

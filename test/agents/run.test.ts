@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { expect, test } from "vitest";
+import { taskIn } from "../support/mcp.ts";
 import { expectNoWorktrees, landedIds, outcomes, runProject, summaryOf } from "../support/run.ts";
 import { realAgent } from "./harness.ts";
 
@@ -36,6 +37,30 @@ test("OpenCode takes an imported checklist to commits on the target, two tasks a
   expectNoWorktrees(repo);
 });
 
+test("OpenCode is shown its file's tasks, and adds and completes a task through the tools", async () => {
+  const { repo } = runProject({}, { "ash.ts": "export function plant() {}\n" });
+  const id = repo.add("Plant ash", "--at", "ash.ts#plant");
+  const other = repo.add("Prune it", "--at", "ash.ts");
+  const { env, requests } = await realAgent(
+    "opencode",
+    ({ results, write }) =>
+      [
+        write("ash.txt", "Planted\n"),
+        { name: "coppice_add_task", arguments: { title: "Stake it" } },
+        { name: "coppice_complete_task", arguments: { resolution: "Dug it in" } },
+      ][results.length] ?? "Done.",
+  );
+
+  expect(await run(repo, env, id, "--agent", "opencode", "--verify", "true")).toMatchObject({ status: 0, attempts: 1 });
+  expect(requests[0].text).toContain(
+    `ACTIVE TASKS (Current File):\n- [ ] Plant ash (ID: ${id}) [in_progress]\n- [ ] Prune it (ID: ${other})`,
+  );
+  const [, added, completed] = requests.at(-1).results;
+  expect(completed).toContain(`Submitted ${id}`);
+  expect(repo.json("show", taskIn(added))).toMatchObject({ title: "Stake it", anchors: [{ symbol: "plant" }] });
+  expect(repo.json("show", id)).toMatchObject({ status: "done", resolution: "Dug it in" });
+});
+
 test("Codex takes a task to a commit on the target", async () => {
   const { repo } = runProject({}, { "tasks.md": "- [ ] Plant ash\n" });
   repo.json("import", "tasks.md");
@@ -49,13 +74,14 @@ test("Codex takes a task to a commit on the target", async () => {
   expect(repo.git("show", "main:ash.txt")).toBe("Planted");
 });
 
-test("OpenCode reviews with another model, and its rejection goes back to the author", async () => {
+test("OpenCode reviews with another model, and its verdicts from the shell and review_task both count", async () => {
   const { repo } = runProject({ reviewer: { model: "mock/other" } });
   const id = repo.add("Plant ash");
   const { env, requests } = await realAgent("opencode", ({ model, text, results, write, run }) => {
     if (results.length > 0) return "Done.";
     if (!model.includes("other")) return write("ash.txt", text.includes("Water it too") ? "Watered\n" : "Planted\n");
-    return run(text.includes("+Watered") ? `coppice accept ${id}` : `coppice reject ${id} -m "Water it too"`);
+    if (text.includes("+Watered")) return run(`coppice accept ${id}`);
+    return { name: "coppice_review_task", arguments: { verdict: "reject", feedback: "Water it too" } };
   });
 
   expect(await run(repo, env, "--agent", "opencode", "--review", "--verify", "true")).toMatchObject({

@@ -61,7 +61,7 @@ function withLaunchFlags(command: Command): Command {
 }
 
 function callerOf({ workspace }: Context): Caller {
-  return callerOfThisProcess(workspace, { otherwise: "terminal", generations: 8 });
+  return callerOfThisProcess(workspace);
 }
 
 /** After the command's own answer, the caller is told of its sessions that have ended. */

@@ -1,14 +1,10 @@
-import { readFileSync, statSync } from "node:fs";
-import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { CoppiceError } from "../../model/errors.ts";
-import { checkSize, LIMITS } from "../../model/limits.ts";
 import { KINDS, type Kind } from "../../model/task.ts";
-import { decodeText } from "../../model/text.ts";
 import { parseKind, parsePriority } from "../../model/vocabulary.ts";
 import { addTask } from "../../tasks/add.ts";
 import { addDependency, addNote, editTask, promoteDraft, removeDependency } from "../../tasks/edit.ts";
 import { type Context, flag, inProject, several, subcommand } from "../command.ts";
+import { readTextFile } from "../text-file.ts";
 import { changeEach, reportChange } from "../views/change.ts";
 
 interface ContentFlags {
@@ -140,12 +136,5 @@ async function edit(context: Context, ids: string[], flags: ContentFlags): Promi
 }
 
 function descriptionFrom({ workspace }: Context, { description, bodyFile }: ContentFlags): string | undefined {
-  if (bodyFile === undefined) return description;
-  if (bodyFile === "-") return decodeText(readFileSync(0), "Standard input");
-  const path = resolve(workspace.cwd, bodyFile);
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats || stats.isDirectory())
-    throw new CoppiceError("not_found", `There is no file ${bodyFile}. Check the path.`);
-  checkSize(bodyFile, stats.size, LIMITS.taskFileBytes);
-  return decodeText(readFileSync(path), bodyFile);
+  return bodyFile === undefined ? description : readTextFile(workspace.cwd, bodyFile);
 }

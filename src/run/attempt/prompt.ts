@@ -1,9 +1,12 @@
+import { join } from "node:path";
 import { linksOf } from "../../graph/graph.ts";
 import { ancestorsOf, descendantsOf } from "../../graph/links.ts";
 import { type Attempt, FAULTS } from "../../model/attempt.ts";
 import { keepHead, keepTail, oneLine, shellWords } from "../../model/text.ts";
 import type { TaskBrief } from "../../model/tracker.ts";
 import { attemptsAt } from "../../store/attempts.ts";
+import { focusOn } from "../../tools/focus.ts";
+import { activeTasks } from "../../tools/priming.ts";
 import type { Run } from "../run.ts";
 import type { TaskGraph } from "../schedule/live-graph.ts";
 import { findBrief } from "./assignment.ts";
@@ -17,15 +20,17 @@ export async function workPrompt({ assignment, unit, briefs, earlier }: Claim, g
   const { run, attempt } = assignment;
   const isSection = briefs[0]?.id !== attempt.task;
   const above = [...(isSection ? [attempt.task] : []), ...ancestorsOf(linksOf(graph), attempt.task)];
-  const [context, delivered] = await Promise.all([
+  const [context, delivered, neighbours] = await Promise.all([
     describeAncestors(run, above),
     describeDeliveries(run, graph, [...attempt.tasks, ...above], attempt.tasks),
+    describeNeighbours(run, briefs),
   ]);
   return paragraphs(
     isSection && `# ${oneLine(unit.task.title)} (${attempt.task})\n\nDo all of these tasks, in this order.`,
     describeTasks(briefs, isSection ? "##" : "#"),
     context && `## What this is part of\n\n${context}`,
     delivered && `## Already done\n\n${delivered}`,
+    neighbours && `## Tasks in the same file\n\nDo only your own.\n\n${neighbours}`,
     describeFeedback(briefs, earlier),
     describeSetback(earlier),
     rules(attempt),
@@ -74,6 +79,12 @@ async function describeDeliveries(run: Run, graph: TaskGraph, waiters: string[],
   });
   const more = done.length > MOST.delivered ? [`- and ${done.length - MOST.delivered} more; see \`git log\`.`] : [];
   return [...(await Promise.all(lines)), ...more].join("\n");
+}
+
+async function describeNeighbours({ workspace }: Run, briefs: TaskBrief[]): Promise<string | undefined> {
+  const anchors = briefs.flatMap((brief) => brief.anchors);
+  const focus = anchors.length > 0 ? await focusOn(workspace, anchors) : undefined;
+  return focus && activeTasks(workspace, join(workspace.repository.checkout, focus.file));
 }
 
 /** What a person said when they rejected, released or reopened a task. */

@@ -1,11 +1,10 @@
-import { existsSync, mkdirSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, symlinkSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { COPPICE_COMMAND } from "../../agents/tool-server.ts";
+import { writeCommandInto } from "../../agents/tool-server.ts";
 import { tryGit } from "../../git/git.ts";
 import { listWorktreesAsync } from "../../git/repository.ts";
-import { shellWords } from "../../model/text.ts";
 import type { Settings } from "../../tasks/settings.ts";
 
 /**
@@ -21,9 +20,7 @@ export function runFolderPath(root: string, settings: Pick<Settings, "worktrees"
 
 export function makeRunFolder(folder: string, root: string, settings: Pick<Settings, "setup">): void {
   mkdirSync(binFolder(folder), { recursive: true, mode: 0o700 });
-  writeFileSync(join(binFolder(folder), "coppice"), `#!/bin/sh\nexec ${shellWords(...COPPICE_COMMAND)} "$@"\n`, {
-    mode: 0o755,
-  });
+  writeCommandInto(binFolder(folder));
   // Node looks for packages in every parent folder, so `npm test` works in a worktree with nothing set up.
   const packages = join(root, "node_modules");
   if (settings.setup === undefined && existsSync(packages)) symlinkSync(packages, join(folder, "node_modules"));
