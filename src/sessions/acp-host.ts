@@ -83,7 +83,7 @@ async function fork(
   settings: Settings,
   { caller, forkOf = caller.conversation, prompt }: Delegation,
 ): Promise<{ prompt: string; inherited: Inheritance }> {
-  const history = historyOf(workspace, forkOf);
+  const history = await historyOf(workspace, forkOf, prompt);
   const { messages, inherited } = trimHistory(history, settings, await tokenCounter());
   return { prompt: forkPrompt(messages, inherited, prompt), inherited };
 }

@@ -44,13 +44,13 @@ export async function realAgent(
     requests.push(request);
     return toResponse(await script(request));
   });
-  const path = await install(name);
+  const commands = await install(name);
   const url = await model.start();
   onTestFinished(() => model.stop());
 
   const home = new Repo(scratch());
   for (const folder of ["bin", "tmp"]) mkdirSync(home.path(folder));
-  symlinkSync(path, home.path("bin", program.command));
+  for (const [command, path] of Object.entries(commands)) symlinkSync(path, home.path("bin", command));
   symlinkSync(process.execPath, home.path("bin/node"));
   for (const [file, text] of Object.entries(program.files(url))) home.write(file, text);
   const env = {

@@ -53,6 +53,7 @@ export const PROGRAMS = {
     package: "@agentclientprotocol/claude-agent-acp",
     version: "0.101.0",
     command: "claude-agent-acp",
+    own: `@anthropic-ai/claude-agent-sdk-${process.platform}-${process.arch}/claude`,
     write: (file_path, content) => ({ name: "Write", arguments: { file_path, content } }),
     run: (command) => ({ name: "Bash", arguments: { command } }),
     files: () => ({}),
@@ -70,6 +71,7 @@ export const PROGRAMS = {
     package: "@agentclientprotocol/codex-acp",
     version: "2.13.0",
     command: "codex-acp",
+    own: ".bin/codex",
     write: (path, content) => PROGRAMS.codex.run(`printf %s ${quote(content)} > ${quote(path)}`),
     run: (cmd) => ({ name: "exec_command", arguments: { cmd } }),
     files: (url) => ({
@@ -117,9 +119,9 @@ export const PROGRAMS = {
   },
 };
 
-/** Installs the pinned program unless it is there already, and returns its path. */
+/** Installs the pinned program unless it is there already. Returns the paths of its commands, by name. */
 export async function install(name) {
-  const { package: source, version, command, file = `.bin/${command}` } = PROGRAMS[name];
+  const { package: source, version, command, file = `.bin/${command}`, own = file } = PROGRAMS[name];
   const dir = join(CACHE, `${name}-${version}`);
   if (!existsSync(dir)) {
     mkdirSync(CACHE, { recursive: true });
@@ -133,7 +135,7 @@ export async function install(name) {
       rmSync(draft, { recursive: true, force: true });
     }
   }
-  return join(dir, "node_modules", file);
+  return { [command]: join(dir, "node_modules", file), [name]: join(dir, "node_modules", own) };
 }
 
 function quote(text) {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { recordsNewestFirst } from "../../agents/newest-first.ts";
 import { inputText, type Message, type Part } from "./history.ts";
 
@@ -22,6 +23,21 @@ interface Block {
   input?: unknown;
   tool_use_id?: string;
   content?: Content;
+}
+
+const FLUSH = { polls: 40, pollMs: 50, entries: 50, promptCharacters: 40 };
+
+/** Claude Code writes its transcript a moment late. This waits, briefly, for the call that carries the prompt. */
+export async function transcriptCaughtUp(path: string, prompt: string): Promise<void> {
+  const sought = JSON.stringify(prompt.slice(0, FLUSH.promptCharacters)).slice(1, -1);
+  for (let polls = 0; polls < FLUSH.polls; polls++) {
+    let looked = 0;
+    for (const entry of recordsNewestFirst<Entry>(path)) {
+      if (blocksIn(entry).some(({ input }) => inputText(input).includes(sought))) return;
+      if (++looked === FLUSH.entries) break;
+    }
+    await sleep(FLUSH.pollMs);
+  }
 }
 
 /**

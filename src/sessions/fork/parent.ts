@@ -5,7 +5,7 @@ import { readConversation } from "../../store/sessions.ts";
 import { transcriptPath } from "../../tasks/attempt-records.ts";
 import type { Workspace } from "../../tasks/workspace.ts";
 import { findSession } from "../list.ts";
-import { claudeHistory } from "./claude.ts";
+import { claudeHistory, transcriptCaughtUp } from "./claude.ts";
 import type { Message } from "./history.ts";
 import { recordedHistory } from "./recorded.ts";
 
@@ -15,16 +15,23 @@ export function conversationNamed(workspace: Workspace, reference: string): stri
 }
 
 /** A conversation's messages, newest first. Refuses when there is no transcript of it. */
-export function historyOf(workspace: Workspace, conversation: string): Iterable<Message> {
+export async function historyOf(
+  workspace: Workspace,
+  conversation: string,
+  prompt: string,
+): Promise<Iterable<Message>> {
   const recorded = transcriptPath(workspace, conversation);
   if (existsSync(recorded)) return recordedHistory(recorded);
   const { host, transcript } = readConversation(workspace.db, conversation) ?? {};
-  if (host === "claude" && transcript !== undefined && existsSync(transcript)) return claudeHistory(transcript);
+  if (host === "claude" && transcript !== undefined && existsSync(transcript)) {
+    await transcriptCaughtUp(transcript, prompt);
+    return claudeHistory(transcript);
+  }
 
   const cause =
     host === "claude"
       ? `Claude Code's transcript, ${transcript}, is missing.`
-      : 'Coppice has those of its own sessions and attempts, and of Claude Code and OpenCode after "coppice setup".';
+      : 'Coppice has those of its own sessions and attempts, and after "coppice setup" those of Claude Code and of OpenCode\'s background_task.';
   throw new CoppiceError(
     "unavailable",
     `There is no transcript of this conversation to fork, so nothing was started. ${cause} Leave out fork, and put what the session needs in its prompt.`,
