@@ -95,6 +95,14 @@ describe("the repository's hooks and identity", () => {
     expect(repo.read("a.txt")).toBe("2\nformatted\n");
     expect(repo.git("log", "-1", "--format=%an %cn %s")).toBe("tester tester feat: a");
   });
+
+  test("may leave changes unstaged, which neither land nor get in the next task's way", () => {
+    const { repo } = runProject({}, { "list.txt": "" });
+    writeTasks(repo, { a: {}, b: {} });
+    repo.write(".git/hooks/pre-commit", "#!/bin/sh\necho stray >> list.txt\n", { mode: 0o755 });
+    expect(runJson(repo, "--exec", "echo $COPPICE_TASK_TITLE >> list.txt", "-j", "1").attempts).toBe(2);
+    expect(repo.git("show", "main:list.txt").split("\n").sort()).toEqual(["a", "b"]);
+  });
 });
 
 describe("a prepared worktree", () => {

@@ -10,6 +10,12 @@ import { promisify } from "node:util";
 // Node connects a child through sockets, and Linux cannot open a socket by name. A command that reads `/dev/stdin`
 // or writes to `/dev/stderr` would fail there, though it works in a terminal. So commands get a file and a real pipe.
 
+/** Making pipes takes a process, so they are made several at a time. */
+const PIPES_AT_ONCE = 16;
+
+const sparePipes: { reader: number; writer: number }[] = [];
+let making: Promise<void> | undefined;
+
 /** A descriptor from which this text can be read. */
 export function openInput(text: string): number {
   const path = temporaryPath();
@@ -22,14 +28,27 @@ export function openInput(text: string): number {
 }
 
 export async function openPipe(): Promise<{ reader: Readable; writer: number }> {
-  const path = temporaryPath();
+  for (;;) {
+    const pipe = sparePipes.pop();
+    if (pipe) return { reader: new Socket({ fd: pipe.reader, writable: false }), writer: pipe.writer };
+    making ??= makePipes().finally(() => {
+      making = undefined;
+    });
+    await making;
+  }
+}
+
+async function makePipes(): Promise<void> {
+  const paths = Array.from({ length: PIPES_AT_ONCE }, temporaryPath);
   try {
-    await promisify(execFile)("mkfifo", ["-m", "600", path], { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
-    const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    const writer = openSync(path, constants.O_WRONLY);
-    return { reader: new Socket({ fd, writable: false }), writer };
+    const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
+    await promisify(execFile)("mkfifo", ["-m", "600", ...paths], { env });
+    for (const path of paths) {
+      const reader = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+      sparePipes.push({ reader, writer: openSync(path, constants.O_WRONLY) });
+    }
   } finally {
-    rmSync(path, { force: true });
+    for (const path of paths) rmSync(path, { force: true });
   }
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { CoppiceError } from "../model/errors.ts";
-import { git, gitSync } from "./git.ts";
+import { git, gitSync, tryGit } from "./git.ts";
 
 export interface Repository {
   /** The top of the working tree that the command was run in. */
@@ -43,6 +43,20 @@ export function gitDirOf(checkout: string): string | undefined {
     ? dotGit
     : resolve(checkout, readFileSync(dotGit, "utf8").replace("gitdir:", "").trim());
   return existsSync(join(gitDir, "HEAD")) ? gitDir : undefined;
+}
+
+/** The commit that a full ref name points at. A ref that has moved lately has a file, which spares starting git. */
+export async function resolveRef({ checkout, commonDir }: Repository, ref: string): Promise<string | undefined> {
+  const [loose] = /^[0-9a-f]{40,}$/m.exec(readIfThere(join(commonDir, ref))) ?? [];
+  return loose ?? ((await tryGit(checkout, ["rev-parse", "--verify", "--quiet", ref])).stdout || undefined);
+}
+
+function readIfThere(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
 }
 
 const LIST_WORKTREES = ["worktree", "list", "--porcelain", "-z"];

@@ -84,6 +84,17 @@ export class Database {
     }
   }
 
+  /** For a write that must outlive this process but not this machine, and so need not wait for the disk. */
+  unsynced<T>(work: () => T): T {
+    if (this.#outside) return work();
+    this.exec("PRAGMA synchronous = NORMAL");
+    try {
+      return work();
+    } finally {
+      this.exec("PRAGMA synchronous = FULL");
+    }
+  }
+
   /** Ties a change outside the database to the open transaction. */
   tie(change: OutsideChange): void {
     this.#outside?.unshift(change);

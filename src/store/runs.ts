@@ -27,11 +27,11 @@ export function runsWithAgents(db: Database, limit: number): RunRecord[] {
 }
 
 export function recordProcess(db: Database, run: string, leader: ProcessIdentity): void {
-  db.run("INSERT OR IGNORE INTO processes VALUES (?, ?)", run, JSON.stringify(leader));
+  db.unsynced(() => db.run("INSERT OR IGNORE INTO processes VALUES (?, ?)", run, JSON.stringify(leader)));
 }
 
 export function forgetProcess(db: Database, run: string, leader: ProcessIdentity): void {
-  db.run("DELETE FROM processes WHERE run = ? AND leader = ?", run, JSON.stringify(leader));
+  db.unsynced(() => db.run("DELETE FROM processes WHERE run = ? AND leader = ?", run, JSON.stringify(leader)));
 }
 
 export function processesOf(db: Database, run: string): ProcessIdentity[] {

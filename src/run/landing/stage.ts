@@ -33,6 +33,8 @@ export class Stage {
   readonly #options: StageOptions;
   readonly #worktree: Worktree;
   #hooks: Promise<string> | undefined;
+  /** The commit that was made here last, if nothing has run since. */
+  #justMade: string | undefined;
 
   constructor(options: StageOptions) {
     this.#options = options;
@@ -47,13 +49,17 @@ export class Stage {
   ): Promise<{ commit: string; tree: string } | Refusal> {
     const { root, settings, ledger, signal } = this.#options;
     const worktree = this.#worktree;
-    await this.#worktree.reset(parent);
+    const isInPlace = this.#justMade === parent;
+    this.#justMade = undefined;
+    if (!isInPlace) await worktree.reset(parent);
     // Hooks often run the project's own tools. If the set-up fails, the check says so.
     await worktree.prepare(parent, signal);
 
     const picked =
       work === undefined ? undefined : await tryGit(worktree.path, [...QUIETLY, "cherry-pick", "--no-commit", work]);
     if (picked && !picked.ok) {
+      // What the last commit's hooks left behind may be all that is in the way.
+      if (isInPlace) return this.commit(parent, work, message);
       const paths = await unmergedPaths(worktree);
       const where = paths.length > 0 ? `in ${paths.join(", ")}` : `(${picked.stderr})`;
       return {
@@ -76,11 +82,13 @@ export class Stage {
     const [, commit, tree] = /([0-9a-f]{40,})\n([0-9a-f]{40,})\n$/.exec(result.output) ?? [];
     if (result.status !== 0 || !commit || !tree)
       return { outcome: "hook_failed", detail: describeFailure("`git commit`", result) };
+    this.#justMade = commit;
     return { commit, tree };
   }
 
   async check(commit: string, command: string): Promise<CheckResult> {
     const { settings, ledger, signal } = this.#options;
+    this.#justMade = undefined;
     await this.#worktree.reset(commit);
     const problem = await this.#worktree.prepare(commit, signal);
     if (problem) return { passed: false, detail: problem };

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { agentEnvironment } from "../../agents/environment.ts";
 import { runShell } from "../../agents/shell.ts";
 import { git, splitNul, tryGit } from "../../git/git.ts";
-import { gitDirOf, listWorktreesAsync } from "../../git/repository.ts";
+import { gitDirOf, listWorktreesAsync, resolveRef } from "../../git/repository.ts";
 import type { Attempt, Landing } from "../../model/attempt.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { forgetLanding, recordLanding } from "../../store/runs.ts";
@@ -49,8 +49,8 @@ export class Target {
   }
 
   async tip(): Promise<string> {
-    const { ok, stdout } = await tryGit(this.#workspace.root, ["rev-parse", "--verify", "--quiet", this.#ref]);
-    if (ok) return stdout;
+    const tip = await resolveRef(this.#workspace.repository, this.#ref);
+    if (tip) return tip;
     throw new CoppiceError("git", `The branch ${this.name} is gone. Restore it, or name another with --into.`);
   }
 
