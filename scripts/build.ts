@@ -64,8 +64,6 @@ async function buildBoardPage(): Promise<Metafile> {
     entryPoints: { page: "src/board/page/main.tsx" },
     outdir: "dist/board",
     target: ["chrome123", "firefox125", "safari17.5"],
-    // In browsers the Markdown parser would decode entities through `innerHTML`, which the page's policy forbids.
-    conditions: ["worker"],
     bundle: true,
     minify: true,
     metafile: true,

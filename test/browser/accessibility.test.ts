@@ -9,7 +9,7 @@ const DESCRIPTION =
 
 /** Something of everything that the board can show. */
 function busyProject() {
-  const { repo } = runProject({ verify: "true" }, { "cart.js": CODE });
+  const { repo } = runProject({ verify: "true", agents: { echo: { exec: "cat" } } }, { "cart.js": CODE });
   writeTasks(repo, {
     shop: { kind: "project" },
     round: { parent: "shop", kind: "bug", priority: 0, labels: ["money"] },
@@ -20,6 +20,7 @@ function busyProject() {
   const id = repo.add("Gift cards", "--after", "tax", "--at", "cart.js#total", "-d", DESCRIPTION, "--label", "money");
   repo.json("note", id, "A note");
   repo.json("done", repo.add("Finished", "--parent", "shop"));
+  repo.json("bg", "output", repo.json("bg", "start", "Look around", "--agent", "echo").id, "--wait");
   repo.write("cart.js", CODE.replace("499", "0"));
   repo.write(".coppice/tasks/broken.md", "---\ntitle: [\n---\n");
   return { repo, id };
@@ -50,7 +51,7 @@ test.each([
     plan: ".branch",
     "plan?as=graph": ".node",
     run: ".transcript .output",
-    "run?show=sessions": ".empty",
+    "run?show=sessions": "[aria-label=Sessions] + .pane .output",
     review: ".hunk",
     [`board?task=${id}`]: ".drawer .hunk",
   };

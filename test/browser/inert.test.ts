@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { runJson, runProject } from "../support/run.ts";
 import { scriptedAgent } from "../support/scripted-agent.ts";
-import { openBoard, shows } from "./page.ts";
+import { lists, openBoard, shows } from "./page.ts";
 
 const HTML = '<img src="/planted" onerror="ran=1"><script>ran=1</script>';
 
@@ -51,6 +51,31 @@ test("script in a title, a label, a description, a link, a note, a transcript, a
   await expectText(".step .output");
   await button("Check").click();
   await expectText(".pane-body > .output");
+});
+
+test("Markdown is rendered, and text that is nested without end is shown as it was written", async () => {
+  const { repo } = runProject();
+  const { visit, drawer } = await openBoard(repo);
+  const prose = drawer.locator(".prose");
+  const tidy = "3. A &amp; `b`\n\n- [x] ~~c~~ README.md\n\n| d |\n| -: |\n| https://example.com/ |";
+  await visit(`board?task=${repo.add("Tidy", "-d", tidy)}`);
+  await lists(prose.locator('ol[start="3"], li:has([aria-label="Done"]) s, td[style*="right"] a'), [
+    "A & b",
+    "c",
+    "https://example.com/",
+  ]);
+  expect(await prose.getByRole("link").count()).toBe(1);
+
+  for (const [start, end] of [
+    ["> ", ""],
+    ["- ", ""],
+    ["*a ", " a*"],
+    ["[", "](b)"],
+  ]) {
+    await visit(`board?task=${repo.add("Deep", "-d", `${start.repeat(9000)}Core${end.repeat(9000)}`)}`);
+    await shows(prose, `${start.repeat(3)}`);
+    await shows(prose, "Core");
+  }
 });
 
 test("the page's policy stops HTML from being written into it at all", async () => {

@@ -116,3 +116,26 @@ test("a double click on Accept does not accept the next submission too", async (
   await dialog.waitFor();
   expect(statuses(repo)).toEqual({ one: "done", two: "review" });
 });
+
+test("background sessions show under their parents, with their transcripts, as they begin and end", async () => {
+  const turns = [
+    { when: "Hang", steps: [{ say: "Still looking" }, { hang: "until cancelled" }] },
+    { steps: [{ say: "Found it" }] },
+  ];
+  const { repo } = runProject({ agent: "helper", agents: { helper: scriptedAgent({ turns }) } });
+  const { page, button } = await openBoard(repo, "run");
+  await button("Sessions").click();
+  await shows(page.getByRole("heading"), "No background sessions");
+  const { id } = repo.json("bg", "start", "Look", "-d", "Find the bug");
+  await shows(page.locator(".pane"), /Finished.*Found it/);
+
+  const fork = repo.json("bg", "start", "Hang", "-d", "Try a fix", "--parent", id);
+  try {
+    await page.getByRole("link", { name: /Try a fix.*Running.*Fork/ }).click();
+    await shows(page.locator(".pane-body"), /Forked from Find the bug, with 2 messages.*Still looking/);
+    await button("Sessions 1").waitFor();
+  } finally {
+    repo.json("bg", "cancel", fork.id);
+  }
+  await shows(page.locator(".pane-head"), "Cancelled");
+});

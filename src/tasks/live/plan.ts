@@ -100,6 +100,8 @@ function linksAmong(graph: Graph, shown: Set<string>, tasks: Outline[], path: st
   const links = new Map<string, PlanLink>();
   for (const { id, dependsOn } of tasks) {
     for (const blocker of dependsOn) {
+      // Most links of a large plan lie within one folded task.
+      if (!shown.has(id) && parents.parentOf(id) === parents.parentOf(blocker)) continue;
       const [from = "", to = ""] = asSiblings(parents, blocker, id) ?? [];
       const key = [from, to].join("/");
       const direct = links.get(key)?.direct || (from === blocker && to === id);

@@ -7,13 +7,22 @@ export interface Bar {
   to: number;
 }
 
-/** By worker, in the order of their names. An agent that never finished is taken to have worked until `end`. */
-export function lanesOf(attempts: AttemptSummary[], end: number): [worker: string, bars: Bar[]][] {
-  const lanes = new Map<string, Bar[]>();
-  for (const attempt of attempts) {
-    const { worker = "", turn, startedAt, endedAt = end } = attempt;
-    const bar = { attempt, from: turn?.from ?? startedAt, to: turn?.to ?? Math.min(endedAt, end) };
-    lanes.set(worker, [...(lanes.get(worker) ?? []), bar]);
+/**
+ * By worker, in the order of their names. Another machine may run several agents at once, and has a row for each.
+ * An agent that never finished is taken to have worked until `end`.
+ */
+export function lanesOf(attempts: AttemptSummary[], end: number): [worker: string, rows: Bar[][]][] {
+  const bars = attempts.map((attempt): Bar => {
+    const { turn, startedAt, endedAt = end } = attempt;
+    return { attempt, from: turn?.from ?? startedAt, to: turn?.to ?? Math.min(endedAt, end) };
+  });
+  const lanes = new Map<string, Bar[][]>();
+  for (const bar of bars.sort((a, b) => a.from - b.from)) {
+    const { worker = "" } = bar.attempt;
+    const rows = lanes.get(worker) ?? [];
+    const free = rows.find((row) => (row.at(-1)?.to ?? 0) <= bar.from);
+    if (free) free.push(bar);
+    else lanes.set(worker, [...rows, [bar]]);
   }
   return [...lanes].sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }));
 }

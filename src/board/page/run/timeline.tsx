@@ -17,6 +17,7 @@ interface TimelineProps {
 export function Timeline({ attempts, start, end, chosen }: TimelineProps): JSX.Element {
   const span = Math.max(end - start, 1000);
   const share = (milliseconds: number) => `${(100 * milliseconds) / span}%`;
+  const rows = lanesOf(attempts, end).flatMap(([worker, own]) => own.map((bars, index) => ({ worker, bars, index })));
   return (
     <Scroller label="Timeline" class="timeline">
       <div class="lane axis" aria-hidden>
@@ -31,10 +32,10 @@ export function Timeline({ attempts, start, end, chosen }: TimelineProps): JSX.E
             ))}
         </div>
       </div>
-      {lanesOf(attempts, end).map(([worker, bars]) => (
-        <div key={worker} class="lane">
+      {rows.map(({ worker, bars, index }) => (
+        <div key={`${worker}/${index}`} class="lane">
           <span class="cut-short" title={worker}>
-            {worker}
+            {index === 0 && worker}
           </span>
           <div class="track">
             {bars.map(({ attempt, from, to }) => {

@@ -69,7 +69,7 @@ function Tasks(props: { dossier: Dossier; ids: string[]; noteOf?(id: string): st
           <TaskLink key={id} card={card} note={noteOf?.(id)} />
         ) : (
           <p key={id} class="row quiet">
-            {id} does not exist, or its file cannot be read
+            <code>{id}</code> does not exist, or its file cannot be read
           </p>
         );
       })}
