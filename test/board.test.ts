@@ -1,13 +1,14 @@
 import { once } from "node:events";
+import { rmSync } from "node:fs";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { startBoard } from "./support/board.ts";
 import { project } from "./support/repo.ts";
+import { expectNoWorktrees, gate, landedIds, runJson, runProject, statuses, WRITE, writeTasks } from "./support/run.ts";
 
 /** Always to the board's own address, whatever the headers claim. `fetch` would not send another `Host`. */
-async function served() {
-  const repo = project();
+async function served(repo = project()) {
   const board = await startBoard(repo);
   async function send(path, { token = board.url.searchParams.get("token"), headers = {}, body = undefined } = {}) {
     const url = new URL(path, board.url);
@@ -85,4 +86,28 @@ test("a body that is too large or malformed is refused, and nothing is written b
     expect(await status(`/api/transcript?input=${JSON.stringify({ of, id: "../elsewhere", limit: 1 })}`)).toBe(404);
   }
   expect(repo.json("list")).toEqual([]);
+});
+
+test("stopping the board in the middle of a check leaves the work in review, to be accepted later", async () => {
+  const check = gate();
+  const { repo, out } = runProject({ verify: `if [ -f "$OUT/slow" ]; then ${check.wait}; fi` });
+  writeTasks(repo, { one: {}, two: {}, three: {} });
+  runJson(repo, "--review=human", "--exec", WRITE);
+  const accept = ({ send }, id) => send("/api/move", { body: JSON.stringify({ id, verb: "accept" }) });
+
+  const first = await served(repo);
+  out.write("slow", "");
+  const cutOff = expect(accept(first, "one")).rejects.toThrow();
+  await check.reached();
+  first.board.child.kill("SIGINT");
+  expect(await first.board.ended).toMatchObject({ status: 0, stderr: "" });
+  await cutOff;
+  expect(statuses(repo).one).toBe("review");
+  expectNoWorktrees(repo);
+
+  rmSync(out.path("slow"));
+  const second = await served(repo);
+  const answers = await Promise.all(["one", "two", "three"].map((id) => accept(second, id)));
+  expect(answers).toMatchObject([{ status: 200 }, { status: 200 }, { status: 200 }]);
+  expect(landedIds(repo).sort()).toEqual(["one", "three", "two"]);
 });

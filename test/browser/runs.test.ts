@@ -101,6 +101,24 @@ test("work that fails its check on Accept does not land, and the page says why",
   expect(landedIds(repo)).toEqual([]);
 });
 
+test("a diff names every kind of change, folds only what is long, and spells out what would mislead", async () => {
+  const { repo } = runProject({}, { "old.txt": "Kept\n", "gone.txt": "Gone\n", "run.sh": "true\n" });
+  writeTasks(repo, { one: {} });
+  const files = "seq 2000 > a.lock; mv old.txt 'café menu.txt'; rm gone.txt; chmod +x run.sh; printf '\\0' > x.bin";
+  runJson(repo, "--review=human", "--exec", `${files}; printf '// Safe\\rrun();\\r\\n' > y.js`);
+  const { page } = await openBoard(repo, "review");
+  await page.locator(".hunk").first().waitFor();
+  expect(await page.locator(".panel > summary").allTextContents()).toEqual([
+    "a.locknew+2000 −0",
+    "café menu.txtwas old.txt+0 −0",
+    "gone.txtdeleted+0 −1",
+    "run.shmode 100755+0 −0",
+    "x.binnew, binary+0 −0",
+    "y.jsnew+1 −0",
+  ]);
+  expect(await page.locator(".hunk .added").allTextContents()).toEqual(["// Safe<U+000D>run();\r"]);
+});
+
 test("a double click on Accept does not accept the next submission too", async () => {
   const { repo } = runProject();
   writeTasks(repo, { one: {}, two: {} });

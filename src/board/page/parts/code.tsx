@@ -4,7 +4,7 @@ import { useMemo, useState } from "preact/hooks";
 import { highlightedLines, languageOf } from "./highlight.tsx";
 import { count } from "./words.ts";
 
-/** Past this many lines, the rest of a diff's files open folded. */
+/** A file that would take the diff past this many lines opens folded. */
 const MOST_UNFOLDED_LINES = 1500;
 
 export function Code({ code, language, from }: { code: string; language: string; from?: number }): JSX.Element {
@@ -32,8 +32,10 @@ export function Diff({ text }: { text: string }): JSX.Element {
         {count(files.length, "file")} changed <Tally hunks={files.flatMap(({ hunks }) => hunks)} />
       </p>
       {files.map((file) => {
-        lines += file.hunks.reduce((sum, hunk) => sum + hunk.lines.length, 0);
-        return <FileDiff key={pathOf(file)} file={file} startsOpen={lines <= MOST_UNFOLDED_LINES} />;
+        const withThis = file.hunks.reduce((sum, hunk) => sum + hunk.lines.length, lines);
+        const fits = withThis <= MOST_UNFOLDED_LINES;
+        if (fits) lines = withThis;
+        return <FileDiff key={pathOf(file)} file={file} startsOpen={fits} />;
       })}
     </div>
   );

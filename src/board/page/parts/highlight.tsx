@@ -21,7 +21,8 @@ import { createLowlight } from "lowlight";
 import type { JSX } from "preact";
 
 const MOST_HIGHLIGHTED = 50_000;
-const REORDERING = /[\u202a-\u202e\u2066-\u2069]/g;
+/** These reorder a line, or end it for a compiler but not on screen. */
+const MISLEADING = /[\u2028-\u202e\u2066-\u2069]|\r(?!\n|$)/g;
 
 let lowlight: ReturnType<typeof createLowlight> | undefined;
 
@@ -31,7 +32,10 @@ export function highlightedLines(source: string, language: string): JSX.Element[
     ...{ bash, c, cpp, csharp, css, go, ini, java, javascript },
     ...{ json, php, python, ruby, rust, sql, typescript, xml, yaml },
   });
-  const code = source.replace(REORDERING, (mark) => `<U+${mark.charCodeAt(0).toString(16).toUpperCase()}>`);
+  const code = source.replace(
+    MISLEADING,
+    (mark) => `<U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}>`,
+  );
   const isKnown = code.length <= MOST_HIGHLIGHTED && lowlight.registered(language);
   const nodes: RootContent[] = isKnown ? lowlight.highlight(language, code).children : [{ type: "text", value: code }];
 
