@@ -23,6 +23,8 @@ export interface RunSummary {
   attempts: number;
   usage: Usage;
   durationMs: number;
+  /** Only with `--pr`. Null if there was nothing to deliver, or the run was interrupted. */
+  pullRequest?: { number: number; url: string } | null;
 }
 
 export function summarise(run: Run, graph: TaskGraph, unlanded: Attempt[], stopped: string | undefined): RunSummary {

@@ -1,7 +1,8 @@
 import { expect, test, vi } from "vitest";
 import { landedIds } from "../support/run.ts";
-import { addProject, hostedBacklog, refs } from "../support/trackers/backlogs.ts";
+import { addProject, hostedBacklog, pushToGitHub, refs } from "../support/trackers/backlogs.ts";
 import { graphOf } from "../support/trackers/contract.ts";
+import { FakeGitHub } from "../support/trackers/fake-github.ts";
 import { FakeLinear } from "../support/trackers/fake-linear.ts";
 import { hostedContract, labelsOf } from "../support/trackers/hosted-contract.ts";
 
@@ -124,6 +125,19 @@ test("a run leaves an issue that a person has started, but closes a project that
   store.move(theirs, "Duplicate");
   expect((await run(root)).status).toBe(0);
   expect(root.state.name).toBe("Done");
+});
+
+test("with --pr, issues wait in review for the pull request that names them", async () => {
+  const backlog = await setUp();
+  const { store, run } = backlog;
+  const { github } = await pushToGitHub(backlog, new FakeGitHub());
+  const [root, task] = addProject(store, "task");
+
+  expect(await run(root, "--pr")).toMatchObject({ status: 0, target: "coppice-pr/eng1" });
+
+  expect(github.pulls).toMatchObject([{ body: expect.stringContaining("- Closes ENG-1\n- Closes ENG-2\n") }]);
+  for (const issue of [root, task])
+    expect([issue.state.name, ...labelsOf(issue)]).toEqual(["In Review", "coppice:landed"]);
 });
 
 test("a comment from outside the workspace does not reach the agent", async () => {

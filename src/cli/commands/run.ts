@@ -4,7 +4,7 @@ import { plural } from "../../model/text.ts";
 import { setPaused } from "../../run/control.ts";
 import { previewRun } from "../../run/preview.ts";
 import { type RunOptions, runTasks } from "../../run/start.ts";
-import { type Context, flag, inProject, nonEmpty, subcommand, wholeNumber } from "../command.ts";
+import { type Context, FROM, flag, inProject, nonEmpty, subcommand, wholeNumber } from "../command.ts";
 import { interruptibly } from "../interrupt.ts";
 import { fleetAddress, type QueueFlags, withQueueOptions } from "../queue-flags.ts";
 import { RunProgress } from "../views/run-progress.ts";
@@ -21,6 +21,7 @@ interface RunFlags extends QueueFlags, Pick<RunOptions, "from" | "into" | "exec"
   budget?: number;
   review?: true | "agent" | "human";
   reviewer?: string;
+  pr?: boolean;
   dryRun?: boolean;
 }
 
@@ -31,6 +32,7 @@ export function register(program: Command): void {
     "run agents on whatever is ready, and land the work that passes the check",
     'run --agent claude --verify "npm test"',
     'run t-4k9x --agent codex --verify "make check" --into add-search --grouped',
+    'run --from "github:acme/app#12" --agent claude --verify "npm test" --pr',
     "run --dry-run",
   )
     .option("--agent <name>", "claude, codex, gemini, opencode, or one from the settings", nonEmpty)
@@ -44,6 +46,9 @@ export function register(program: Command): void {
     .option("-j, --jobs <n>", "how many agents at once (default: by CPUs and memory)", wholeNumber(1, 1000))
     .option("--retries <n>", "further attempts after one that fails (default: 2)", wholeNumber(0, 100))
     .option("--into <branch>", "land on this branch, making it if need be (default: the one checked out)", nonEmpty)
+    .addOption(
+      new Option("--pr", "land on a new branch, and deliver it as one pull request on GitHub").conflicts("watch"),
+    )
     .option("--grouped", "one attempt, check and commit for each section of a plan")
     .addOption(
       new Option("--review [by]", "have work approved first, by a second agent or a person").choices([
@@ -55,7 +60,7 @@ export function register(program: Command): void {
     .option("--timeout <time>", "the longest that an agent may take (default: 1h)", flag(parseDuration))
     .option("--idle-timeout <time>", "the longest that an agent may be silent (default: 15m)", flag(parseDuration))
     .option("--budget <usd>", "stop when agents have reported this much cost", dollars)
-    .option("--from <source>", "take tasks from github:OWNER/REPO#N, linear:TEAM-N, tk or tk:ID")
+    .option(...FROM)
     .option("--watch", "stay, and take new tasks as they come")
     .option("--dry-run", "print the order, the concurrency and the critical path, and change nothing");
   withQueueOptions(command, "send attempts to workers through this PostgreSQL database").action(inProject(run));
@@ -74,7 +79,10 @@ async function run(context: Context, root: string | undefined, flags: RunFlags):
   const settings = { agent, model, verify, jobs, retries, timeout, idleTimeout, reviewer };
   const review = flags.review === true || (reviewer && !flags.review) ? "agent" : flags.review;
   const options = { root, from, into, exec, grouped, watch, settings, review, budgetUsd: flags.budget } as const;
-  if (!flags.dryRun) return showRun(context, { ...options, openExecutor: await queueFor(context, flags) });
+  if (!flags.dryRun) {
+    const start = flags.pr ? (await import("../../run/pull-request/run.ts")).runForPullRequest : runTasks;
+    return showRun(context, { ...options, openExecutor: await queueFor(context, flags) }, start);
+  }
   const preview = await previewRun(context.workspace, options);
   context.out.result(preview, () => previewLines(preview));
 }
@@ -92,11 +100,12 @@ async function queueFor({ out }: Context, flags: RunFlags): Promise<RunOptions["
 export async function showRun(
   { workspace, out }: Context,
   options: Omit<RunOptions, "signal" | "onEvent">,
+  start = runTasks,
 ): Promise<void> {
   const progress = new RunProgress(out);
   const watched = { ...workspace, warn: (message: string) => progress.warn(message) };
   const summary = await interruptibly((signal) =>
-    runTasks(watched, { ...options, signal, onEvent: (event) => progress.show(event) }),
+    start(watched, { ...options, signal, onEvent: (event) => progress.show(event) }),
   ).finally(() => progress.close());
   out.result(summary, () => summaryLines(summary));
   if (!summary.complete) process.exitCode = 1;

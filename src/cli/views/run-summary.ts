@@ -17,6 +17,7 @@ export function summaryLines(summary: RunSummary): string[] {
     "",
     paint("bold", `${what} in ${formatDuration(durationMs)} (${plural(attempts, "attempt")}${usage && `; ${usage}`}).`),
     ...(summary.complete ? [paint("green", "Every task is finished.")] : []),
+    ...(summary.pullRequest === undefined ? [] : [`Pull request: ${oneLine(summary.pullRequest?.url ?? "none")}`]),
     ...(stopped === null ? [] : [`${paint("red", "Stopped early:")} ${printable(stopped)}`]),
     ...section(
       "Unfinished",

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
 import { editTask } from "../../../src/tasks/edit.ts";
@@ -48,22 +49,19 @@ export async function hostedBacklog(fake, settings?) {
   return backlog(() => fake, fake.env, settings);
 }
 
-export function nativeBacklog(env?) {
-  return backlog(
-    ({ workspace, add, show }) => ({
-      add: ({ title, description, parent, after = [], kind }) => ({
-        ref: add(title, { description, kind, parent: parent?.ref, dependsOn: after.map(({ ref }) => ref) }),
-      }),
-      edit: ({ ref }, fields) => editTask(workspace, ref, fields),
-      close: ({ ref }) => transition(workspace, ref, "done", { force: true }),
-      cancel: ({ ref }) => transition(workspace, ref, "cancel", { force: true }),
-      statusOf: ({ ref }) => (["done", "cancelled"].includes(show(ref).status) ? show(ref).status : "open"),
+export function nativeBacklog() {
+  return backlog(({ workspace, add, show }) => ({
+    add: ({ title, description, parent, after = [], kind }) => ({
+      ref: add(title, { description, kind, parent: parent?.ref, dependsOn: after.map(({ ref }) => ref) }),
     }),
-    env,
-  );
+    edit: ({ ref }, fields) => editTask(workspace, ref, fields),
+    close: ({ ref }) => transition(workspace, ref, "done", { force: true }),
+    cancel: ({ ref }) => transition(workspace, ref, "cancel", { force: true }),
+    statusOf: ({ ref }) => (["done", "cancelled"].includes(show(ref).status) ? show(ref).status : "open"),
+  }));
 }
 
-export function tkBacklog(env?) {
+export function tkBacklog() {
   return backlog(({ repo }) => {
     let count = 0;
     const rewrite = ({ file }, pattern, text) => repo.write(file, repo.read(file).replace(pattern, text));
@@ -84,7 +82,19 @@ export function tkBacklog(env?) {
       cancel: close,
       statusOf: ({ file }) => (/^status: (.*)/m.exec(repo.read(file))[1] === "closed" ? "done" : "open"),
     };
-  }, env);
+  });
+}
+
+/** Gives the backlog's repository an `origin` that this fake hosts, on which `main` is protected. */
+export async function pushToGitHub({ repo }, github) {
+  if (!github.url) await github.start();
+  Object.assign(repo.env, github.env);
+  const origin = new Repo(join(scratch(), "acme/app.git"));
+  repo.git("clone", "--bare", ".", origin.dir);
+  origin.write("hooks/update", '#!/bin/sh\n[ "$1" != refs/heads/main ]\n', { mode: 0o755 });
+  repo.git("remote", "add", "origin", origin.dir);
+  github.repository().gitDir = origin.dir;
+  return { github, origin };
 }
 
 /** A project with a section in it. `third` waits for the section, and `second` for `first`. */
