@@ -143,7 +143,7 @@ test("a server without dependencies, and a wrong address, are named as such", as
   const task = store.add({ title: "task" });
   store.inject("oldServer");
   await expect((await open(task)).getTask(task.ref)).rejects.toThrow("Enterprise Server");
-  vi.stubEnv("GITHUB_API_URL", store.url);
+  vi.stubEnv("GITHUB_API_URL", `${store.url}/acme/app`);
   await expect((await open(task)).getTask(task.ref)).rejects.toThrow(/HTTP 404.*address/);
 });
 

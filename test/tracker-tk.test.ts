@@ -131,6 +131,8 @@ test("a broken ticket is an error that names its line, and so are two with one i
 
   repo.write(".tickets/a-2.md", ticket("a-2", "<<<<<<< HEAD"));
   expect(repo.error("list", "--from", "tk").message).toBe(".tickets/a-2.md:3: a merge conflict is unresolved");
+  repo.write(".tickets/a-2.md", ticket("a-2").replaceAll("\n", "\r"));
+  expect(repo.error("list", "--from", "tk").message).toMatch("a-2.md:1: its lines end in CR alone");
   repo.write(".tickets/a-2.md", ticket("a-1"));
   expect(repo.error("list", "--from", "tk").message).toMatch("have the same id");
 });

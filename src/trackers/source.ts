@@ -1,12 +1,12 @@
 import { CoppiceError } from "../model/errors.ts";
 
 const FORMATS = ["github", "linear", "tk"] as const;
-export type TrackerFormat = (typeof FORMATS)[number];
+type TrackerFormat = (typeof FORMATS)[number];
 
 /** Marks the source of a run that delivers a pull request, so that whoever reports on its work later knows it too. */
 const FOR_PULL_REQUEST = "+pr";
 
-export interface TaskSource {
+interface TaskSource {
   format: TrackerFormat;
   /** The root, as its tracker names it: `acme/app#12`, `ENG-12` or a ticket's id. */
   name: string | undefined;

@@ -35,8 +35,8 @@ export function gitHubServer(env = process.env): { url: URL; host: string; write
   const url = env.GITHUB_API_URL
     ? serverAddress(env.GITHUB_API_URL, "GITHUB_API_URL")
     : serverAddress(CLOUD.test(`api.${host}`) ? `https://api.${host}` : `https://${host}/api`, "GH_HOST");
-  url.pathname = url.pathname.replace(/(\/v3|\/graphql)?\/?$/, "/graphql");
   const isCloud = CLOUD.test(url.host);
+  url.pathname = `${url.pathname.replace(/(\/v3|\/graphql)?\/?$/, "") || (isCloud ? "" : "/api")}/graphql`;
   // Enterprise Server has secondary limits only if its owner sets them, and then says when to come back.
   return { url, host: isCloud ? url.host.replace("api.", "") : url.host, writeGapMs: isCloud ? 1000 : 0 };
 }

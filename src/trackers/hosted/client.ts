@@ -3,7 +3,7 @@ import { formatDuration } from "../../model/duration.ts";
 import { CoppiceError, type ErrorCode, hasCode, messageOf } from "../../model/errors.ts";
 import { oneLine } from "../../model/text.ts";
 
-export interface GraphqlError {
+interface GraphqlError {
   message?: string;
   type?: string;
   extensions?: { code?: string; type?: string; userPresentableMessage?: string };
@@ -22,7 +22,7 @@ export interface Reply {
 export type Fault = { code: "throttled"; until: number | undefined } | { code: ErrorCode; advice?: string };
 
 /** How one service is reached, and how it says no. */
-export interface Dialect {
+interface Dialect {
   name: string;
   url: URL;
   token: string;

@@ -1,7 +1,7 @@
 import type { Status } from "../../model/task.ts";
 
 /** The statuses that a service has no word for. If an issue has several of these labels, the first here counts. */
-export const STATUS_LABELS = [
+const STATUS_LABELS = [
   { status: "blocked", name: "coppice:blocked", colour: "d93f0b", meaning: "Set aside. Remove this to have it run." },
   { status: "failed", name: "coppice:failed", colour: "b60205", meaning: "Out of attempts. Remove this to try again." },
   { status: "done", name: "coppice:landed", colour: "0e8a16", meaning: "Done, and closes with its pull request." },

@@ -23,8 +23,12 @@ const LAYOUT = /^\*\*Coppice\*\*[^\n]*\n+```\w*\n([\s\S]*)\n```\s*$/;
  * link or embed anything. With an indent of four, no line of a message can end it.
  */
 export function formatReport({ status, message, data }: Report): string {
-  const fields = { status, message: message ? keepHead(message, MOST.message) : undefined, data };
-  const yaml = stringify(fields, { indent: 4, lineWidth: 0 });
+  const said = keepHead(message?.trim() ?? "", MOST.message) || undefined;
+  // A block of lines is easier to read, but can lose white space at its ends, which data must keep.
+  const blockQuote = Object.entries(data ?? {})
+    .flat()
+    .every((text) => !text.includes("\n"));
+  const yaml = stringify({ status, message: said, data }, { indent: 4, lineWidth: 0, blockQuote });
   const text = `**Coppice** keeps this comment up to date.\n\n\`\`\`yaml\n---\n${yaml}...\n\`\`\``;
   if (text.length <= MOST.comment) return text;
   throw new CoppiceError("limit_exceeded", `A task's data is over the limit of ${MOST.comment} characters.`);

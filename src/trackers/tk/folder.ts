@@ -4,7 +4,7 @@ import { CoppiceError, hasCode, messageOf } from "../../model/errors.ts";
 import { checkSize, LIMITS } from "../../model/limits.ts";
 import { decodeText } from "../../model/text.ts";
 import { recordable, stampOf } from "../../store/disk.ts";
-import { findFrontMatter } from "../../store/front-matter.ts";
+import { findFrontMatter, withNewlines } from "../../store/front-matter.ts";
 import type { Workspace } from "../../tasks/workspace.ts";
 import { readTicket, type Ticket } from "./ticket.ts";
 
@@ -53,7 +53,7 @@ export class TicketFolder {
     const name = relative(this.#workspace.root, path);
     checkSize(name, stamp.size, LIMITS.taskFileBytes);
     const text = decodeText(readFileSync(path), name, { keepBom: true });
-    if (!known && !findFrontMatter(text, name)) {
+    if (!known && !findFrontMatter(withNewlines(text), name)) {
       this.#workspace.warn(`${name} does not start with front matter, so it is not taken as a ticket.`);
       return undefined;
     }

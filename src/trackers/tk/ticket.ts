@@ -25,6 +25,7 @@ const NOTE_STAMP = /^\*\*(\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)?)\*\*[ \t]*$/m
 /** Reads a ticket, or throws with its name and line. */
 export function readTicket(original: string, name: string): Ticket {
   const text = original.replace(/\r\n/g, "\n");
+  if (/^\s*---\r/.test(text)) throw faultAt(name, text, 0, "its lines end in CR alone. Save it with LF or CRLF");
   const frontMatter = findFrontMatter(text, name);
   if (!frontMatter) throw faultAt(name, text, 0, 'a ticket starts with front matter between "---" lines');
   const { id, ...fields } = readFields(text, name, frontMatter);

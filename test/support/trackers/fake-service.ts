@@ -42,8 +42,7 @@ export class FakeService {
     const server = createServer((request, response) => this.#serve(request, response)).listen(0, "127.0.0.1");
     await once(server, "listening");
     this.url = `http://127.0.0.1:${server.address().port}`;
-    this.stop = () => server.close().closeAllConnections();
-    onTestFinished(this.stop);
+    onTestFinished(() => server.close().closeAllConnections());
     return this;
   }
 

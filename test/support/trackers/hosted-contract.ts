@@ -65,6 +65,32 @@ export function hostedContract(setUp, tokenVariable) {
     },
   );
 
+  test.each(["502", "lose"])(
+    "a change of status that meets %s at any write is completed by trying again",
+    async (fault) => {
+      const { store, open } = await setUp();
+      for (let nth = 1, wasMet = true; wasMet; nth++) {
+        const task = store.add({ title: "task" });
+        const tracker = await open(task);
+        await tracker.setTaskStatus(task.ref, "in_progress");
+        const at = store.writes.length + nth;
+        const end = store.inject(fault, { when: () => store.writes.length === at });
+        const finish = () => tracker.setTaskStatus(task.ref, "done", "Finished.");
+
+        wasMet = await finish().then(
+          () => false,
+          ({ code }) => code === "unavailable",
+        );
+        end();
+        expect(wasMet).toBe(store.writes.length === at);
+        expect((await tracker.getTask(task.ref)).status).not.toBe("open");
+        await finish();
+
+        expect([store.statusOf(task), labelsOf(task), task.comments.length]).toEqual(["done", [], 1]);
+      }
+    },
+  );
+
   test("a blocker that the token cannot read is an error, not a free task", async () => {
     const { store, open } = await setUp();
     const task = store.add({ title: "task", after: [store.add({ title: "secret", isHidden: true })] });
@@ -141,6 +167,21 @@ export function hostedContract(setUp, tokenVariable) {
     expect(task.comments).toMatchObject([{ body: "A remark." }, { body: expect.stringMatching(/done\n.*Landed\./) }]);
   });
 
+  test("a project that gained a child since the last poll shows it at once, and closes after it", async () => {
+    const { store, open } = await setUp({ poll: "1h" });
+    const [root, task] = addProject(store, "task");
+    const tracker = await open(root);
+    await tracker.getTaskTree(root.ref);
+    await tracker.setTaskStatus(task.ref, "done");
+    const late = store.add({ title: "late", parent: root });
+
+    await tracker.setTaskStatus(root.ref, "done");
+    expect([store.statusOf(root), (await graphOf(tracker, root)).nodes.has(late.ref)]).toEqual(["open", true]);
+
+    await tracker.setTaskStatus(late.ref, "done");
+    expect(store.statusOf(root)).toBe("done");
+  });
+
   test("a teammate's report is no note for the agent", async () => {
     const { store, open } = await setUp();
     const [theirs, task] = [store.add({ title: "theirs" }), store.add({ title: "task" })];
@@ -204,18 +245,23 @@ export function hostedContract(setUp, tokenVariable) {
     },
   );
 
-  test("a run that is killed is carried on by the next", async () => {
+  test.each(["a kill", "an outage"])("a run that %s ends is carried on by the next, with its work", async (cause) => {
     const { store, repo, start, run } = await setUp();
     const [root, task] = addProject(store, "task");
     const stop = gate();
-    const { child, ended } = start(root, "--exec", stop.wait);
-    await stop.reached();
-    child.kill("SIGKILL");
-    await ended;
-    expect(labelsOf(task)).toEqual(["coppice:in-progress"]);
+    const { child, ended } = start(root, "--exec", `echo kept > begun; ${stop.wait}`);
+    const goOn = await stop.reached();
+    const recover = store.inject("drop", { times: Infinity });
+    if (cause === "a kill") child.kill("SIGKILL");
+    else goOn();
+    const { stderr } = await ended;
+    if (cause === "an outage") expect(stderr).toMatch(/"unavailable".*Cannot reach/);
+    expect([landedIds(repo), labelsOf(task)]).toEqual([[], ["coppice:in-progress"]]);
+
+    recover();
 
     expect((await run(root)).status).toBe(0);
-    expect([landedIds(repo), labelsOf(task)]).toEqual([[task.ref], []]);
+    expect([landedIds(repo), labelsOf(task), repo.read("begun")]).toEqual([[task.ref], [], "kept\n"]);
   });
 
   test("a bad token, a missing permission, an unknown issue and an outage each say so, without the token", async () => {

@@ -1,0 +1,23 @@
+import { expect, test } from "vitest";
+import { parseSource } from "./source.ts";
+
+test.each([
+  ["github:acme/my.app#12", undefined, "github", "acme/my.app#12"],
+  [" GitHub: acme/app#12\n", undefined, "github", "acme/app#12"],
+  ["https://github.com/acme/app/issues/12#issuecomment-3", undefined, "github", "acme/app#12"],
+  ["github:acme/app#12", "#13", "github", "acme/app#13"],
+  ["github:acme/app#12", "github:acme/lib#2", "github", "acme/lib#2"],
+  ["linear:eng-12", "13", "linear", "eng-13"],
+  ["https://linear.app/acme/issue/ENG-12/add-search", undefined, "linear", "ENG-12"],
+  ["tk", undefined, "tk", undefined],
+  ["tk:ab-12", "34", "tk", "34"],
+])("%j with the root %j", (from, root, format, name) => {
+  expect(parseSource(from, root)).toEqual({ format, name, closesOnMerge: false });
+});
+
+test.each(["", "jira:A-1", "github", "github:acme/app", "github:acme/app#9999999999", "linear:ENG", "tk:../x"])(
+  "%j is refused, with the forms that are taken",
+  (from) => {
+    expect(() => parseSource(from)).toThrow("Use github:OWNER/REPO#N, linear:TEAM-N, tk or tk:ID.");
+  },
+);
