@@ -137,7 +137,7 @@ test("the plugin shows a file's tasks, wakes an idle parent once, and leaves no 
   const child = sessionIn(await call("background_task", { description: "Job", prompt: CHILD }));
   const woken = agent.reply("I will wait.");
   await turn;
-  model.emit("answer", { status: 400, error: { message: "No such luck" } });
+  model.emit("answer", { status: 400, error: { type: "invalid_request_error", message: "No such luck" } });
   expect(await woken).toMatchObject({
     model: "other",
     text: expect.stringContaining(`${child} failed: Job\nNo such luck`),
