@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { expect, test } from "vitest";
 import { taskIn } from "../support/mcp.ts";
@@ -25,6 +26,9 @@ test("OpenCode takes an imported checklist to commits on the target, two tasks a
     await met;
     return results.length === 0 ? write(`${treeIn(text)}.txt`, "Planted\n") : `Planted the ${treeIn(text)}.`;
   });
+
+  // Two that both find no database race to make it, and one fails. A user's login has made it long before.
+  execFileSync("opencode", ["session", "list"], { cwd: repo.dir, env });
 
   const summary = await run(repo, env, "--agent", "opencode", "--verify", "grep Planted *.txt", "-j", "2");
 

@@ -78,6 +78,8 @@ test.each(HOSTS)("$host keeps the contract of the tools", async ({ prefix, depth
   const asked = agent.children.length;
   const forked = await launch("Carry on", { fork: true });
   expect(forked).toMatch(/^Forked s-.*\nIt was given \d+ messages.*1 long tool result cut/);
+  // The estimate, which would hide a tokenizer that failed to load, is nearly twice as high.
+  expect(Number(/about (\d+) tokens/.exec(forked)[1])).toBeLessThan(3600);
   await finish(forked);
   const [whole, ...more] = agent.children.slice(asked);
   expect(more).toEqual([]);
@@ -144,4 +146,23 @@ test("the plugin shows a file's tasks, wakes an idle parent once, and leaves no 
   });
   expect(await call("list_tasks", {})).not.toContain(child);
   expect(agent.children[0].model).toBe("other");
+});
+
+test("the plugin forks a compacted conversation from its summary", async () => {
+  const repo = project();
+  const agent = await puppet(repo, "opencode");
+  const api = await serveOpenCode(repo);
+  const { id } = await api("/session", {});
+  for (const text of [OPENING, "Two", "Three", "Four"]) {
+    await api(`/session/${id}/message`, { ...said(text), noReply: true });
+  }
+  await api(`/session/${id}/summarize`, { providerID: "mock", modelID: "m" });
+  const [parent] = await Promise.all([agent.asked(), api(`/session/${id}/prompt_async`, said("Five"))]);
+  const fork = { name: "background_task", arguments: { prompt: CHILD, fork: true } };
+  const [child] = await Promise.all([agent.childAsked(), agent.reply(fork)]);
+
+  // "A title" is what the scripted model gives for a summary.
+  expect(parent.text).toContain("A title");
+  expect(child.text.slice(0, parent.text.length)).toBe(parent.text);
+  expect(child.text).toMatch(/You are a fork[^\n]*\n\[child\]$/);
 });

@@ -62,4 +62,6 @@ test("a git URL, installed into a project, runs the demo and gives the library",
   expectDemo(user.dir, user.path("node_modules/.bin/coppice"));
   const script = 'import { CoppiceError } from "coppice"; console.log(CoppiceError.name)';
   expect(exec(user.dir, process.execPath, "--input-type=module", "-e", script)).toContain("CoppiceError");
+  const plugin = 'import plugin from "coppice/opencode"; console.log(Object.keys((await plugin({ client: {} })).tool))';
+  expect(exec(user.dir, process.execPath, "--input-type=module", "-e", plugin)).toContain("background_task");
 });

@@ -3,6 +3,7 @@ import { buildGraph } from "../../../src/graph/graph.ts";
 import { nextAvailable } from "../../../src/graph/readiness.ts";
 import { STATUSES } from "../../../src/model/task.ts";
 import { gate, landedIds, summaryOf } from "../run.ts";
+import { scriptedAgent } from "../scripted-agent.ts";
 import { ids } from "../workspace.ts";
 import { addPlan, addProject, refs, WORK } from "./backlogs.ts";
 
@@ -168,6 +169,22 @@ export function trackerContract(setUp) {
       data: { commit: repo.git("rev-parse", "main"), branch: "main", checked: "true" },
     });
     expect(await run(root)).toMatchObject({ status: 0, attempts: 0 });
+  });
+
+  test("an agent completes its task with complete_task, which needs no id", async () => {
+    const { store, configure, command, open } = await setUp();
+    const [root, task] = addProject(store, "needless");
+    configure({
+      agents: { worker: scriptedAgent([{ call: "complete_task", args: { resolution: "It is so already." } }]) },
+    });
+    const source = root.ref.includes(":") ? ["--from", root.ref] : [root.ref];
+
+    expect(await command("run", ...source, "--agent", "worker", "--verify", "true")).toMatchObject({ status: 0 });
+
+    expect(await (await open(root)).getTask(task.ref)).toMatchObject({
+      status: "done",
+      resolution: "It is so already.",
+    });
   });
 
   test("a run takes a task that is added meanwhile, and gives up one that is ended", async () => {
