@@ -25,7 +25,7 @@ export interface SessionOutput {
   text: string;
 }
 
-export interface SessionCapabilities {
+interface SessionCapabilities {
   /** Both resolve once the turn has begun. */
   "session.spawn"(request: Delegation): Promise<Session>;
   "session.resume"(request: Delegation & { resume: string }): Promise<Session>;

@@ -15,7 +15,7 @@ export interface AgentInfo {
   model?: { providerID: string; modelID: string };
 }
 
-export interface NativeError {
+interface NativeError {
   name: string;
   data?: { message?: string };
 }
@@ -51,7 +51,7 @@ export interface NativePart {
   tail_start_id?: string;
 }
 
-export interface ToolState {
+interface ToolState {
   status: "pending" | "running" | "completed" | "error";
   input?: Record<string, unknown>;
   output?: string;

@@ -95,7 +95,7 @@ export type BackgroundToolName = Extract<ToolName, `background_${string}`>;
 export type Input<Name extends ToolName> = z.infer<z.ZodObject<(typeof TOOLS)[Name]["input"]>>;
 
 /** A tool as MCP lists it. */
-export interface ToolListing {
+interface ToolListing {
   name: ToolName;
   description: string;
   inputSchema: { type: "object" };

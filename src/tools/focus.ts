@@ -15,7 +15,7 @@ import { transcriptPath } from "../tasks/attempt-records.ts";
 import type { Workspace } from "../tasks/workspace.ts";
 
 /** The code that an agent is working on. `anchors` are its task's, and are absent if the file is only its last. */
-export interface Focus {
+interface Focus {
   file: string;
   anchors?: Anchor[];
 }
