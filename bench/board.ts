@@ -16,9 +16,6 @@ const ROUNDS = 7;
 const MOST_RATIO = 2;
 const MOST_DELAY_MS = 1000;
 
-/** Progress and the critical path draw on every task, so this one grows with the backlog, and has no target. */
-const PLAN = "open the plan";
-
 /** In milliseconds, by what was done. */
 type Times = Record<string, number>;
 
@@ -51,12 +48,7 @@ export async function run(): Promise<void> {
   console.log("10,000 tasks against 100");
   for (const name of Object.keys(large[0]?.waits ?? {})) {
     const [few, many] = [typical(small, "waits", name), typical(large, "waits", name)];
-    report(
-      `  ${name} (${many.toFixed(0)} and ${few.toFixed(0)} ms)`,
-      many / few,
-      "x",
-      name === PLAN ? undefined : MOST_RATIO,
-    );
+    report(`  ${name} (${many.toFixed(0)} and ${few.toFixed(0)} ms)`, many / few, "x", MOST_RATIO);
   }
   console.log("Until it shows, with 10,000 tasks");
   for (const name of Object.keys(large[0]?.delays ?? {})) {
@@ -99,7 +91,7 @@ async function visit(browser: Browser, dir: string): Promise<Round> {
     await measure("delays", "another process's change", () => {}, card("Ready"));
     await measure("delays", "a hand edit", edit, card("Ready"), title);
     await measure("waits", "search", () => page.fill("[type=search]", title), '[aria-label="Done"] h2', "Done 0");
-    await measure("waits", PLAN, click("a:text('Plan')"), ".branch");
+    await measure("waits", "open the plan", click("a:text('Plan')"), ".branch");
     return round;
   } finally {
     await page.close();
