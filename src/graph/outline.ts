@@ -31,7 +31,8 @@ export interface Branch<T> {
  * the order of an imported plan. A loop of parents is cut open, so that its tasks still show.
  */
 export function forestOf<T extends Schedulable>(graph: Graph<T>, { all = false } = {}): Branch<T>[] {
-  const nodes = [...graph.nodes.values()].sort((a, b) => Date.parse(a.task.createdAt) - Date.parse(b.task.createdAt));
+  const nodes = Array.from(graph.nodes.values(), ({ task }) => ({ task, born: Date.parse(task.createdAt) }));
+  nodes.sort((a, b) => a.born - b.born);
   const links = linksOf(graph);
   const branches = new Map(nodes.map(({ task }): [string, Branch<T>] => [task.id, { task, children: [] }]));
   const placedUnder = new Map<string, string>();
