@@ -97,11 +97,12 @@ test("stopping the board in the middle of a check leaves the work in review, to 
 
   const first = await served(repo);
   out.write("slow", "");
-  const cutOff = expect(accept(first, "one")).rejects.toThrow();
+  // The refusal may or may not get out before the connection is closed.
+  const answer = accept(first, "one").catch(() => ({ status: "cut off" }));
   await check.reached();
   first.board.child.kill("SIGINT");
   expect(await first.board.ended).toMatchObject({ status: 0, stderr: "" });
-  await cutOff;
+  expect([409, "cut off"]).toContain((await answer).status);
   expect(statuses(repo).one).toBe("review");
   expectNoWorktrees(repo);
 
