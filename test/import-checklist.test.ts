@@ -33,6 +33,20 @@ test("neighbours marked [P] run together, and a ticked box does not free what fo
   expect(tasks.T2).toMatchObject({ title: "B", labels: ["US1"] });
 });
 
+test.each([
+  ["- [ ] 1.5x playback\n", ["1.5x playback"]],
+  ["- [ ] 3.12 support\n- [ ] Tidy\n", ["3.12 support", "Tidy"]],
+  [
+    "- [ ] 10.5 GB of logs\n- [ ] 127.0.0.1 by default\n- [ ] A\n- [ ] B\n",
+    ["10.5 GB of logs", "127.0.0.1 by default", "A", "B"],
+  ],
+  ["- [ ] 1.1 Alone\n", ["Alone"]],
+  ["- [ ] 2.3 [P] Tagged\n- [ ] 2.4: Set off\n- [ ] A\n- [ ] B\n", ["Tagged", "Set off", "A", "B"]],
+  ["## 2. Query\n- [ ] 2.4 Rank\n- [ ] A\n", ["Rank", "A"]],
+])("a number leaves the title only where it numbers the list: %j", async (text, expected) => {
+  expect(titles((await plan(text)).tasks).sort()).toEqual(expected.toSorted());
+});
+
 test("headings that wrap the whole plan are shed, so its sections are directly under the root", async () => {
   const { tasks } = await plan(
     "# Menu\n\n## Goal\n\nEat.\n\n## Tasks\n\n### Phase 1\n- [ ] A\n\n### Phase 2\n- [x] B\n",

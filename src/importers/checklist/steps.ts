@@ -19,6 +19,8 @@ export interface Step {
 const ID = /^[*_`[]*(T-?\d+[a-z]?(?:\.\d+)*|\d+(?:\.\d+)+[a-z]?|\d+(?=[.)]))[.):]?[*_`\]]*[.:]?(?:\s+[-–—](?=\s))?\s+/i;
 /** Such as `7c.1` or `AUTH-3`. It may be the sentence's first word, so it stays in the title. */
 const LOOSE_ID = /^(?:\d+[a-z]|[A-Z]\d*)(?:\.\d+)+(?=\s)|^[A-Z]{2,}-\d+(?=:)/;
+/** With nothing to set it off, this may be a version, an amount or an address. */
+const BARE_NUMBER = /^\d+(?:\.\d+)+[a-z]?(?=\s+[^\s[])/i;
 const TAG = /^[*`]*\[([\p{L}\p{N}][\p{L}\p{N} ,_/+-]{0,29})\](?![(:])[*`]*\s*/u;
 const SECTION_NUMBER =
   /^[^\p{L}\p{N}]*(?:(?:phase|section|step|stage|part|milestone|task)\s+([a-z]\b|\d+[a-z]?(?:\.\d+)*)|(\d+[a-z]?(?:\.\d+)*)(?=[.):\s]))/iu;
@@ -35,21 +37,35 @@ export function stepsOf(plan: Entry, file: SourceFile, remarks: Remarks): Step[]
     return count === 1 ? name : `${name}~${count}`;
   };
 
-  const visit = (entry: Entry, parent?: Step): Step => {
+  const visit = (entry: Entry, parent?: Step, amongNumbered = false): Step => {
     const where = `${file.name}:${entry.line}`;
     const made =
-      entry.mark === undefined ? section(entry, where, parent, unique) : checkbox(entry, where, unique, remarks);
+      entry.mark === undefined
+        ? section(entry, where, parent, unique)
+        : checkbox(entry, where, unique, remarks, amongNumbered || continuesNumberOf(parent, entry));
     const step: Step = { ...made, entry, parent, children: [] };
     const { item } = step;
     item.parent = parent?.item.key ?? null;
     item.description = [item.description, ...proseOf(entry, 2)].filter(Boolean).join("\n\n");
     steps.push(step);
-    step.children = entry.children.filter(hasTasks).map((child) => visit(child, step));
+    const numbered = isNumbered(entry.children);
+    step.children = entry.children.filter(hasTasks).map((child) => visit(child, step, numbered));
     if (step.children.length > 0 && item.description === "") item.kind = "project";
     return step;
   };
   visit(plan);
   return steps;
+}
+
+/** Whether most of these checkboxes have an id. One that stands alone must be the first of a series. */
+function isNumbered(entries: Entry[]): boolean {
+  const boxes = entries.filter(({ mark }) => mark !== undefined);
+  const ids = boxes.flatMap(({ text }) => takeLabels(text).id ?? []);
+  return ids.length * 2 > boxes.length && (ids.length > 1 || ids.some((id) => id.endsWith(".1")));
+}
+
+function continuesNumberOf(parent: Step | undefined, { text }: Entry): boolean {
+  return parent?.number !== undefined && text.startsWith(`${parent.number}.`);
 }
 
 type Made = Pick<Step, "item" | "number" | "parallel">;
@@ -63,9 +79,16 @@ function section(entry: Entry, where: string, parent: Step | undefined, unique: 
   return { item: newGroup(group, { title, description, where }), number, parallel: /\[P\]/i.test(entry.text) };
 }
 
-function checkbox(entry: Entry, where: string, unique: (name: string) => string, remarks: Remarks): Made {
+function checkbox(
+  entry: Entry,
+  where: string,
+  unique: (name: string) => string,
+  remarks: Remarks,
+  numbered: boolean,
+): Made {
   const { id, tags, rest } = takeLabels(entry.text);
-  const { title, description } = split(rest || entry.text || "Untitled item");
+  const wording = !numbered && BARE_NUMBER.test(entry.text) ? entry.text : rest;
+  const { title, description } = split(wording || entry.text || "Untitled item");
   const number = id ?? LOOSE_ID.exec(rest)?.[0];
   const name = number ?? createHash("sha256").update(title.normalize()).digest("hex").slice(0, 8);
   const key = unique(name);
