@@ -188,3 +188,18 @@ test("a plan of many sections runs in order without a link between every pair", 
   expect(Math.max(...Object.values(tasks()).map(({ dependsOn }) => dependsOn.length))).toBeLessThan(25);
   expect(readyTasks(workspace).map(({ source }) => source.id)).toEqual(["1.1"]);
 });
+
+test.each([
+  ["openspec", "openspec/changes", [".", "openspec", "openspec/changes"]],
+  ["speckit", "specs", [".", "specs"]],
+])("the only %s plan is found from the folders above it, and several are named", async (format, holder, paths) => {
+  const { load } = await importer();
+  const text = format === "speckit" ? "- [ ] T001 Index\n" : "- [ ] 1.1 Index\n";
+  const files = { [`${holder}/search/tasks.md`]: text, [`${holder}/archive/old/tasks.md`]: text };
+  expect(paths.map((path) => load(files, { path }))).toMatchObject(
+    paths.map((_, index) => ({ format, tasks: 1, added: index === 0 ? 1 : 0 })),
+  );
+  expect(() => load({ [`${holder}/login/tasks.md`]: text }, { path: "." })).toThrow(
+    `${holder}/login/tasks.md, ${holder}/search/tasks.md. Import one at a time.`,
+  );
+});

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { CoppiceError } from "../model/errors.ts";
 import type { Place } from "./files.ts";
-import { FORMATS, type Format, READERS } from "./formats.ts";
+import { FORMATS, type Format, isChecklist, READERS } from "./formats.ts";
 import type { SourceFile } from "./item.ts";
 import { queueNamed } from "./queues.ts";
 import type { Remarks } from "./remarks.ts";
@@ -23,6 +23,9 @@ const HOMES: [Format, string[]][] = [
   ["tk", [".tickets"]],
   ["octopoid", [".orchestrator/shared/queue", "shared/queue", ".octopoid/tasks", "queue"]],
 ];
+
+/** Where OpenSpec and Spec Kit keep a folder for each plan. */
+const PLAN_FOLDERS = ["openspec/changes", "changes", "specs"];
 
 const FOLDER_FORMATS: Format[] = ["backlog", "tk", "octopoid"];
 const BACKLOG_TASKS = /^(tasks|completed)\//i;
@@ -53,12 +56,23 @@ function homeIn(folder: Place, asked: Format | undefined): { format: Format | un
     const place = paths.map((path) => folder.find(path)).find((found) => found && isHome(format, found));
     return place ? [{ format, place }] : [];
   });
+  if (homes.length === 0 && (!asked || isChecklist(asked)))
+    homes.push(...plansIn(folder).map((place) => ({ format: "checklist" as const, place })));
   const own = asked ? undefined : formatOfFolder(folder);
   if (own || homes.length === 0) return { format: own ?? asked, place: folder };
   const [home, another] = homes;
   if (home && !another) return home;
   const names = homes.map(({ place }) => place.name).join(", ");
   throw new CoppiceError("ambiguous", `${folder.name} holds several backlogs: ${names}. Import one at a time.`);
+}
+
+function plansIn(folder: Place): Place[] {
+  const holders = PLAN_FOLDERS.includes(basename(folder.absolute).toLowerCase())
+    ? [folder]
+    : PLAN_FOLDERS.flatMap((path) => folder.find(path) ?? []);
+  return holders
+    .flatMap((holder) => holder.entries().flatMap((name) => holder.below(name).find("tasks.md") ?? []))
+    .filter((plan) => plan.isFile);
 }
 
 function isHome(format: Format, place: Place): boolean {
