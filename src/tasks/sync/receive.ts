@@ -46,12 +46,12 @@ export function essence({ state, events, data }: StateRecord): unknown {
   return [{ ...state, updatedAt: 0 }, events.length, new Map(data.map(({ key, value, at }) => [key, [value, at]]))];
 }
 
-function recordDisagreement(
-  { db }: Workspace,
-  { id, state }: StateRecord,
-  overruled: StateRecord["state"],
-): Disagreement {
-  const describe = ({ status, assignee }: StateRecord["state"]) => (assignee ? `${status} (${assignee})` : status);
+function recordDisagreement({ db }: Workspace, record: StateRecord, overruled: StateRecord["state"]): Disagreement {
+  const { id, state } = record;
+  const describe = ({ status, assignee }: StateRecord["state"]) => {
+    const who = status === "in_progress" ? assignee : decisionsIn(record).findLast(({ to }) => to === status)?.actor;
+    return who ? `${status} (${who})` : status;
+  };
   const message = `Two clones changed it at once: ${describe(state)} is kept over ${describe(overruled)}.`;
   const at = Math.max(Date.now(), state.updatedAt + 1);
   recordEvent(db, { task: id, at, actor: SYSTEM, event: "sync", from: overruled.status, to: state.status, message });

@@ -52,6 +52,18 @@ test("two clones keep each other's notes, history and data, and a project closes
   expect(second.repo.git("status", "--short", "--branch")).toBe("## main...origin/main");
 });
 
+test("a disagreement names who made each change, not who held the task", async () => {
+  const { first, clone } = await withRemote();
+  const id = first.add("Task");
+  claimTask(first.workspace, id);
+  await syncInTurn(first);
+  const second = await clone();
+  transition(second.workspace, id, "done", { force: true });
+  transition(first.workspace, id, "block");
+  const [, { disagreements }] = await syncInTurn(second, first);
+  expect(disagreements[0].message).toContain("done (second) is kept over blocked (first)");
+});
+
 test("finished work beats a change made without knowing of it, but not one made knowing", async () => {
   const { first, clone } = await withRemote();
   const id = first.add("Task");
@@ -59,7 +71,9 @@ test("finished work beats a change made without knowing of it, but not one made 
   transition(first.workspace, id, "done");
   claimTask(second.workspace, id);
   const [, { disagreements }] = await syncInTurn(first, second);
-  expect(disagreements).toEqual([{ id, message: expect.stringContaining("done is kept over in_progress (second)") }]);
+  expect(disagreements).toEqual([
+    { id, message: expect.stringContaining("done (first) is kept over in_progress (second)") },
+  ]);
 
   transition(second.workspace, id, "reopen");
   await syncInTurn(second, first);
