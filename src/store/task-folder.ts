@@ -5,7 +5,7 @@ import { isSafeId } from "../model/ids.ts";
 import type { TaskContent } from "../model/task.ts";
 import type { Database } from "./database.ts";
 import { hasStamp, moveFile, recordable, replaceFile, type Stamp, stampOf, undoableChange } from "./disk.ts";
-import { eachRecordedStamp, fileRecord, forgetFile, indexFile, updateFileRecord } from "./file-index.ts";
+import { eachRecordedStamp, fileRecord, forgetFile, indexFile, lastText, updateFileRecord } from "./file-index.ts";
 import { currentStamps, idOfFile, type Listing, listFolder } from "./listing.ts";
 import { readMeta, writeMeta } from "./meta.ts";
 import { conflictWarning } from "./read-task-file.ts";
@@ -74,7 +74,9 @@ export class TaskFolder {
         paths.delete(id);
         if (health === "unwritten") continue;
         if (path === undefined) {
-          if (health !== "missing")
+          // A file that could never be read was never a task, so there is nothing to keep or restore.
+          if (health === "broken" && lastText(this.#db, id) === "") forgetFile(this.#db, id);
+          else if (health !== "missing")
             updateFileRecord(this.#db, { id, path: knownPath, stamp: "", health: "missing", problem: null });
         } else if (path !== knownPath || this.#stamp(path)?.value !== stamp) changed.push({ id, path });
       }

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { gitRepo } from "../../test/support/repo.ts";
 import { ids, openIn, refusal } from "../../test/support/workspace.ts";
 import { claimTask } from "./claim.ts";
+import { doctor } from "./doctor/doctor.ts";
 import { addNote } from "./edit.ts";
 import { transition } from "./lifecycle.ts";
 import { listTasks, readyIds } from "./read.ts";
@@ -25,9 +26,21 @@ test("new files, edits in place and deleted files are seen by the next operation
   rmSync(repo.path(file(first)));
   expect(readyIds(workspace)).toEqual([]);
   expect(warnings).toEqual([
-    `${file(first)} is missing, so its task is skipped`,
+    `${file(first)} is missing, so its task is skipped. "coppice doctor" says what to do.`,
     `by-hand waits for ${first}, which does not exist`,
   ]);
+});
+
+test("missing files get one warning between them, and one that was never readable is forgotten", async () => {
+  const { workspace, repo, add, file, warnings } = await openIn();
+  const tasks = [add("First"), add("Second")];
+  repo.write(file("empty"), "");
+  listTasks(workspace);
+  for (const id of [...tasks, "empty"]) rmSync(repo.path(file(id)));
+  warnings.length = 0;
+  listTasks(workspace);
+  expect(warnings).toEqual(['2 task files are missing, so their tasks are skipped. "coppice doctor" says what to do.']);
+  expect((await doctor({ cwd: repo.dir })).map(({ id }) => id).sort()).toEqual(tasks.sort());
 });
 
 test("a task on another branch keeps its state, and a merge brings it in", async () => {

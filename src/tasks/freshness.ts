@@ -1,7 +1,7 @@
 import { ancestorsOf, type Links } from "../graph/links.ts";
 import { CoppiceError } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
-import { fileRecord, troubledFiles } from "../store/file-index.ts";
+import { type FileRecord, fileRecord, troubledFiles } from "../store/file-index.ts";
 import { matchingIds } from "../store/lookup.ts";
 import { childrenOf, dependenciesOf, parentOf, tasksById } from "../store/queries.ts";
 import { expireLeases } from "./status-change.ts";
@@ -18,13 +18,25 @@ export function noticeAll(workspace: Workspace, scope: "unfinished" | "all" = "u
 
 /** What is wrong with the task files, as they were last seen. */
 export function fileProblems({ db, folder }: Workspace): string[] {
+  const troubled = troubledFiles(db);
   const problems = [
-    ...troubledFiles(db).map(({ path, problem }) => problem ?? `${path} is missing, so its task is skipped`),
+    ...missingWarning(troubled.filter(({ health }) => health === "missing")),
+    ...troubled.flatMap(({ problem }) => problem ?? []),
     ...folder.duplicates.map((path) => `${path} is skipped: another file has the same name`),
   ];
   if (problems.length <= MOST_NAMED) return problems;
   const rest = `${plural(problems.length - MOST_NAMED, "more task file")} too. "coppice doctor" lists them all.`;
   return [...problems.slice(0, MOST_NAMED), rest];
+}
+
+/** One line however many there are, since a change of branch can take away a whole plan. */
+function missingWarning([first, ...others]: FileRecord[]): string[] {
+  if (!first) return [];
+  const what =
+    others.length === 0
+      ? `${first.path} is missing, so its task is skipped`
+      : `${others.length + 1} task files are missing, so their tasks are skipped`;
+  return [`${what}. "coppice doctor" says what to do.`];
 }
 
 /** Call before acting on one task. Gives the id that `reference` means, with the files around it up to date. */
