@@ -75,8 +75,34 @@ export function tidyDescription(text: string): string {
     .trimEnd();
 }
 
-/** A conflict in the description leaves the task usable, so it is a warning. Fenced code may show markers. */
-export function conflictWarning(text: string, name: string): string | null {
+/** What is amiss in a readable file, whose task is usable all the same. */
+export function fileWarning(text: string, name: string): string | null {
+  return conflictWarning(text, name) ?? idleKeyWarning(text, name);
+}
+
+/** Keys that people write to hold a task back. Ignored in silence, they would let an agent start on it. */
+const IDLE_KEYS: [RegExp, string][] = [
+  [
+    /^status *:(?![ "']*(?:open|to[ _-]?do)?[ "']*$)/im,
+    'a status in the file has no effect. Remove it, and use a command such as "coppice done"',
+  ],
+  [
+    /^(?:after|deps|depends|dependencies|blocked[ _-]?by) *:(?! *\[ *\])/im,
+    "this key has no effect. Call it dependsOn",
+  ],
+];
+
+function idleKeyWarning(text: string, name: string): string | null {
+  const { start = 0, end = 0 } = findFrontMatter(text, name) ?? {};
+  for (const [pattern, advice] of IDLE_KEYS) {
+    const at = text.slice(start, end).search(pattern);
+    if (at >= 0) return faultAt(name, text, start + at, advice).message;
+  }
+  return null;
+}
+
+/** Fenced code may show markers. */
+function conflictWarning(text: string, name: string): string | null {
   if (!text.includes("<<<<<<< ")) return null;
   const unfenced = text.replace(/^(```|~~~)[\s\S]*?^\1/gm, (code) => code.replace(/./g, " "));
   const marker = unfenced.search(/^<{7} /m);

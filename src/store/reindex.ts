@@ -7,7 +7,7 @@ import type { Database } from "./database.ts";
 import { recordable, stampOf } from "./disk.ts";
 import { type FileRecord, fileRecord, indexedContent, indexFile, lastText, updateFileRecord } from "./file-index.ts";
 import { matchingIds } from "./lookup.ts";
-import { conflictWarning, readTaskFile } from "./read-task-file.ts";
+import { fileWarning, readTaskFile } from "./read-task-file.ts";
 
 export type FilePlace = Pick<FileRecord, "id" | "path">;
 
@@ -29,7 +29,7 @@ function readIntoIndex(db: Database, root: string, { id, path }: FilePlace): boo
     if (stamp) {
       checkSize(path, stamp.size, LIMITS.taskFileBytes);
       const text = decodeText(readFileSync(join(root, path)), path, { keepBom: true });
-      Object.assign(file, { health: "ok", problem: conflictWarning(text, path) });
+      Object.assign(file, { health: "ok", problem: fileWarning(text, path) });
       if (text === "" || text !== lastText(db, id)) {
         indexText(db, file, text, Math.floor(stamp.modifiedAt));
         return true;

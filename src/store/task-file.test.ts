@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { KINDS } from "../model/task.ts";
-import { conflictWarning, emptyContent, readTaskFile } from "./read-task-file.ts";
+import { emptyContent, fileWarning, readTaskFile } from "./read-task-file.ts";
 import { editTaskFile, renderTaskFile, tidyContent } from "./write-task-file.ts";
 
 const read = (text) => readTaskFile(text, "t.md", 0);
@@ -76,8 +76,8 @@ describe("reading", () => {
   });
 
   test("a conflict in the description is a warning, unless it is shown as code", () => {
-    expect(conflictWarning("# A\n<<<<<<< HEAD\n", "t.md")).toBe("t.md:2: a merge conflict is unresolved");
-    expect(conflictWarning("# A\n```\n<<<<<<< HEAD\n```\n", "t.md")).toBeNull();
+    expect(fileWarning("# A\n<<<<<<< HEAD\n", "t.md")).toBe("t.md:2: a merge conflict is unresolved");
+    expect(fileWarning("# A\n```\n<<<<<<< HEAD\n```\n", "t.md")).toBeNull();
   });
 });
 
@@ -158,4 +158,16 @@ describe("editing", () => {
     });
     fc.assert(property, { numRuns: 300 });
   });
+});
+
+test.each([
+  ["status: done", 't.md:3: a status in the file has no effect. Remove it, and use a command such as "coppice done"'],
+  ["Blocked_by: [a]", "t.md:3: this key has no effect. Call it dependsOn"],
+  ["depends:\r\n  - a", "t.md:3: this key has no effect. Call it dependsOn"],
+  ["status: To Do", null],
+  ["deps: []", null],
+  ["depends_on: a", null],
+  ["original status: done", null],
+])("a key that seems to hold a task back, and does not, is named: %j", (line, warning) => {
+  expect(fileWarning(`---\r\ntitle: A\r\n${line}\r\n---\r\nstatus: done\r\n`, "t.md")).toBe(warning);
 });

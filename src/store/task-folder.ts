@@ -8,7 +8,7 @@ import { hasStamp, moveFile, recordable, replaceFile, type Stamp, stampOf, undoa
 import { eachRecordedStamp, fileRecord, forgetFile, indexFile, lastText, updateFileRecord } from "./file-index.ts";
 import { currentStamps, idOfFile, type Listing, listFolder } from "./listing.ts";
 import { readMeta, writeMeta } from "./meta.ts";
-import { conflictWarning } from "./read-task-file.ts";
+import { fileWarning } from "./read-task-file.ts";
 import { type FilePlace, reindex } from "./reindex.ts";
 
 /** Keeps the index true to the task files, which people, agents and git change at any time. */
@@ -101,7 +101,7 @@ export class TaskFolder {
       const absolute = join(this.#root, path);
       this.#db.tie(undoableChange(absolute, dirname(this.#db.path)));
       this.#ownChange(this.#stamp(path) ? 0 : 1, () => replaceFile(absolute, text));
-      indexFile(this.#db, { id, path, stamp: "", health: "ok", problem: conflictWarning(text, path) }, text, content);
+      indexFile(this.#db, { id, path, stamp: "", health: "ok", problem: fileWarning(text, path) }, text, content);
     });
   }
 
@@ -134,7 +134,7 @@ export class TaskFolder {
         });
         for (const { id, path, text } of files) {
           const stamp = recordable(this.#stamp(path));
-          updateFileRecord(this.#db, { id, path, stamp, health: "ok", problem: conflictWarning(text, path) });
+          updateFileRecord(this.#db, { id, path, stamp, health: "ok", problem: fileWarning(text, path) });
         }
         written += files.length;
       });
