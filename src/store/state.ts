@@ -94,3 +94,8 @@ export function statesWithoutFiles(db: Database): string[] {
     "SELECT id FROM states WHERE status NOT IN ('done', 'cancelled') AND id NOT IN (SELECT id FROM files)",
   );
 }
+
+/** Drops a task's state, unless something has happened to it. */
+export function forgetUnusedState(db: Database, id: string): void {
+  db.run("DELETE FROM states WHERE id = ? AND NOT EXISTS (SELECT 1 FROM events WHERE task = states.id)", id);
+}

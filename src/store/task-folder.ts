@@ -10,6 +10,7 @@ import { currentStamps, idOfFile, type Listing, listFolder } from "./listing.ts"
 import { readMeta, writeMeta } from "./meta.ts";
 import { fileWarning } from "./read-task-file.ts";
 import { type FilePlace, reindex } from "./reindex.ts";
+import { forgetUnusedState } from "./state.ts";
 
 /** Keeps the index true to the task files, which people, agents and git change at any time. */
 export class TaskFolder {
@@ -75,8 +76,10 @@ export class TaskFolder {
         if (health === "unwritten") continue;
         if (path === undefined) {
           // A file that could never be read was never a task, so there is nothing to keep or restore.
-          if (health === "broken" && lastText(this.#db, id) === "") forgetFile(this.#db, id);
-          else if (health !== "missing")
+          if (health === "broken" && lastText(this.#db, id) === "") {
+            forgetFile(this.#db, id);
+            forgetUnusedState(this.#db, id);
+          } else if (health !== "missing")
             updateFileRecord(this.#db, { id, path: knownPath, stamp: "", health: "missing", problem: null });
         } else if (path !== knownPath || this.#stamp(path)?.value !== stamp) changed.push({ id, path });
       }
