@@ -325,3 +325,25 @@ test("the demo runs its plan, with one failed check that is retried", () => {
   expect(stdout).toMatch(/scripted stand-in[\s\S]*check failed[\s\S]*Landed 5 tasks on main in \S+ \(6 attempts\)/);
   expect(status).toBe(0);
 });
+
+describe("a run that is set up to fail", () => {
+  test("names the scripts that its worktrees will not have", () => {
+    const files = { "kept.sh": "true", ".gitignore": "built.sh\n" };
+    const { repo } = runProject({ copy: ["copied.sh"], retries: 0 }, files);
+    for (const name of ["agent.sh", "bin/check", "copied.sh", "built.sh", "out.log"]) repo.write(name, "true");
+    writeTasks(repo, { a: {} });
+    const verify = "sh kept.sh && sh copied.sh && sh built.sh && ./bin/check > out.log";
+    const { stderr } = runJson(repo, "--exec", 'sh "agent.sh"', "--verify", verify);
+    expect(stderr.match(/\S+(?= is not committed on main)/g)).toEqual(["agent.sh", "bin/check"]);
+  });
+
+  test.each([
+    ["false", true],
+    ["test ! -e b.txt", false],
+  ])("doubts the check `%s` only if nothing has passed it", (verify, isDoubted) => {
+    const { repo } = runProject({ verify, retries: 0 });
+    writeTasks(repo, { a: {}, b: {} });
+    const { stderr, status } = runJson(repo, "--exec", WRITE, "-j", "1");
+    expect([status, stderr.includes("Nothing has passed the check")]).toEqual([1, isDoubted]);
+  });
+});

@@ -1,10 +1,15 @@
+import { existsSync } from "node:fs";
+import { join, normalize } from "node:path";
 import { isInstalled, programOf } from "../agents/installed.ts";
-import { git, tryGit } from "../git/git.ts";
+import { git, splitNul, tryGit } from "../git/git.ts";
 import { CoppiceError } from "../model/errors.ts";
 import type { Settings } from "../tasks/settings.ts";
 import type { Workspace } from "../tasks/workspace.ts";
 import { BRANCH_FOLDER } from "./branches.ts";
 import { Target } from "./landing/target.ts";
+
+/** A word of a shell command that looks like a relative path, and is not where its output goes. */
+const RELATIVE_FILE = /(?<=^|[\s"';&|(])(?<!>\s*["']?)[\w.-]{1,200}[./][\w./-]{1,200}(?=$|[\s"';&|)])/g;
 
 /** The branch to land on: the one named, or the one checked out here. It refuses a repository that cannot take work. */
 export async function chooseTarget(workspace: Workspace, into: string | undefined): Promise<Target> {
@@ -49,6 +54,30 @@ export function requireCheck({ verify = "", setup }: Settings): void {
   const program = setup === undefined ? programOf(verify) : undefined;
   if (program && !isInstalled(program))
     throw refusal(`The check's program, ${program}, cannot be found. Install it, or correct --verify.`);
+}
+
+/** A warning for each file that a command names and that no worktree will have, since only this checkout does. */
+export async function uncommittedScripts(
+  { repository: { checkout } }: Workspace,
+  { name }: Target,
+  { verify, setup, copy }: Settings,
+  exec: string | undefined,
+): Promise<string[]> {
+  const words = new Set([exec, setup, verify].flatMap((command) => command?.match(RELATIVE_FILE) ?? []));
+  const paths = [...words]
+    .map((word) => normalize(word))
+    .filter((path) => !path.startsWith("..") && existsSync(join(checkout, path)))
+    .filter((path) => !copy.some((copied) => `${path}/`.startsWith(join(copied, "/"))));
+  if (paths.length === 0) return [];
+  const list = async (...args: string[]) => splitNul((await tryGit(checkout, [...args, "--", ...paths])).stdout);
+  // What git ignores is most likely made by the command or by `setup`.
+  const [wanted, committed] = await Promise.all([
+    list("ls-files", "-z", "--cached", "--others", "--exclude-standard"),
+    list("ls-tree", "-z", "--name-only", `refs/heads/${name}`),
+  ]);
+  return wanted
+    .filter((path) => paths.includes(path) && !committed.includes(path))
+    .map((path) => `${path} is not committed on ${name}, so no worktree has it. Commit it, or give its full path.`);
 }
 
 function refusal(message: string): CoppiceError {

@@ -14,7 +14,7 @@ import type { Executor } from "./executor.ts";
 import { LocalExecutor } from "./local/local-executor.ts";
 import { Loop } from "./loop.ts";
 import { patiently } from "./patient-tracker.ts";
-import { chooseTarget, createTarget, requireCheck } from "./preflight.ts";
+import { chooseTarget, createTarget, requireCheck, uncommittedScripts } from "./preflight.ts";
 import { clearUpAfter } from "./recovery.ts";
 import { openRun, type Run } from "./run.ts";
 import { LiveGraph, type TaskGraph } from "./schedule/live-graph.ts";
@@ -65,6 +65,7 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
     await createTarget(workspace, target);
     if (settings.verify === undefined)
       notify('No check is set, so work will land unchecked. Give one with --verify "npm test".');
+    for (const warning of await uncommittedScripts(workspace, target, settings, exec)) notify(warning);
     await new Loop(run, { executor, graph, pace, review }, { grouped, watch }).run();
   } finally {
     await executor?.close();
