@@ -105,3 +105,12 @@ describe("review by a person", () => {
     expect(landedIds(repo)).toEqual([]);
   });
 });
+
+test("accept says where the work landed, which need not be the branch that is checked out", () => {
+  const { repo } = runProject({ verify: "true" });
+  writeTasks(repo, { a: {} });
+  runJson(repo, "--exec", WRITE, "--review=human");
+  repo.git("checkout", "-b", "other");
+  const { stdout } = repo.run("accept", "a");
+  expect(stdout).toBe(`Accepted a  a\nLanded on main as ${repo.git("rev-parse", "main").slice(0, 10)}.\n`);
+});

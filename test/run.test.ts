@@ -347,3 +347,13 @@ describe("a run that is set up to fail", () => {
     expect([status, stderr.includes("Nothing has passed the check")]).toEqual([1, isDoubted]);
   });
 });
+
+test("a run says how to be rid of a cancelled task's branch", () => {
+  const { repo } = runProject({ verify: "false", retries: 0 });
+  writeTasks(repo, { a: {} });
+  expect(repo.run("run", "--exec", WRITE).stdout).not.toContain("git branch -D");
+  repo.json("cancel", "a");
+  expect(repo.run("run", "--exec", WRITE).stdout).toContain("git branch -D");
+  repo.git("branch", "-D", ...attemptBranches(repo));
+  expect(runJson(repo, "--exec", WRITE).unlanded).toEqual([]);
+});

@@ -4,7 +4,8 @@ export type RunMode = "running" | "paused" | "watching";
 
 /** What a run tells whoever is watching. The same facts are in the database, for watchers in other processes. */
 export type RunEvent =
-  | { type: "start"; target: string; verify: string | undefined; jobs: number }
+  /** `jobs` is absent when it is however many slots the workers have. */
+  | { type: "start"; target: string; verify: string | undefined; jobs: number | undefined }
   | { type: "progress"; finished: number; total: number }
   /** The attempt has entered a stage. */
   | { type: "stage"; attempt: Attempt }

@@ -71,7 +71,8 @@ export class Loop {
   /** Nothing that it started is still under way when it settles. */
   async run(): Promise<void> {
     const { target, settings, emit } = this.#run;
-    emit({ type: "start", target: target.name, verify: settings.verify, jobs: this.#slots.limit });
+    const jobs = this.#crew.executor.slots === undefined ? this.#slots.limit : settings.jobs;
+    emit({ type: "start", target: target.name, verify: settings.verify, jobs });
     for (;;) {
       const isExpectingMore = await this.#step().catch((error) => this.#fail(error));
       if (!isExpectingMore && this.#underWay.size === 0 && !this.#alarm.hasRung) break;

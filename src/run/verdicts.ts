@@ -12,6 +12,11 @@ export interface MoveOptions extends TransitionOptions {
   signal?: AbortSignal;
 }
 
+export interface Moved extends Transitioned {
+  /** Where the task's work went, if accepting it landed any. */
+  landed?: { target: string; commit: string };
+}
+
 /**
  * A verb as a person means it: where a run has left work unlanded, `accept` and `reject` decide on that work.
  * Such tasks go one at a time, since each takes a check. Otherwise all the tasks change or none does.
@@ -21,7 +26,7 @@ export async function moveTasks(
   references: string[],
   verb: LifecycleVerb,
   options: MoveOptions = {},
-): Promise<Transitioned[]> {
+): Promise<Moved[]> {
   if (verb === "reopen" && !workspace.attemptId && references.every(isTrackerId)) {
     return reopenElsewhere(workspace, references, options.message);
   }
@@ -32,7 +37,7 @@ export async function moveTasks(
 
   const { decideOnWork } = await import("./decide.ts");
   const decided = new Map<string, Attempt>();
-  const results: Transitioned[] = [];
+  const results: Moved[] = [];
   for (const [index, reference] of references.entries()) {
     const work = waiting[index];
     if (!work) {
@@ -48,7 +53,8 @@ export async function moveTasks(
       attempt.source === NATIVE
         ? taskOf(workspace, findTask(workspace, reference))
         : trackedTask(attempt, attempt.report?.status ?? "review");
-    results.push({ task, madeReady: freed.map((id) => taskOf(workspace, id)), closed: [] });
+    const landed = attempt.landed ? { target: attempt.target, commit: attempt.landed } : undefined;
+    results.push({ task, madeReady: freed.map((id) => taskOf(workspace, id)), closed: [], landed });
   }
   return results;
 }

@@ -38,7 +38,11 @@ it("lands a whole plan through three workers, each task after what it needs, and
   ).toEqual(names);
   for (const release of releases) await release();
 
-  expect(summaryOf(await running.ended)).toMatchObject({ status: 0, complete: true });
+  expect(summaryOf(await running.ended)).toMatchObject({
+    status: 0,
+    complete: true,
+    stderr: expect.stringContaining("as many at once as the workers can take"),
+  });
   expect(landedIds(repo).slice(3)).toEqual(["t-join", "t-last"]);
   expect(repo.git("log", "-1", "--format=%an %cn")).toBe("tester tester");
   expect(out.read("seen")).toBe("t-0\nt-1\nt-2\n");

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { parseDuration } from "../../model/duration.ts";
+import { oneLine } from "../../model/text.ts";
 import { moveTasks } from "../../run/verdicts.ts";
 import { claimNext, claimTask } from "../../tasks/claim.ts";
 import type { LifecycleVerb, TransitionOptions } from "../../tasks/lifecycle.ts";
@@ -82,8 +83,9 @@ async function apply(
   const results = await (verb === "accept" ? interruptibly(move) : move());
   const tasks = results.map(({ task, madeReady }) => ({ ...task, madeReady: madeReady.map(({ id }) => id) }));
   out.result(tasks.length === 1 ? tasks[0] : tasks, () =>
-    results.flatMap(({ task, closed, madeReady }) => [
+    results.flatMap(({ task, closed, madeReady, landed }) => [
       changeLine(VERBS[verb].past, task),
+      ...(landed ? [`Landed on ${oneLine(landed.target)} as ${landed.commit.slice(0, 10)}.`] : []),
       ...closed.map((project) => changeLine("Closed", project)),
       ...madeReady.map((freed) => changeLine("Now ready:", freed)),
     ]),

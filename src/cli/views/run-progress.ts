@@ -38,7 +38,8 @@ export class RunProgress {
     else if (event.type === "mode") this.#print(MODES[event.mode]);
     else if (event.type === "start") {
       const check = event.verify === undefined ? "unchecked" : `checked by \`${oneLine(event.verify)}\``;
-      this.#print(`Landing on ${oneLine(event.target)}, ${check}, with up to ${event.jobs} at once.`);
+      const most = event.jobs === undefined ? "as many at once as the workers can take" : `up to ${event.jobs} at once`;
+      this.#print(`Landing on ${oneLine(event.target)}, ${check}, with ${most}.`);
     } else if (event.type === "activity")
       this.#underWay.set(event.attempt.id, { attempt: event.attempt, activity: event.text });
     else if (event.type === "stage") {

@@ -28,6 +28,9 @@ export function summaryLines(summary: RunSummary): string[] {
       "Work that has not landed",
       unlanded.map((task) => `${oneLine(task.branch)}  ${oneLine(task.title)}`),
     ),
+    ...(summary.complete && unlanded.length > 0
+      ? ["", 'These branches are kept until you delete them, with "git branch -D BRANCH".']
+      : []),
     ...(unfinished.some(({ status }) => status === "failed")
       ? ["", '"coppice log ID" shows the attempts at a task. "coppice reopen ID" lets the next run try again.']
       : []),
