@@ -128,6 +128,7 @@ describe("scan", () => {
       ".gitignore": "built.js\n",
       "built.js": "// TODO: ignored\n",
     });
+    expect(repo.error("scan", "b.yml").code).toBe("not_found");
     expect(repo.json("scan", "b.yaml", "--dry-run").added).toMatchObject([{ title: "use TLS", task: null }]);
     expect(repo.json("scan").added.map(({ task }) => [task.title, task.kind])).toEqual([
       ["retry when the server is busy", "task"],

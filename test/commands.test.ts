@@ -102,6 +102,28 @@ describe("conventions", () => {
     ]);
   });
 
+  test("a slip on the command line is answered with what was meant", () => {
+    const repo = plan();
+    const slips = [
+      [["create", "x"], "unknown command 'create'\n(Did you mean add?)\nSee \"coppice --help\"."],
+      [["unblock", "apart"], "(Did you mean reopen?)"],
+      [["lsit"], "(Did you mean list?)"],
+      [["dep", "apart", "index"], 'See "coppice dep --help".'],
+      [["add", "Fix", "the", "bug"], "in quotes"],
+      [["add", "--force is ignored"], 'after "--"'],
+      [["edit", "apart", "--status", "done"], '"coppice done ID"'],
+      [["edit", "apart", "--after", "index"], '"coppice dep add ID BLOCKER"'],
+      [["note", "apart", "-"], "does not read standard input"],
+      [["edit", "apart", "-d", "-"], "does not read standard input"],
+      [["done", "apart", "-m", "-"], "does not read standard input"],
+    ];
+    for (const [args, advice] of slips)
+      expect(repo.error(...args)).toEqual({ status: 2, code: "usage", message: expect.stringContaining(advice) });
+    expect(repo.json("add", "--", "--force is ignored").title).toBe("--force is ignored");
+    repo.json("claim", "apart", "--as", "Ann");
+    expect(repo.json("list", "--assignee", "ann")).toMatchObject([{ id: "apart" }]);
+  });
+
   test("bad usage exits 2, a refusal exits 1, and several ids change together or not at all", () => {
     const repo = plan();
     for (const args of [["nonsense"], ["add"], ["list", "--status", "soon"]])

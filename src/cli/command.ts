@@ -85,3 +85,9 @@ export function nonEmpty(value: string): string {
   if (value.trim() === "") throw new InvalidArgumentError("It cannot be empty.");
   return value;
 }
+
+/** Taken as it stands, a dash would be saved in place of the text that was piped in. */
+export function literalText(value: string): string {
+  if (value === "-") throw new InvalidArgumentError('It does not read standard input. Give the text, or "$(cat)".');
+  return value;
+}

@@ -7,6 +7,7 @@ import { printable, withoutPasswords } from "../model/text.ts";
 import { withCommonOptions } from "./command.ts";
 import { registerCommands } from "./commands/index.ts";
 import { tolerateClosedPipes } from "./stdout.ts";
+import { usageError } from "./usage.ts";
 
 const args = process.argv.slice(2);
 
@@ -32,7 +33,7 @@ function commandName(): string | undefined {
 
 function fail(thrown: unknown): void {
   if (thrown instanceof CommanderError && thrown.exitCode === 0) return;
-  const error = thrown instanceof CommanderError ? usageError(thrown) : thrown;
+  const error = thrown instanceof CommanderError ? usageError(thrown, commandName()) : thrown;
   const code = error instanceof CoppiceError ? error.code : "internal";
   const message = withoutPasswords(messageOf(error));
   if (args.includes("--json")) console.error(JSON.stringify({ error: { code, message } }));
@@ -43,14 +44,6 @@ function fail(thrown: unknown): void {
       ),
     );
   process.exitCode = code === "usage" ? 2 : 1;
-}
-
-function usageError({ code, message }: CommanderError): CoppiceError {
-  const fault = code === "commander.help" ? "a subcommand is needed" : message.replace(/^error: /, "");
-  const help = ["coppice", code === "commander.unknownCommand" ? "" : commandName(), "--help"]
-    .filter(Boolean)
-    .join(" ");
-  return new CoppiceError("usage", `${fault}\nSee "${help}".`);
 }
 
 tolerateClosedPipes();

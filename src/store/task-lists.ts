@@ -79,7 +79,7 @@ function matching(filter: TaskFilter): { source: string; where: string; order: s
   where(`id ${AMONG}`, filter.ids);
   where(`status ${AMONG}`, filter.statuses);
   where(`kind ${AMONG}`, filter.kinds);
-  where("assignee = ?", filter.assignee);
+  where("assignee = ? COLLATE NOCASE", filter.assignee);
   where("priority = ?", filter.priority);
   for (const label of filter.labels ?? []) where("? COLLATE NOCASE IN (SELECT value FROM json_each(labels))", label);
 

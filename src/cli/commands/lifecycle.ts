@@ -4,7 +4,7 @@ import { oneLine } from "../../model/text.ts";
 import { moveTasks } from "../../run/verdicts.ts";
 import { claimNext, claimTask } from "../../tasks/claim.ts";
 import type { LifecycleVerb, TransitionOptions } from "../../tasks/lifecycle.ts";
-import { type Context, flag, inProject, several, subcommand } from "../command.ts";
+import { type Context, flag, inProject, literalText, several, subcommand } from "../command.ts";
 import { interruptibly } from "../interrupt.ts";
 import { changeLine, reportChange } from "../views/change.ts";
 
@@ -58,7 +58,7 @@ export function register(program: Command): void {
 
   for (const [verb, { help, message, example }] of Object.entries(VERBS)) {
     subcommand(program, `${verb} <id...>`, help, `${verb} t-4k9x -m "${example}"`)
-      .option("-m, --message <text>", message)
+      .option("-m, --message <text>", message, literalText)
       .option("--force", "even if someone else holds it, or it has unfinished children")
       .action(
         inProject((context, ids: string[], flags: TransitionOptions) =>

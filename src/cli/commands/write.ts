@@ -3,7 +3,7 @@ import { KINDS, type Kind } from "../../model/task.ts";
 import { parseKind, parsePriority } from "../../model/vocabulary.ts";
 import { addTask } from "../../tasks/add.ts";
 import { addDependency, addNote, editTask, promoteDraft, removeDependency } from "../../tasks/edit.ts";
-import { type Context, flag, inProject, several, subcommand } from "../command.ts";
+import { type Context, flag, inProject, literalText, several, subcommand } from "../command.ts";
 import { readTextFile } from "../text-file.ts";
 import { changeEach, reportChange } from "../views/change.ts";
 
@@ -52,11 +52,13 @@ export function register(program: Command): void {
     .option("--remove-label <label>", "take this label off (repeatable)", several(String))
     .action(inProject(edit));
 
-  subcommand(program, "note <id> <text>", "add a note to a task", 'note t-4k9x "The clock skew is the cause"').action(
-    inProject(({ workspace, out }, id: string, text: string) =>
-      reportChange(out, "Noted on", addNote(workspace, id, text)),
-    ),
-  );
+  subcommand(program, "note <id>", "add a note to a task", 'note t-4k9x "The clock skew is the cause"')
+    .argument("<text>", "", literalText)
+    .action(
+      inProject(({ workspace, out }, id: string, text: string) =>
+        reportChange(out, "Noted on", addNote(workspace, id, text)),
+      ),
+    );
 
   const dep = subcommand(
     program,
@@ -86,7 +88,7 @@ export function register(program: Command): void {
 
 function withContentFlags(command: Command): Command {
   return command
-    .option("-d, --description <text>", "the description, in Markdown")
+    .option("-d, --description <text>", "the description, in Markdown", literalText)
     .addOption(
       new Option("--body-file <file>", "read the description from a file, or - for standard input").conflicts(
         "description",

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { anchorOn, headOf } from "../../anchors/create.ts";
 import { locationOf } from "../../anchors/location.ts";
 import { bagOf, memoised, partsOf, similarity } from "../../anchors/similarity.ts";
@@ -34,6 +36,9 @@ export async function scanComments(
 ): Promise<ScanResult> {
   const tree = new WorkingTree(workspace.repository.checkout);
   const scope = paths.map((path) => pathFrom(tree.root, workspace.cwd, path));
+  const absent = paths.find((_, index) => !existsSync(join(tree.root, scope[index] ?? "")));
+  if (absent !== undefined)
+    throw new CoppiceError("not_found", `There is no file or folder at ${absent}. Check the path.`);
   const inScope = ({ place }: Todo) =>
     scope.length === 0 || scope.some((path) => path === "" || `${place.source.path}/`.startsWith(`${path}/`));
 
