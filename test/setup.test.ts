@@ -124,7 +124,40 @@ test("setup keeps the user's additions, link and mode, and names the command pla
   expect(repo.read(".codex/config.toml")).toMatch(/# Next\n\[tui\][\s\S]*command = "coppice"[\s\S]*KEY = "1"/);
 });
 
+test("a hook that the user has tuned, or put beside their own, is neither doubled nor left behind", () => {
+  const repo = project();
+  repo.json("setup", "claude");
+  const path = ".claude/settings.json";
+  const { hooks } = JSON.parse(repo.read(path));
+  hooks.SessionStart[0].hooks[0].timeout = 5;
+  hooks.PostToolUse[0].hooks.unshift({ command: "lint" });
+  repo.write(path, JSON.stringify({ hooks }));
+
+  expect(repo.json("setup", "claude").files).toEqual([]);
+  repo.json("setup", "claude", "--remove");
+  expect(JSON.parse(repo.read(path))).toEqual({
+    hooks: { PostToolUse: [{ matcher: "Read|Edit|Write|Bash", hooks: [{ command: "lint" }] }] },
+  });
+});
+
+test("--remove empties a linked file, and keeps the link", () => {
+  const repo = project({ "shared.json": "" });
+  symlinkSync("shared.json", repo.path(".mcp.json"));
+  expect(repo.json("setup", "claude").files[0].change).toBe("updated");
+  expect(repo.json("setup", "claude", "--remove").files[0].change).toBe("updated");
+  expect([repo.read("shared.json"), repo.read(".mcp.json")].map((text) => JSON.parse(text))).toEqual([{}, {}]);
+});
+
+test("a file that loads the plugin from the project's own Coppice is left to the user", () => {
+  const repo = project({ ".opencode/plugins/coppice.js": 'export { default } from "coppice/opencode";\n' });
+  expect(repo.json("setup", "opencode").files).toMatchObject([{ path: "opencode.json" }]);
+  repo.json("setup", "opencode", "--remove");
+  expect(changed(repo)).toBe("");
+});
+
 test.each([
+  ["claude", ".mcp.json/file", "", "Cannot read .mcp.json (EISDIR"],
+  ["codex", ".codex", "", "a file is where its folder should be"],
   ["claude", ".claude/settings.json", '{\n  "hooks": {\n', "not JSON at line 3"],
   ["claude", ".claude/settings.json", '{ "hooks": [] }', "an object at hooks"],
   ["cursor", ".cursor/hooks.json", '{ "hooks": { "postToolUse": {} } }', "a list at hooks.postToolUse"],

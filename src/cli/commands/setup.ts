@@ -37,10 +37,10 @@ function setup({ workspace, out }: Context, host: HostName, { dryRun = false, re
 }
 
 function verbFor({ before, after }: FileChange): string {
-  return before === "" ? "created" : after === "" ? "deleted" : "updated";
+  return before === undefined ? "created" : after === undefined ? "deleted" : "updated";
 }
 
 /** With no lines of context, which may hold another server's key. */
-function diffOf({ path, before, after }: FileChange): string {
+function diffOf({ path, before = "", after = "" }: FileChange): string {
   return createPatch(path, before, after, undefined, undefined, { context: 0, headerOptions: FILE_HEADERS_ONLY });
 }

@@ -4,6 +4,7 @@ export interface FileEdit {
   path: string;
   /** Changes nothing if Coppice's part is there already. */
   add(text: string): string;
-  /** Empty if nothing else is left. */
   remove(text: string): string;
+  /** Whether what `remove` left is not worth a file. By default, that is no text. */
+  isBare?(text: string): boolean;
 }

@@ -68,7 +68,7 @@ export const HOSTS = {
       jsonFile(".cursor/mcp.json", [{ at: ["mcpServers", "coppice"], fields: server(coppice, "-C", CURSOR_FOLDER) }]),
       jsonFile(
         ".cursor/hooks.json",
-        ["sessionStart", "postToolUse"].map((event) => hookIn(event, { command: hookCommand(coppice, "cursor") })),
+        ["sessionStart", "postToolUse"].map((event) => hookIn(event, hookCommand(coppice, "cursor"))),
         { version: 1 },
       ),
     ],
@@ -84,9 +84,11 @@ function server([command, ...args]: CommandLine, ...flags: string[]): Record<str
 
 /** In Claude Code's layout, which Codex and Gemini CLI share. Each event has the tools that it is for, or "" for all. */
 function hooks(coppice: CommandLine, host: string, events: Record<string, string>): JsonPart[] {
-  const handlers = [{ type: "command", command: hookCommand(coppice, host) }];
   return Object.entries(events).map(([event, matcher]) =>
-    hookIn(event, { ...(matcher && { matcher }), hooks: handlers }),
+    hookIn(event, hookCommand(coppice, host), (handler) => ({
+      ...(matcher && { matcher }),
+      hooks: [{ type: "command", ...handler }],
+    })),
   );
 }
 
@@ -95,14 +97,10 @@ function hookCommand(coppice: CommandLine, host: string): string {
   return `exec ${shellWords(...coppice, "hook", host)}`;
 }
 
-/** A group to which the user has added a handler is theirs. */
-function hookIn(event: string, item: object): JsonPart {
-  const isOurs = (entry: unknown): boolean => {
-    const { command, hooks } = Object(entry);
-    if (Array.isArray(hooks)) return hooks.length === 1 && isOurs(hooks[0]);
-    return /(coppice|cli\.cjs'?) hook \w+$/.test(command);
-  };
-  return { at: ["hooks", event], item, isOurs };
+/** `itemFor` puts the handler into the form that the host's list has. */
+function hookIn(event: string, command: string, itemFor: (handler: object) => object = (handler) => handler): JsonPart {
+  const isOurs = (handler: unknown) => /(coppice|cli\.cjs'?) hook \w+$/.test(Object(handler).command);
+  return { at: ["hooks", event], fields: { command }, hook: { item: itemFor({ command }), isOurs } };
 }
 
 /** It asks the command where the plugin is, so that it works for everyone who shares the repository. */
@@ -119,7 +117,10 @@ export default status === 0 ? (await import(stdout.trim())).default : async () =
   return {
     path,
     add(text) {
-      if (text === "" || text.startsWith(heading)) return loader;
+      if (text.replaceAll("\r\n", "\n") === loader) return text;
+      if (text.trim() === "" || text.startsWith(heading)) return loader;
+      // The user loads the plugin from their project's own copy of Coppice.
+      if (/["']coppice\/opencode["']/.test(text)) return text;
       throw new CoppiceError("refused", `${path} was not written by Coppice. Rename it and try again.`);
     },
     remove: (text) => (text.startsWith(heading) ? "" : text),

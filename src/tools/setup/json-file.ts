@@ -1,89 +1,60 @@
-import { isDeepStrictEqual } from "node:util";
-import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import { CoppiceError } from "../../model/errors.ts";
+import type { JSONPath } from "jsonc-parser";
 import type { FileEdit } from "./edit.ts";
+import { JsonDocument, withoutComments } from "./json-document.ts";
 
-export type JsonPart =
-  /** An object that is Coppice's. Keys that the user has added to it are kept until it is removed. */
-  | { at: string[]; fields: Record<string, unknown> }
-  /** An item of a list, and how to know it in any of its forms. */
-  | { at: string[]; item: unknown; isOurs(item: unknown): boolean };
+/** An object that is Coppice's. Keys that the user has added to it are kept until it is removed. */
+export interface JsonPart {
+  at: string[];
+  fields: Record<string, unknown>;
+  /** For a hook, `at` is a list. This is the item to add to it, and how to know the object in any of its forms. */
+  hook?: { item: object; isOurs(handler: unknown): boolean };
+}
 
 /** Edits in place, so that comments, order and layout stay. `blank` is what a new file starts with. */
 export function jsonFile(path: string, parts: JsonPart[], blank: object = {}): FileEdit {
+  const hasValue = (text: string) => withoutComments(text).trim() !== "";
   return {
     path,
     add(text) {
-      const document = new JsonDocument(path, text.trim() ? text : `${JSON.stringify(blank, null, 2)}\n`);
+      const started = `${text.trim() && `${text.trimEnd()}\n`}${JSON.stringify(blank, null, 2)}\n`;
+      const document = new JsonDocument(path, hasValue(text) ? text : started);
       for (const part of parts) addPart(document, part);
       return document.text;
     },
     remove(text) {
-      if (text.trim() === "") return text;
+      if (!hasValue(text)) return text;
       const document = new JsonDocument(path, text);
       for (const part of parts.toReversed()) removePart(document, part);
-      const isBare = document.text !== text && document.text.replace(/\s/g, "") === JSON.stringify(blank);
-      return isBare ? "" : document.text;
+      return document.text;
     },
+    isBare: (text) => text.replace(/\s/g, "") === JSON.stringify(blank),
   };
 }
 
 function addPart(document: JsonDocument, part: JsonPart): void {
-  if ("fields" in part) {
-    for (const [key, value] of Object.entries(part.fields)) document.set([...part.at, key], value);
-    return;
-  }
-  const list = document.list(part.at);
-  const index = list.findIndex(part.isOurs);
-  document.set([...part.at, index < 0 ? list.length : index], part.item);
+  const { at, fields, hook } = part;
+  const path = find(document, part);
+  if (path) for (const [key, value] of Object.entries(fields)) document.set([...path, key], value);
+  else if (hook) document.set([...at, document.list(at).length], hook.item);
+  else document.set(at, fields);
 }
 
 function removePart(document: JsonDocument, part: JsonPart): void {
-  const index = "isOurs" in part ? [document.list(part.at).findIndex(part.isOurs)] : [];
-  const path = [...part.at, ...index];
-  if (document.get(path) === undefined) return;
-  // What held nothing else goes with it.
-  while (path.length > 1 && Object.keys(Object(document.get(path.slice(0, -1)))).length === 1) path.pop();
-  document.set(path, undefined);
+  const path = find(document, part);
+  if (!path) return;
+  // A group's matcher is no reason to keep it.
+  const isAloneInGroup = path.length > part.at.length + 1 && document.list(path.slice(0, -1)).length === 1;
+  document.delete(isAloneInGroup ? path.slice(0, -2) : path);
 }
 
-class JsonDocument {
-  readonly #name: string;
-  text: string;
-
-  constructor(name: string, text: string) {
-    this.#name = name;
-    this.text = text;
-    const errors: ParseError[] = [];
-    parse(text, errors, { allowTrailingComma: true });
-    const [first] = errors;
-    if (!first) return;
-    const line = text.slice(0, first.offset).split("\n").length;
-    throw this.#refusal(`is not JSON at line ${line} (${printParseErrorCode(first.error)})`);
+/** A hook is an item of its list, or one of the `hooks` of a group that is. */
+function find(document: JsonDocument, { at, hook }: JsonPart): JSONPath | undefined {
+  if (!hook) return document.get(at) === undefined ? undefined : at;
+  for (const [index, item] of document.list(at).entries()) {
+    if (hook.isOurs(item)) return [...at, index];
+    const { hooks } = Object(item);
+    const inner = Array.isArray(hooks) ? hooks.findIndex(hook.isOurs) : -1;
+    if (inner >= 0) return [...at, index, "hooks", inner];
   }
-
-  get(path: JSONPath): unknown {
-    return path.reduce((value, key, depth) => {
-      const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
-      if (value === undefined || isObject || typeof key === "number") return value?.[key];
-      throw this.#refusal(`should have an object at ${path.slice(0, depth).join(".") || "its top"}`);
-    }, parse(this.text));
-  }
-
-  list(path: JSONPath): unknown[] {
-    const value = this.get(path);
-    if (value === undefined || Array.isArray(value)) return value ?? [];
-    throw this.#refusal(`should have a list at ${path.join(".")}`);
-  }
-
-  set(path: JSONPath, value: unknown): void {
-    if (isDeepStrictEqual(this.get(path), value)) return;
-    const indent = /^[ \t]+(?=")/m.exec(this.text)?.[0] ?? "  ";
-    const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length };
-    this.text = applyEdits(this.text, modify(this.text, path, value, { formattingOptions }));
-  }
-
-  #refusal(fault: string): CoppiceError {
-    return new CoppiceError("invalid_input", `${this.#name} ${fault}. Nothing was changed; correct it and try again.`);
-  }
+  return undefined;
 }

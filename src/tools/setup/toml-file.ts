@@ -49,6 +49,6 @@ function withoutOurTables(text: string): string {
     if (!OUR_HEADER.test(table)) return kept + table;
     const lines = table.split(/(?<=\n)/);
     const trailing = lines.slice(lines.findLastIndex((line) => !/^\s*(#|$)/.test(line)) + 1);
-    return kept.replace(/(?<=\n)\r?\n$/, "") + trailing.join("");
+    return kept === "" ? trailing.join("").trimStart() : kept.replace(/(?<=\n)\r?\n$/, "") + trailing.join("");
   }, "");
 }
