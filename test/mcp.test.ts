@@ -78,6 +78,8 @@ test("an update changes all that it names, or nothing", async () => {
   await ask("update_task", { task_id: other, status: "blocked", note: "No key" });
   expect(repo.json("show", other)).toMatchObject({ status: "blocked", resolution: "No key" });
   await ask("update_task", { task_id: other, status: "open" });
+  await ask("update_task", { task_id: other, status: "open", priority: 1, note: "Key found" });
+  expect(repo.json("show", other)).toMatchObject({ status: "open", priority: 1, notes: [{ text: "Key found" }] });
   await ask("claim_task", { task_id: other });
   await ask("update_task", { status: "open" });
   expect(repo.json("show", other)).toMatchObject({ status: "open", assignee: null });
@@ -108,6 +110,8 @@ test("a mistake is answered with what to do, and the server goes on", async () =
   expect(await refusal("add_task", { title: "x", priority: 9 })).toMatch(/0.*4/);
   expect(await refusal("add_task", { title: "x", at: ["src/login.ts#signIn"] })).toContain("It has:");
   expect(await refusal("add_task", { title: "x", at: ["../outside.ts"] })).toContain("outside the repository");
+  expect(await ask("list_tasks", { file_path: "login.ts" })).toContain("There is no file or folder login.ts");
+  expect(await ask("list_tasks", { file_path: "src" })).toMatch(/^No tasks match in src /);
   expect(await refusal("complete_task")).toContain("give task_id");
   expect(await refusal("get_task", { task_id: "t-none" })).toContain("No task matches");
   expect(await refusal("claim_task")).toContain("No task is ready");

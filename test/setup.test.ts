@@ -28,6 +28,7 @@ test("prime gives a primer, then the file's unfinished tasks with drift marked, 
   repo.json("done", repo.add("Finished", "--at", "src/log in.ts"));
   expect(repo.run("prime").stdout).toMatch(/claim_task[\s\S]*applies\.\n$/);
   expect(repo.json("prime", "--file", "src/cart.ts").activeTasks).toBe("");
+  expect(repo.run("prime", "--file", "cart.ts").stderr).toContain("There is no file cart.ts");
 
   repo.write("src/log in.ts", FILES["src/log in.ts"].replace("check(user)", "check(user) && open"));
   expect(repo.run("-C", "src", "prime", "--file", "log in.ts").stdout).toContain(

@@ -2,7 +2,8 @@ import { type Capabilities, delegate } from "../capabilities/sessions.ts";
 import type { Caller } from "../model/caller.ts";
 import { describeLaunch, sessionLine } from "../model/session.ts";
 import { pageOfList, pageOfText } from "./answer.ts";
-import { type BackgroundToolName, type Input, readInput } from "./definitions.ts";
+import { readInput } from "./arguments.ts";
+import type { BackgroundToolName, Input } from "./definitions.ts";
 
 /** MCP clients give up on a call after a minute. */
 const LONGEST_WAIT_SECONDS = 50;

@@ -4,15 +4,9 @@ import { CoppiceError } from "../model/errors.ts";
 import { describeEnds } from "../model/session.ts";
 import type { Workspace } from "../tasks/workspace.ts";
 import { answerWith, type ToolAnswer, type ToolCall } from "./answer.ts";
+import { readInput } from "./arguments.ts";
 import { runBackgroundTool } from "./background.ts";
-import {
-  type BackgroundToolName,
-  type Input,
-  isBackgroundTool,
-  readInput,
-  type ToolName,
-  toolsFor,
-} from "./definitions.ts";
+import { type BackgroundToolName, type Input, isBackgroundTool, type ToolName, toolsFor } from "./definitions.ts";
 import { getTaskTool, listTasksTool } from "./reading.ts";
 import { addTaskTool, claimTaskTool, completeTaskTool, reviewTaskTool, updateTaskTool } from "./writing.ts";
 

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import type { Caller } from "../model/caller.ts";
-import { CoppiceError } from "../model/errors.ts";
 import { STATUSES } from "../model/task.ts";
 
 const text = z.string().optional();
@@ -117,14 +116,4 @@ export function describeTool(name: ToolName): ToolListing {
   const { $schema: _, ...schema } = z.toJSONSchema(z.object(input), { io: "input" });
   const annotations = readOnly ? { annotations: { readOnlyHint: true as const } } : {};
   return { name, description, inputSchema: { ...schema, type: "object" }, ...annotations };
-}
-
-/** Some models send null or "" for every argument that they mean to leave out. */
-export function readInput<Name extends ToolName>(name: Name, given: unknown): Input<Name> {
-  const { input }: Definition = TOOLS[name];
-  const meant = Object.entries(given ?? {}).filter(([, value]) => value !== null && value !== "");
-  const { data, error } = z.strictObject(input).safeParse(Object.fromEntries(meant));
-  if (data) return data as Input<Name>;
-  const faults = error.issues.slice(0, 5).map(({ path, message }) => [...path, message].join(": "));
-  throw new CoppiceError("usage", `${faults.join("; ")}. ${name} takes ${Object.keys(input).join(", ")}.`);
 }

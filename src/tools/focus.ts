@@ -67,6 +67,11 @@ export function fileInRepository({ repository, cwd }: Workspace, path: string): 
   }
 }
 
+/** A mistyped path has no tasks either, and must not pass for a file that has none. */
+export function isNowhere({ repository, cwd }: Workspace, path: string): boolean {
+  return !existsSync(join(repository.checkout, pathFrom(repository.checkout, cwd, path)));
+}
+
 /** From Coppice's own transcript if it started the agent, and otherwise from what the agent's hooks said. */
 function lastFileOf(workspace: Workspace, caller: Caller): string | undefined {
   const transcript = transcriptPath(workspace, caller.conversation);

@@ -11,7 +11,7 @@ import { searchFilter } from "../tasks/search.ts";
 import type { Workspace } from "../tasks/workspace.ts";
 import { pageOfList, pageOfText } from "./answer.ts";
 import type { Input } from "./definitions.ts";
-import { focusOf, localPath, ownTask } from "./focus.ts";
+import { focusOf, isNowhere, localPath, ownTask } from "./focus.ts";
 import { taskLine, taskText } from "./task-text.ts";
 
 const EVERYWHERE = [".", "./", "*"];
@@ -27,6 +27,10 @@ export async function listTasksTool(workspace: Workspace, caller: Caller, input:
 
   let ids = selectIds(workspace.db, (status === "ready" ? readyFilter : listFilter)(workspace, options));
   if (query !== undefined) ids = selectIds(workspace.db, searchFilter(workspace, query, { ids }));
+  // In a run the file may be a new one, in a worktree on another machine.
+  if (file !== undefined && ids.length === 0 && caller.attempt === undefined && isNowhere(workspace, file)) {
+    return `There is no file or folder ${oneLine(file)}, and no task matches. Give a path from the repository's root, or "." for all tasks.`;
+  }
   const scope = file === undefined ? "" : ` in ${oneLine(file)} (file_path "." lists all)`;
   const lines = pageOfList(ids, input.page, (page) =>
     page.map((id) => taskLine(taskOf(workspace, id), anchors.get(id))),

@@ -64,7 +64,8 @@ export async function updateTaskTool(
 
   return workspace.db.transaction(() => {
     const attempt = callingAttempt(workspace);
-    const id = outsideSource(workspace, caller, reference) ? reference : findTask(workspace, reference);
+    const isOutside = outsideSource(workspace, caller, reference) !== undefined;
+    const id = isOutside ? reference : findTask(workspace, reference);
     const isGiven = attempt !== undefined && [attempt.task, ...attempt.tasks].includes(id);
     if (isGiven && (title ?? description)) {
       throw new CoppiceError(
@@ -75,9 +76,11 @@ export async function updateTaskTool(
     if (edits) editTask(workspace, id, { title, description, priority });
     if (blockers.length > 0) addDependency(workspace, id, ...blockers);
     if (anchors.length > 0) attachAnchors(workspace, id, anchors);
-    if (status) transition(workspace, id, verbFor(workspace, id, status), { message: note });
+    // Models repeat the status that a task has beside what they mean to change.
+    const moves = status !== undefined && (isOutside || stateOf(workspace.db, id).status !== status);
+    if (moves) transition(workspace, id, verbFor(workspace, id, status), { message: note });
     else if (note) addNote(workspace, id, note);
-    return status && isGiven ? `${id} will be set aside for a person. Stop here.` : `Updated ${id}.`;
+    return moves && isGiven ? `${id} will be set aside for a person. Stop here.` : `Updated ${id}.`;
   });
 }
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import { messageOf } from "../../model/errors.ts";
 import { callerOfThisProcess } from "../../tools/calling-agent.ts";
-import { focusOf } from "../../tools/focus.ts";
+import { focusOf, isNowhere } from "../../tools/focus.ts";
 import { activeTasks, PRIMER } from "../../tools/priming.ts";
 import { type Context, inProject, invocation, subcommand } from "../command.ts";
 import { answerHook } from "../hook.ts";
@@ -18,6 +18,7 @@ async function prime({ workspace, out }: Context, flags: { file?: string }): Pro
   const focus = flags.file === undefined ? await focusOf(workspace, callerOfThisProcess(workspace)) : undefined;
   const file = focus ? join(workspace.repository.checkout, focus.file) : flags.file;
   const block = file === undefined ? "" : await activeTasks(workspace, file);
+  if (file !== undefined && !block && isNowhere(workspace, file)) out.warn(`There is no file ${file}. Check the path.`);
   out.result({ primer: PRIMER, activeTasks: block }, () => [PRIMER, block].filter(Boolean).join("\n\n"));
 }
 
