@@ -132,6 +132,15 @@ test("delegation stops at its depth, and cancelling a session cancels those that
   expect(repo.run("bg", "output", id, "--wait", "--full").stdout).toContain(`Background session ${child.id} cancelled`);
 });
 
+test("the output of a failed session says each thing once", async () => {
+  const { repo } = withAgent([{ steps: [{ run: "true" }, { say: "Half of it" }, { stop: "max_tokens" }] }]);
+  const { ask } = await mcpClient(repo);
+  const id = sessionIn(await ask("background_task", { prompt: "Go" }));
+  expect(await ask("background_output", { session_id: id, wait: 50 })).toBe(
+    `${id} failed: Go\n\n> true\n\nThe agent ran out of tokens.\nHalf of it`,
+  );
+});
+
 test("an MCP client observes each delegation, and its model is told of the end in its next answer only", async () => {
   const { repo } = withAgent([{ when: "Break", steps: [{ exit: 3 }] }, { steps: [{ say: "All well." }] }]);
   const { client, ask, call } = await mcpClient(repo);

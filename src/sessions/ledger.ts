@@ -74,7 +74,7 @@ async function readOutput(
     if (now.status !== "running" && now.notify === reader) updateSession(db, id, { notify: null });
     return now;
   });
-  const progress = session.status === "finished" ? "" : progressIn(transcriptPath(workspace, id));
+  const progress = session.status === "finished" ? "" : progressIn(transcriptPath(workspace, id), session.result);
   return { session, text: [progress, session.result].filter(Boolean).join("\n\n") };
 }
 
@@ -88,8 +88,8 @@ async function buryDead(workspace: Workspace): Promise<void> {
   }
 }
 
-/** The end of what the agent has said and done in its latest turn. */
-function progressIn(transcript: string): string {
+/** The end of what the agent has said and done in its latest turn, without what the result goes on to quote. */
+function progressIn(transcript: string, result = ""): string {
   const entries: TranscriptEntry[] = [];
   for (const entry of existsSync(transcript) ? recordsNewestFirst<TranscriptEntry>(transcript) : []) {
     if (entry.type === "prompt" || entries.push(entry) >= PROGRESS.entries) break;
@@ -98,5 +98,5 @@ function progressIn(transcript: string): string {
     if (entry.type === "tool") return entry.title ? `> ${entry.title}` : [];
     return entry.type === "message" || entry.type === "output" ? entry.text.trim() : [];
   });
-  return keepTail(lines.join("\n"), PROGRESS.characters);
+  return keepTail(lines.filter((line) => !result.endsWith(`\n${line}`)).join("\n"), PROGRESS.characters);
 }
