@@ -5,6 +5,8 @@ test.each([
   ["github:acme/my.app#12", undefined, "github", "acme/my.app#12"],
   [" GitHub: acme/app#12\n", undefined, "github", "acme/app#12"],
   ["https://github.com/acme/app/issues/12#issuecomment-3", undefined, "github", "acme/app#12"],
+  ["www.github.com/acme/app/issues/12", undefined, "github", "acme/app#12"],
+  ["linear.app/acme/issue/ENG-12", undefined, "linear", "ENG-12"],
   ["github:acme/app#12", "#13", "github", "acme/app#13"],
   ["github:acme/app#12", "github:acme/lib#2", "github", "acme/lib#2"],
   ["linear:eng-12", "13", "linear", "eng-13"],
@@ -21,3 +23,7 @@ test.each(["", "jira:A-1", "github", "github:acme/app", "github:acme/app#9999999
     expect(() => parseSource(from)).toThrow("Use github:OWNER/REPO#N, linear:TEAM-N, tk or tk:ID.");
   },
 );
+
+test.each(["github:acme/app", "linear:ENG"])("%j is told that it must name an issue", (from) => {
+  expect(() => parseSource(from)).toThrow("a tree has one issue as its root");
+});

@@ -45,9 +45,10 @@ export function parseSource(from: string, root?: string): TaskSource {
   const name = format && (root === undefined ? own : inFull(format, withoutAddress(root.trim()), own));
   if (format && SHAPES[format].test(name ?? "")) return { format, name, closesOnMerge };
   const given = root === undefined ? `"${from}"` : `"${root}" in "${from}"`;
+  const why = format && format !== "tk" ? ": a tree has one issue as its root" : "";
   throw new CoppiceError(
     "usage",
-    `${given} is not a source of tasks. Use github:OWNER/REPO#N, linear:TEAM-N, tk or tk:ID.`,
+    `${given} is not a source of tasks${why}. Use github:OWNER/REPO#N, linear:TEAM-N, tk or tk:ID.`,
   );
 }
 
@@ -60,8 +61,8 @@ const SHAPES: Record<TrackerFormat, RegExp> = {
 /** An issue's address, as copied from a browser, only names the issue. It never chooses the server. */
 function withoutAddress(text: string): string {
   return text
-    .replace(/^https:\/\/linear\.app\/[^/]+\/issue\/(\w+-\d+).*/, "linear:$1")
-    .replace(/^https:\/\/github\.com\/([^/]+\/[^/]+)\/issues\/(\d+).*/, "github:$1#$2");
+    .replace(/^(?:https?:\/\/)?linear\.app\/[^/]+\/issue\/(\w+-\d+).*/, "linear:$1")
+    .replace(/^(?:https?:\/\/)?(?:www\.)?github\.com\/([^/]+\/[^/]+)\/issues\/(\d+).*/, "github:$1#$2");
 }
 
 function inFull(format: TrackerFormat, reference: string, beside = ""): string {

@@ -95,7 +95,9 @@ export class GraphqlClient {
       const fault = faultIn(reply) ?? usualFaultIn(reply);
       if (fault.code !== "throttled") {
         const said = reply.complaint ? `: ${reply.complaint.replace(/\.$/, "")}` : "";
-        throw this.#error(fault.code, `${name} answered HTTP ${reply.status}${said}. ${fault.advice ?? ""}`);
+        // GraphQL refuses with the status of a success, which would only puzzle the reader.
+        const status = reply.status === 200 && said ? "" : ` HTTP ${reply.status}`;
+        throw this.#error(fault.code, `${name} answered${status}${said}. ${fault.advice ?? ""}`);
       }
       // A reset that has passed, by our clock, must not make a tight loop.
       const leastMs = (fault.until === undefined ? 2 * backoffMs : backoffMs / 30) * 2 ** tries;

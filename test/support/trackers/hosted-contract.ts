@@ -276,7 +276,9 @@ export function hostedContract(setUp, tokenVariable) {
 
     expect(await list(`${task.ref}9`)).toMatch(/^not_found: \w+ has no issue \S+19 that this token can read/);
     store.canWrite = false;
-    expect(await failure("run", "--from", task.ref, "--exec", WORK)).toMatch(/^unauthorised: .*read and write access/);
+    expect(await failure("run", "--from", task.ref, "--exec", WORK)).toMatch(
+      /^unauthorised: (?!.*HTTP 200).*read and write access/,
+    );
     expect(() => out.read("ran")).toThrow("ENOENT");
     repo.env[tokenVariable] = "wrong-token\n";
     expect(await list()).toMatch(new RegExp(`^unauthorised: .*from ${tokenVariable} is wrong or has expired`));
