@@ -277,3 +277,11 @@ test("completion offers commands, flags, values and task ids", () => {
     "query\n",
   );
 });
+
+test("why gives the reason with which a task was blocked", () => {
+  const repo = plan();
+  repo.json("block", "index", "-m", "No key\nyet");
+  const cause = "index is blocked  Index\n  Reason: No key yet\n";
+  expect(repo.run("why", "index").stdout).toBe(cause);
+  expect(repo.run("why", "query").stdout).toContain(`It comes down to\n${cause}`);
+});

@@ -5,6 +5,7 @@ import { forestOf } from "../../graph/outline.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import type { TreeTask } from "../../model/tracker.ts";
 import { findTask } from "../../tasks/freshness.ts";
+import { stateOf } from "../../tasks/status-change.ts";
 import type { Workspace } from "../../tasks/workspace.ts";
 import { findIn } from "../../trackers/listing.ts";
 import { openTracker } from "../../trackers/open.ts";
@@ -49,7 +50,8 @@ async function why({ workspace, out }: Context, reference: string, { from }: Sha
   const task = graph.nodes.get(id)?.task;
   if (!task) throw new CoppiceError("not_found", `The task ${id} is gone.`);
   const explanation = explain(graph, task.id);
-  out.result({ id: task.id, status: task.status, ...explanation }, () => whyLines(graph, task, explanation));
+  const reasonFor = (cause: string) => (from === undefined ? stateOf(workspace.db, cause).resolution : null);
+  out.result({ id: task.id, status: task.status, ...explanation }, () => whyLines(graph, task, explanation, reasonFor));
 }
 
 async function tree({ workspace, out }: Context, root: string | undefined, flags: ShapeFlags): Promise<void> {

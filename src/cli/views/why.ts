@@ -9,9 +9,23 @@ import { fitted } from "./width.ts";
 
 const MOST_LINKS = 30;
 const MOST_CAUSES = 10;
+const LONGEST_REASON = 300;
 const DEEPEST_INDENT = 10;
 
-export function whyLines(graph: Graph<TreeTask>, task: TreeTask, { chain, causes, cycles }: Explanation): string[] {
+/** `reasonFor` gives the words with which a task was blocked or failed. */
+export function whyLines(
+  graph: Graph<TreeTask>,
+  task: TreeTask,
+  { chain, causes, cycles }: Explanation,
+  reasonFor: (id: string) => string | null,
+): string[] {
+  const withReason = (id: string): string => {
+    const status = graph.nodes.get(id)?.task.status;
+    const reason = status === "blocked" || status === "failed" ? reasonFor(id) : null;
+    return (
+      taskLine(graph, id) + (reason ? `\n${fitted([`  Reason: ${oneLine(reason).slice(0, LONGEST_REASON)}`])}` : "")
+    );
+  };
   const line = (link: ChainLink): string => {
     const cause = link.by === link.task ? undefined : graph.nodes.get(link.by)?.task;
     const indent = "  ".repeat(1 + Math.min(link.depth, DEEPEST_INDENT));
@@ -19,11 +33,15 @@ export function whyLines(graph: Graph<TreeTask>, task: TreeTask, { chain, causes
   };
   const others = causes.filter((id) => id !== task.id);
   return [
-    taskLine(graph, task.id),
-    ...capped(chain, MOST_LINKS, line),
+    withReason(task.id),
+    ...capped(
+      chain.filter(({ reason, by }) => reason !== "blocked" || by !== task.id),
+      MOST_LINKS,
+      line,
+    ),
     ...cycles.map((cycle) => `\n${paint("red", oneLine(describeDeadlock(cycle)))}`),
     ...(others.length > 0 ? [`\n${paint("bold", "It comes down to")}`] : []),
-    ...capped(others, MOST_CAUSES, (id) => taskLine(graph, id)),
+    ...capped(others, MOST_CAUSES, withReason),
   ];
 }
 
