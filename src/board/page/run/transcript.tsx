@@ -1,4 +1,4 @@
-import { Brain, CircleX, type LucideIcon, MessageSquareText, ShieldX, Terminal } from "lucide-preact";
+import { Brain, ChevronRight, CircleX, type LucideIcon, MessageSquareText, ShieldX, Terminal } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { TranscriptEntry } from "../../../agents/transcript.ts";
@@ -96,6 +96,7 @@ function Step(props: { icon: LucideIcon; title: string; isFault?: boolean; child
       <summary>
         <props.icon />
         <span class="cut-short">{props.title}</span>
+        <ChevronRight class="unfolds" />
       </summary>
       {isOpen && <div class="stack">{props.children}</div>}
     </details>
