@@ -20,7 +20,7 @@ export interface ProcessTable {
   marked(variable: string, since: string): ProcessEntry[];
 }
 
-export const procTable: ProcessTable = {
+const procTable: ProcessTable = {
   boot: () => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim(),
   find: readStat,
   all: () => readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) && readStat(Number(name))) || []),

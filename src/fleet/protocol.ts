@@ -5,7 +5,7 @@ import { BRANCH_FOLDER, branchFor } from "../run/branches.ts";
 import type { Job } from "../run/executor.ts";
 
 /** Changes when a worker of one release could misread a coordinator of another. */
-export const PROTOCOL = 1;
+const PROTOCOL = 1;
 
 const commit = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 const amount = z.optional(z.number().check(z.gte(0)));

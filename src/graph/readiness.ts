@@ -37,7 +37,7 @@ export function nextAvailable<T extends Schedulable>(graph: Graph<T>): T[] {
   return rank(readyIn(graph), chainsWaiting(graph).lengths);
 }
 
-export function readyIn<T extends Schedulable>(graph: Graph<T>): T[] {
+function readyIn<T extends Schedulable>(graph: Graph<T>): T[] {
   const ready: T[] = [];
   for (const { task } of graph.nodes.values()) if (isReady(graph, task.id)) ready.push(task);
   return ready;

@@ -3,7 +3,7 @@ import type { Database } from "./database.ts";
 const UNSPACED_SCRIPTS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/gu;
 
 /** Makes each character of a script without spaces a word, so that any run of them can be found as a phrase. */
-export function searchable(text: string): string {
+function searchable(text: string): string {
   return Buffer.byteLength(text) === text.length ? text : text.normalize("NFKC").replace(UNSPACED_SCRIPTS, " $& ");
 }
 

@@ -53,7 +53,7 @@ export function claimNext(workspace: Workspace, options: ClaimOptions & ListOpti
   throw new CoppiceError("nothing_ready", 'No task is ready. "coppice status" shows what the rest are waiting for.');
 }
 
-export function requireNoHolds(workspace: Workspace, id: string): void {
+function requireNoHolds(workspace: Workspace, id: string): void {
   const holds = holdsOn(neighbourhood(workspace, [id]), id).map((hold) => describeHold(hold, id));
   if (holds.length === 0) return;
   const more = holds.length > 3 ? `, and ${holds.length - 3} more` : "";
