@@ -15,7 +15,7 @@ export type Target = { kind: "file" | "lines"; place: Place } | { kind: "symbol"
 const MOST_CANDIDATES = 10;
 
 /** `PATH:LINE:COLUMN` is what compilers print, `#L3-L9` what GitHub links end in, and `node:` an id in the Hub. */
-const LINES = /^(?<path>.+?)(?::|#L)(?<from>\d+)(?:-L?(?<to>\d+)|:\d+)?:?$/;
+const LINES = /^(?<path>.+?)(?::L?|#L)(?<from>\d+)(?:-L?(?<to>\d+)|:\d+)?:?$/;
 const SYMBOL = [/^node:(?<path>.+?):(?<symbol>.+)$/, /^(?<path>.+?)#(?<symbol>.+)$/, /^(?<path>.+)#(?<symbol>.+)$/];
 
 /** One way to read an ANCHOR string. */

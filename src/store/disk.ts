@@ -22,7 +22,7 @@ export function replaceFile(path: string, text: string | Uint8Array, { flush = t
     writeFileSync(temporary, text, { flush, mode });
     renameSync(temporary, path);
   } catch (cause) {
-    rmSync(temporary, { force: true });
+    if (existsSync(temporary)) rmSync(temporary);
     throw cannotWrite(path, cause);
   }
 }

@@ -73,14 +73,14 @@ function checkHolder({ db, actor }: Workspace, id: string, verb: Verb): void {
   if (state.status === "in_progress" && state.assignee !== null && state.assignee !== actor()) {
     // A run or an import holds a task without a lease, and anyone may call that work off.
     if (RESULTS.includes(verb) || state.leaseUntil !== null)
-      throw heldError(id, state, "Use --force to overrule them.");
+      throw heldError(id, state, `"coppice ${verb} ${id} --force" overrules them.`);
   }
   if ((state.status === "open" || state.status === "review") && RESULTS.includes(verb)) {
     const isOwn = (event: TaskEvent) => event.to !== null && event.actor === actor();
     const isOwnExpiry = (event: TaskEvent) => event.event === "expire" && event.message === leaseRanOut(actor());
     const last = eventsOf(db, id).findLast((event) => isOwn(event) || isOwnExpiry(event));
     if (last && isOwnExpiry(last)) {
-      throw new CoppiceError("stale", `Your lease on ${id} ran out. Run "coppice claim ${id}" first, or use --force.`);
+      throw new CoppiceError("stale", `Your lease on ${id} ran out. Run "coppice claim ${id}" first.`);
     }
   }
 }
@@ -91,7 +91,7 @@ function checkChildren({ db }: Workspace, id: string): void {
   const count = plural(children.length, "unfinished child", "unfinished children");
   throw new CoppiceError(
     "unfinished_children",
-    `${id} has ${count}, such as ${children[0]}. Finish or cancel them, or use --force.`,
+    `${id} has ${count}, such as ${children[0]}. Finish or cancel them, or run "coppice done ${id} --force".`,
   );
 }
 
