@@ -2,6 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { build, type Metafile, transform } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
+import { recordCodeCache } from "./code-cache.ts";
 import { licenceNotices } from "./notices.ts";
 import { everydayCodeTogether, lazyProcessesInCommander } from "./start-up.ts";
 
@@ -14,7 +15,7 @@ const shared = { platform: "node", target: "node20.19" } as const;
 async function buildNodeEntries(): Promise<Metafile> {
   const { outputFiles, metafile } = await build({
     ...shared,
-    entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
+    entryPoints: { main: "src/cli/main.ts", index: "src/index.ts" },
     outdir: "dist",
     outExtension: { ".js": ".cjs" },
     external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
@@ -37,9 +38,13 @@ async function buildNodeEntries(): Promise<Metafile> {
       define: { "import.meta.dirname": "__dirname", "import.meta.filename": "__filename" },
     });
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
+    writeFileSync(path, code);
   }
   return metafile;
+}
+
+async function buildLauncher(): Promise<void> {
+  await build({ ...shared, entryPoints: ["src/cli/launch.ts"], outfile: "dist/cli.cjs", bundle: true, format: "cjs" });
 }
 
 /** OpenCode's own runtime loads this, so it is one ES module that shares nothing with the command. */
@@ -74,3 +79,5 @@ async function buildBoardPage(): Promise<Metafile> {
 rmSync("dist", { recursive: true, force: true });
 const bundles = await Promise.all([buildNodeEntries(), buildOpenCodePlugin(), buildBoardPage()]);
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotices(bundles));
+await buildLauncher();
+recordCodeCache();

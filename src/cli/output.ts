@@ -24,7 +24,7 @@ export class Output {
   }
 
   print(lines: string | string[]): void {
-    if (lines.length > 0) writeOut(`${[lines].flat().join("\n")}\n`);
+    if (lines.length > 0) writeOut(`${Array.isArray(lines) ? lines.join("\n") : lines}\n`);
   }
 
   /** Says each thing once. */
