@@ -54,7 +54,6 @@ export class Loop {
   readonly #begun = new Set<string>();
   readonly #declinedUntil = new Map<string, number>();
   #mode: RunMode = "running";
-  #hasLanded = false;
   #prunedAt = Date.now();
   #failure: { error: unknown } | undefined;
 
@@ -192,15 +191,7 @@ export class Loop {
       this.#run.emit({ type: "notice", message });
     }
     this.#footprints.learnFrom(assignment.attempt);
-    this.#doubtCheck(assignment.attempt);
-  }
-
-  /** A check that fails whatever the work would use up every task's retries in turn. */
-  #doubtCheck({ landed, outcome, report }: Attempt): void {
-    if (landed) this.#hasLanded = true;
-    if (this.#hasLanded || outcome !== "check_failed" || report?.status !== "failed") return;
-    const message = `Nothing has passed the check in this run. See that it passes on ${this.#run.target.name} itself, in a fresh clone; if not, every task will fail.`;
-    this.#run.emit({ type: "notice", message });
+    this.#crew.pace.recordEnd(assignment.attempt);
   }
 
   async #tidy(graph: TaskGraph): Promise<void> {

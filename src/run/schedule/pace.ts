@@ -3,6 +3,8 @@ import { formatDuration } from "../../model/duration.ts";
 import type { JobResult } from "../executor.ts";
 
 const MOST_BACKOFFS = 7;
+/** A check that fails whatever the work would otherwise use up the retries of a whole backlog. */
+const MOST_FAILED_BEFORE_A_PASS = 3;
 
 export interface PaceOptions {
   /** The first wait after a rate limit. Each in a row is twice as long. */
@@ -11,7 +13,7 @@ export interface PaceOptions {
   notify(message: string): void;
 }
 
-/** Whether more agents may be started, given what they have cost and how their provider is answering. */
+/** Whether more agents may be started, given what they have cost, how their provider answers and whether any work passes. */
 export class Pace {
   readonly #options: PaceOptions;
   readonly #costs = new Map<string, number>();
@@ -19,6 +21,8 @@ export class Pace {
   #spent = 0;
   #backoffs = 0;
   #notBefore = 0;
+  #hasLanded = false;
+  #failedTasks = 0;
   #stopped: string | undefined;
 
   constructor(options: PaceOptions) {
@@ -69,6 +73,14 @@ export class Pace {
       this.#silentAgents.add(agent);
       notify(`The agent "${agent}" reports no cost, so --budget cannot limit what it spends.`);
     }
+  }
+
+  recordEnd({ landed, outcome, report, target }: Attempt): void {
+    if (landed) this.#hasLanded = true;
+    if (this.#hasLanded || outcome !== "check_failed" || report?.status !== "failed") return;
+    const doubt = `Nothing has passed the check in this run. See that it passes on ${target} itself, in a fresh clone.`;
+    if (++this.#failedTasks === 1) this.#options.notify(doubt);
+    if (this.#failedTasks === MOST_FAILED_BEFORE_A_PASS) this.stop(doubt);
   }
 
   #backOff(detail: string): void {
