@@ -48,6 +48,15 @@ test("doctor shows what it would fix, fixes only that, and deletes no link or st
   expect(summary(repo.json("doctor"))).toEqual(expected.filter(([, , fixable]) => !fixable));
 });
 
+test("doctor names each setting that is wrong or unknown, with its line", () => {
+  const repo = project();
+  repo.write(".coppice/config.yaml", "retries: many\nverfy: npm test\n");
+  expect(repo.json("doctor")).toMatchObject([
+    { kind: "bad_setting", message: expect.stringMatching(/config\.yaml:1.*retries/) },
+    { kind: "bad_setting", message: expect.stringMatching(/config\.yaml:2.*verfy/) },
+  ]);
+});
+
 test("a corrupt or lost database is rebuilt from the files and git, and the damaged one is kept", () => {
   const repo = project();
   const [synced, open] = [repo.add("Synced"), repo.add("Open")];

@@ -3,13 +3,23 @@ import { resolve } from "node:path";
 import { findRepository } from "../../git/repository.ts";
 import { damageIn, replaceDamaged } from "../../store/damage.ts";
 import { databasePathOf } from "../paths.ts";
+import { readSettings } from "../settings.ts";
 import { openWorkspace, type Workspace, type WorkspaceOptions } from "../workspace.ts";
 import { brokenFiles, deletedFiles, orphanFiles } from "./files.ts";
 import type { Diagnosis, Finding } from "./finding.ts";
 import { badLinks, landedButOpen, orphanStates, staleLeases } from "./state.ts";
 
-/** Files come first, since restoring one may mend the links to it. */
-const CHECKS = [deletedFiles, orphanFiles, brokenFiles, orphanStates, badLinks, staleLeases, landedButOpen];
+/** Files come before links, since restoring one may mend the links to it. */
+const CHECKS = [
+  badSettings,
+  deletedFiles,
+  orphanFiles,
+  brokenFiles,
+  orphanStates,
+  badLinks,
+  staleLeases,
+  landedButOpen,
+];
 
 /** Looks for everything that can be wrong with a project, even one that will not open. Only `fix` repairs anything. */
 export async function doctor(options: WorkspaceOptions & { fix?: boolean } = {}): Promise<Finding[]> {
@@ -42,6 +52,11 @@ function examine(workspace: Workspace, fix: boolean): Finding[] {
 function treat({ kind, id, message, repair }: Diagnosis, fix: boolean): Finding {
   if (fix) repair?.apply();
   return { kind, id: id ?? null, message, fix: repair?.description ?? null, fixed: fix && repair !== undefined };
+}
+
+function badSettings({ root }: Workspace): Diagnosis[] {
+  const { errors, warnings } = readSettings(root);
+  return [...errors, ...warnings].map((message) => ({ kind: "bad_setting", message }));
 }
 
 function damagedDatabase(path: string): Diagnosis | undefined {

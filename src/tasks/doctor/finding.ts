@@ -1,6 +1,7 @@
 export interface Finding {
   kind:
     | "damaged_database"
+    | "bad_setting"
     | "broken_file"
     | "missing_file"
     | "orphan_file"
