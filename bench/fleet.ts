@@ -5,6 +5,8 @@ import { independent, projectOf, SLEEP, type Sleeper } from "./sleepers.ts";
 import { CLI, exec, report, scratch } from "./support.ts";
 
 const SLOTS = 4;
+/** More than there are slots, so that a worker finds its next job waiting. */
+const JOBS = ["-j", "50"];
 const MINUTES_PER_ATTEMPT = 5;
 
 export async function run(): Promise<void> {
@@ -18,8 +20,8 @@ export async function run(): Promise<void> {
 }
 
 async function speedUp(url: string): Promise<void> {
-  const one = await secondsFor(url, independent(96, 5), 1);
-  const four = await secondsFor(url, independent(96, 5), 4);
+  const one = await secondsFor(url, independent(96, 5), 1, ...JOBS);
+  const four = await secondsFor(url, independent(96, 5), 4, ...JOBS);
   report("96 tasks of 5 s on 1 worker", one, " s");
   report("96 tasks of 5 s on 4 workers", four, " s");
   report("4 workers, faster than 1", one / four, "x", { atLeast: 3.2 });
@@ -28,7 +30,7 @@ async function speedUp(url: string): Promise<void> {
 /** The agents take no time, so what is left is the pace of the queue, the remote and the merge queue. */
 async function landingRate(url: string): Promise<void> {
   for (const check of ["true", "sleep 10"]) {
-    const perMinute = (300 * 60) / (await secondsFor(url, independent(300, 0), 4, "--verify", check));
+    const perMinute = (300 * 60) / (await secondsFor(url, independent(300, 0), 4, ...JOBS, "--verify", check));
     report(`Landed a minute, checked by "${check}"`, perMinute, "");
     report(`  enough for agents that take ${MINUTES_PER_ATTEMPT} minutes a task`, perMinute * MINUTES_PER_ATTEMPT, "");
   }

@@ -1,10 +1,14 @@
 import { tryGit } from "../../git/git.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { Executor, Job, JobObserver } from "../../run/executor.ts";
+import { QUIETLY } from "../../run/local/worktree.ts";
 import type { Settings } from "../../tasks/settings.ts";
 import { branchesOf, emptyResult, type RemoteResult } from "../protocol.ts";
 import type { Remote } from "../remote.ts";
 import { deleteBranch, WORKER_BRANCHES } from "./traces.ts";
+
+/** A fetch leaves out only what some ref leads to, so without this each would bring all that the run has landed. */
+const LAST_BASE = "refs/coppice/last-base";
 
 export interface Workbench {
   root: string;
@@ -30,7 +34,10 @@ export async function workShift(bench: Workbench, job: Job, observer: JobObserve
   const local = `${WORKER_BRANCHES}${job.attempt.id}`;
   let shift: Shift | undefined;
   try {
-    if (job.carry || !(await hasCommit(root, job.base))) await remote.fetch(job.carry ? [own, earlier] : [own]);
+    if (job.carry || !(await hasCommit(root, job.base))) {
+      await remote.fetch(job.carry ? [own, earlier] : [own]);
+      await tryGit(root, [...QUIETLY, "update-ref", LAST_BASE, job.base]);
+    }
     const branch = job.attempt.role === "work" ? local : undefined;
     const { work, ...result } = await executor.execute({ ...job, branch }, observer);
     shift = { result: { ...result, pushed: false }, kept: work && local };
