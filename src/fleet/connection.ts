@@ -7,6 +7,8 @@ import { Remote } from "./remote.ts";
 
 /** A worker that is silent for this long is lost. It is the least that pg-boss allows. */
 export const HEARTBEAT_SECONDS = 10;
+/** How often a worker renews its entry in the roster, and so how long a new one can be missing from it. */
+export const ROSTER_SECONDS = 2;
 /** How long a database that has gone away is waited for. */
 export const LONGEST_OUTAGE_MS = 10 * 60_000;
 
@@ -61,7 +63,7 @@ export async function connect(options: ConnectionOptions): Promise<Connection> {
     monitorIntervalSeconds: 1,
     useListenNotify: isWorker,
     registerInstance: isWorker,
-    instanceHeartbeatSeconds: 2,
+    instanceHeartbeatSeconds: ROSTER_SECONDS,
   }).on("error", complain);
   try {
     await boss.start();

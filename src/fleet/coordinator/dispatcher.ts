@@ -3,7 +3,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { FleetWorker } from "../../model/attempt.ts";
 import type { Job, JobObserver } from "../../run/executor.ts";
 import type { Run } from "../../run/run.ts";
-import { type Connection, causeOf, HEARTBEAT_SECONDS, LONGEST_OUTAGE_MS, persist } from "../connection.ts";
+import {
+  type Connection,
+  causeOf,
+  HEARTBEAT_SECONDS,
+  LONGEST_OUTAGE_MS,
+  persist,
+  ROSTER_SECONDS,
+} from "../connection.ts";
 import { emptyResult, type RemoteResult, seal } from "../protocol.ts";
 import { workersOn } from "../roster.ts";
 import { answerCall } from "./calls.ts";
@@ -22,6 +29,7 @@ export type Return = { worker?: string } & ({ result: RemoteResult } | { lost: t
 
 interface Outstanding {
   observer: JobObserver;
+  sentAt: number;
   worker?: string;
   seen: Set<number>;
   settle(outcome: Return): void;
@@ -63,7 +71,7 @@ export class Dispatcher {
     const attempt = job.attempt.id;
     const id = randomUUID();
     const returned = new Promise<Return>((settle) =>
-      this.#outstanding.set(attempt, { observer, settle, seen: new Set() }),
+      this.#outstanding.set(attempt, { observer, settle, sentAt: Date.now(), seen: new Set() }),
     );
     const cancel = () => void this.#cancel(id, attempt);
     try {
@@ -125,8 +133,10 @@ export class Dispatcher {
   async #supervise(): Promise<void> {
     const { boss, jobs } = this.#connection;
     for (const queue of [jobs, this.#inbox.name]) await boss.supervise(queue, { reindex: false });
+    const overdue = Date.now() - ROSTER_SECONDS * 1000;
     const workers = await workersOn(this.#connection);
-    this.#onRoster(workers, [...this.#outstanding.values()].filter(({ worker }) => !worker).length);
+    const untaken = [...this.#outstanding.values()].filter(({ worker, sentAt }) => !worker && sentAt < overdue);
+    this.#onRoster(workers, untaken.length);
   }
 
   #receive({ id, attempt, from, sequence, message }: Delivery): void {

@@ -1,14 +1,10 @@
 import { tryGit } from "../../git/git.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { Executor, Job, JobObserver } from "../../run/executor.ts";
-import { QUIETLY } from "../../run/local/worktree.ts";
 import type { Settings } from "../../tasks/settings.ts";
 import { branchesOf, emptyResult, type RemoteResult } from "../protocol.ts";
 import type { Remote } from "../remote.ts";
-import { deleteBranch, WORKER_BRANCHES } from "./traces.ts";
-
-/** A fetch leaves out only what some ref leads to, so without this each would bring all that the run has landed. */
-const LAST_BASE = "refs/coppice/last-base";
+import { deleteBranch, rememberBase, WORKER_BRANCHES } from "./traces.ts";
 
 export interface Workbench {
   root: string;
@@ -36,7 +32,7 @@ export async function workShift(bench: Workbench, job: Job, observer: JobObserve
   try {
     if (job.carry || !(await hasCommit(root, job.base))) {
       await remote.fetch(job.carry ? [own, earlier] : [own]);
-      await tryGit(root, [...QUIETLY, "update-ref", LAST_BASE, job.base]);
+      await rememberBase(root, job.base);
     }
     const branch = job.attempt.role === "work" ? local : undefined;
     const { work, ...result } = await executor.execute({ ...job, branch }, observer);

@@ -15,6 +15,9 @@ import type { Settings } from "../../tasks/settings.ts";
 /** A worker's own branches, apart from those of a run that uses the same clone. */
 export const WORKER_BRANCHES = `${BRANCH_FOLDER}/worker/`;
 
+/** A fetch leaves out only what some ref leads to, so without this each would bring all that the run has landed. */
+const LAST_BASE = "refs/coppice/last-base";
+
 interface Trace {
   process: ProcessIdentity;
   folder: string;
@@ -57,6 +60,14 @@ export async function clearUpAfterWorkers(repository: Repository, settings: Sett
 
 export async function deleteBranch(root: string, branch: string): Promise<void> {
   await tryGit(root, [...QUIETLY, "update-ref", "-d", `refs/heads/${branch}`]);
+}
+
+export async function rememberBase(root: string, commit: string): Promise<void> {
+  await tryGit(root, [...QUIETLY, "update-ref", LAST_BASE, commit]);
+}
+
+export async function forgetBase(root: string): Promise<void> {
+  await tryGit(root, [...QUIETLY, "update-ref", "-d", LAST_BASE]);
 }
 
 async function salvage(root: string, folder: string, settings: Settings): Promise<string[]> {

@@ -17,7 +17,7 @@ import { workerName } from "../roster.ts";
 import { Outbox } from "./outbox.ts";
 import { openRelay } from "./relay.ts";
 import { type Workbench, workShift } from "./shift.ts";
-import { clearUpAfterWorkers, leaveTrace } from "./traces.ts";
+import { clearUpAfterWorkers, forgetBase, leaveTrace } from "./traces.ts";
 
 export type WorkerEvent =
   | { type: "start"; name: string; project: string; slots: number }
@@ -72,6 +72,7 @@ export async function runWorker(options: WorkerOptions): Promise<{ name: string;
     relay.close();
     await connection?.boss.stop();
     await removeRunFolder(folder, root);
+    await forgetBase(root);
     ledger.erase();
   }
 }
