@@ -6,6 +6,7 @@ import { ids, openIn, refusal } from "../../../test/support/workspace.ts";
 import { emptyContent } from "../../store/read-task-file.ts";
 import { storeTask, writeInBulk } from "../bulk.ts";
 import { addNote } from "../edit.ts";
+import { noticeAll } from "../freshness.ts";
 import { readyIds } from "../read.ts";
 import { editRevision } from "../revision.ts";
 import { columnsOf, findCards } from "./cards.ts";
@@ -82,4 +83,12 @@ test("sessions follow their parents, whatever the order in which they began", as
   });
   const outline = ({ branches }) => branches.map(({ session, level }) => session.id + level).join(" ");
   expect(sessionTrees(workspace, sessions).map(outline)).toEqual(["x0", "a0 c1 f2 e1 b0 d1"]);
+});
+
+test("the plan shows the children of a task whose file is broken", async () => {
+  const { workspace, repo } = await openIn();
+  repo.write(".coppice/tasks/parent.md", "---\ntitle: [\n---\n");
+  repo.write(".coppice/tasks/child.md", "---\ntitle: Child\nparent: parent\n---\n");
+  noticeAll(workspace);
+  expect(shownIn(planOf(workspace, { limit: 9 }))).toEqual(["child"]);
 });

@@ -75,9 +75,15 @@ export function planOf(workspace: Workspace, options: PlanOptions): Plan {
     );
     const ids = kept.map(({ task }) => task.id);
     const cards = new Map(cardsOf(workspace, ids).map((card) => [card.id, card]));
+    let more = branches.length - kept.length;
     const nodes = kept.flatMap(({ task: { id }, children }) => {
       const card = cards.get(id);
-      if (!card) return [];
+      if (!card) {
+        // Its file is broken, so its children show in its place.
+        const level = levelOf(children);
+        more += level.more;
+        return level.nodes;
+      }
       shown.add(id);
       const opensItself = isSmall || (forest.length === 1 && branches === forest);
       const isOpen = children.length > 0 && !options.shut?.includes(id) && (opensItself || options.open?.includes(id));
@@ -88,7 +94,7 @@ export function planOf(workspace: Workspace, options: PlanOptions): Plan {
         inside: isOpen ? levelOf(children) : null,
       };
     });
-    return { nodes, more: branches.length - kept.length };
+    return { nodes, more };
   }
 
   const top = levelOf(forest);
