@@ -114,3 +114,11 @@ test("archive moves only finished tasks, and they can still be found and reopene
   expect(repo.json("search", "finished")).toMatchObject([{ file: archived, status: "done" }]);
   expect(repo.json("reopen", finished)).toMatchObject({ file: archived, status: "open" });
 });
+
+test("a suggested command keeps a task's id as one word, whatever its file is called", () => {
+  const repo = project();
+  const id = "$(touch x) it";
+  repo.write(file(id), "---\ntitle: Odd\ndependsOn: [nowhere]\n---\n");
+  expect(repo.json("doctor")[0].message).toContain(`"coppice dep rm '${id}' nowhere"`);
+  expect(repo.error("claim", id).message).toContain(`"coppice why '${id}'"`);
+});

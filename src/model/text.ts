@@ -40,6 +40,11 @@ export function shellWords(...words: string[]): string {
   return words.map((word) => (/^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 }
 
+/** A command for a message to suggest. An id comes from a file's name, so it is quoted to be safe to paste. */
+export function suggestion(...args: string[]): string {
+  return `"coppice ${shellWords(...args)}"`;
+}
+
 /** A Markdown code block, with a fence longer than any in the code. */
 export function fenced(code: string): string {
   const fence = (code.match(/`{3,}/g) ?? []).reduce(

@@ -1,5 +1,6 @@
 import { CoppiceError } from "../model/errors.ts";
 import { isFinished } from "../model/task.ts";
+import { suggestion } from "../model/text.ts";
 import { openAttempts } from "../store/attempts.ts";
 import { callingAttempt } from "../tasks/calling-attempt.ts";
 import { requireSettings, type Settings } from "../tasks/settings.ts";
@@ -78,7 +79,7 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
 
 function requireWork({ root, nodes }: TaskGraph): void {
   if (root !== null && nodes.get(root)?.task.kind === "draft") {
-    throw new CoppiceError("not_ready", `${root} is a draft. Look it over, then run "coppice promote ${root}".`);
+    throw new CoppiceError("not_ready", `${root} is a draft. Look it over, then run ${suggestion("promote", root)}.`);
   }
 }
 

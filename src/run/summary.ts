@@ -1,6 +1,7 @@
 import { describeHold, holdsOn } from "../graph/readiness.ts";
 import { type Attempt, totalUsage, type Usage } from "../model/attempt.ts";
 import { isFinished, type Status } from "../model/task.ts";
+import { suggestion } from "../model/text.ts";
 import type { TreeTask } from "../model/tracker.ts";
 import { attemptsAt, attemptsSince } from "../store/attempts.ts";
 import type { Run } from "./run.ts";
@@ -66,8 +67,8 @@ function reasonFor({ workspace }: Run, graph: TaskGraph, { id, status, assignee 
     if (last.run) return "is with another run";
     const next =
       last.stage === "awaiting"
-        ? `"coppice accept ${id}" or "coppice reject ${id}"`
-        : `run again, or "coppice accept ${id}"`;
+        ? `${suggestion("accept", id)} or ${suggestion("reject", id)}`
+        : `run again, or ${suggestion("accept", id)}`;
     return `has not landed: ${last.detail}. Next: ${next}`;
   }
   if (status === "in_progress") return `is held by ${assignee ?? "someone else"}`;

@@ -1,6 +1,7 @@
 import { describeHold, holdsOn } from "../graph/readiness.ts";
 import { CoppiceError } from "../model/errors.ts";
 import { isoTime, type Task } from "../model/task.ts";
+import { suggestion } from "../model/text.ts";
 import { nextStatus } from "../model/transitions.ts";
 import { type TaskState, writeState } from "../store/state.ts";
 import { selectIds } from "../store/task-lists.ts";
@@ -59,7 +60,7 @@ function requireNoHolds(workspace: Workspace, id: string): void {
   const more = holds.length > 3 ? `, and ${holds.length - 3} more` : "";
   throw new CoppiceError(
     "not_ready",
-    `${id} is not ready: it ${holds.slice(0, 3).join(", and ")}${more}. See "coppice why ${id}".`,
+    `${id} is not ready: it ${holds.slice(0, 3).join(", and ")}${more}. See ${suggestion("why", id)}.`,
   );
 }
 

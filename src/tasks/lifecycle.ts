@@ -3,7 +3,7 @@ import { isReady } from "../graph/readiness.ts";
 import { CoppiceError } from "../model/errors.ts";
 import { checkSize, LIMITS } from "../model/limits.ts";
 import { isFinished, type Task } from "../model/task.ts";
-import { plural } from "../model/text.ts";
+import { plural, suggestion } from "../model/text.ts";
 import { nextStatus, type Verb } from "../model/transitions.ts";
 import { openAttemptAt } from "../store/attempts.ts";
 import { parentOf, tasksById, unfinishedChildrenOf } from "../store/queries.ts";
@@ -73,14 +73,14 @@ function checkHolder({ db, actor }: Workspace, id: string, verb: Verb): void {
   if (state.status === "in_progress" && state.assignee !== null && state.assignee !== actor()) {
     // A run or an import holds a task without a lease, and anyone may call that work off.
     if (RESULTS.includes(verb) || state.leaseUntil !== null)
-      throw heldError(id, state, `"coppice ${verb} ${id} --force" overrules them.`);
+      throw heldError(id, state, `${suggestion(verb, id, "--force")} overrules them.`);
   }
   if ((state.status === "open" || state.status === "review") && RESULTS.includes(verb)) {
     const isOwn = (event: TaskEvent) => event.to !== null && event.actor === actor();
     const isOwnExpiry = (event: TaskEvent) => event.event === "expire" && event.message === leaseRanOut(actor());
     const last = eventsOf(db, id).findLast((event) => isOwn(event) || isOwnExpiry(event));
     if (last && isOwnExpiry(last)) {
-      throw new CoppiceError("stale", `Your lease on ${id} ran out. Run "coppice claim ${id}" first.`);
+      throw new CoppiceError("stale", `Your lease on ${id} ran out. Run ${suggestion("claim", id)} first.`);
     }
   }
 }
@@ -91,14 +91,14 @@ function checkChildren({ db }: Workspace, id: string): void {
   const count = plural(children.length, "unfinished child", "unfinished children");
   throw new CoppiceError(
     "unfinished_children",
-    `${id} has ${count}, such as ${children[0]}. Finish or cancel them, or run "coppice done ${id} --force".`,
+    `${id} has ${count}, such as ${children[0]}. Finish or cancel them, or run ${suggestion("done", id, "--force")}.`,
   );
 }
 
 function checkLanded({ db }: Workspace, id: string): void {
   const attempt = openAttemptAt(db, id);
   if (!attempt || attempt.landed) return;
-  const advice = attempt.run ? "A run is checking it." : `"coppice accept ${id}" checks and lands it.`;
+  const advice = attempt.run ? "A run is checking it." : `${suggestion("accept", id)} checks and lands it.`;
   throw new CoppiceError(
     "refused",
     `The work on ${id} has not landed. ${advice} "coppice done --force" closes it without.`,

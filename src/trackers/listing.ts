@@ -3,6 +3,7 @@ import { descendantsOf } from "../graph/links.ts";
 import { nextAvailable, rank } from "../graph/readiness.ts";
 import { CoppiceError } from "../model/errors.ts";
 import { isFinished, type Task } from "../model/task.ts";
+import { suggestion } from "../model/text.ts";
 import type { TreeTask } from "../model/tracker.ts";
 import type { ListOptions } from "../tasks/read.ts";
 import type { Workspace } from "../tasks/workspace.ts";
@@ -41,7 +42,7 @@ export function findIn(graph: Graph<TreeTask>, from: string, reference: string):
   const wanted = idIn(format, name).toLowerCase();
   const id = format === "tk" ? matchTicketId(ids, name) : ids.find((known) => known.toLowerCase() === wanted);
   if (id !== undefined) return id;
-  throw new CoppiceError("not_found", `${from} has no task ${reference}. See "coppice tree --from ${from}".`);
+  throw new CoppiceError("not_found", `${from} has no task ${reference}. See ${suggestion("tree", "--from", from)}.`);
 }
 
 function matches(task: TreeTask, { statuses, all, labels = [], kinds, assignee, priority }: ListOptions): boolean {

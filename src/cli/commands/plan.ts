@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import type { AgentEvent } from "../../agents/agent.ts";
 import { buildGraph } from "../../graph/graph.ts";
 import { forestOf } from "../../graph/outline.ts";
-import { oneLine, printable } from "../../model/text.ts";
+import { oneLine, printable, suggestion } from "../../model/text.ts";
 import { planGoal } from "../../sessions/plan.ts";
 import { listTasks, taskOf } from "../../tasks/read.ts";
 import { openTracker } from "../../trackers/open.ts";
@@ -54,7 +54,7 @@ async function plan(
     ...treeLines(treeOf(graph, forestOf(graph, {}))),
     "",
     ...(detail.trim() ? [printable(detail.trim()), ""] : []),
-    `${complete ? "This is a draft" : "The agent did not finish this draft"}. When it is right, run "coppice promote ${draft}".`,
+    `${complete ? "This is a draft" : "The agent did not finish this draft"}. When it is right, run ${suggestion("promote", draft)}.`,
   ]);
   if (!complete) process.exitCode = 1;
 }

@@ -7,6 +7,7 @@ import { hasIndex } from "../../hub/paths.ts";
 import { type Anchor, anchorName, isFound, locationName } from "../../model/anchor.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import type { Task } from "../../model/task.ts";
+import { suggestion } from "../../model/text.ts";
 import { changeContent } from "../edit.ts";
 import type { Workspace } from "../workspace.ts";
 import { locateTask } from "./context.ts";
@@ -47,7 +48,7 @@ export async function acceptAnchors(workspace: Workspace, reference: string, whi
       const number = anchors.indexOf(located) + 1;
       throw new CoppiceError(
         "refused",
-        `${anchorName(anchor)} is ${located.state}, so there is no code to accept. Take it off with "coppice anchor rm ${task.id} ${number}", and add a new one.`,
+        `${anchorName(anchor)} is ${located.state}, so there is no code to accept. Take it off with ${suggestion("anchor", "rm", task.id, `${number}`)}, and add a new one.`,
       );
     }
     if (located.state === "fresh" && !located.moved && readFingerprint(anchor)) continue;

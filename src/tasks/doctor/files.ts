@@ -2,6 +2,7 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { splitNul, tryGitSync } from "../../git/git.ts";
 import { isFinished } from "../../model/task.ts";
+import { suggestion } from "../../model/text.ts";
 import { isLeftOver, replaceFile } from "../../store/disk.ts";
 import { lastText, missingFiles, troubledFiles } from "../../store/file-index.ts";
 import { stateOf } from "../status-change.ts";
@@ -32,12 +33,12 @@ export function deletedFiles({ db, root, folder }: Workspace): Diagnosis[] {
       return {
         kind: "missing_file",
         id,
-        message: `${path} was deleted. If that was meant, run "coppice rm ${id}".`,
+        message: `${path} was deleted. If that was meant, run ${suggestion("rm", id)}.`,
         repair,
       };
     }
     if (isFinished(stateOf(db, id).status)) return [];
-    const message = `${path} is not on this branch. Bring it back with git, or drop the task with "coppice rm ${id}".`;
+    const message = `${path} is not on this branch. Bring it back with git, or drop the task with ${suggestion("rm", id)}.`;
     return { kind: "missing_file", id, message };
   });
 }

@@ -1,6 +1,7 @@
 import { describeDeadlock, findCycles } from "../../graph/cycles.ts";
 import { graphOfTasks, pendingLinksOf } from "../../graph/graph.ts";
 import { isFinished } from "../../model/task.ts";
+import { suggestion } from "../../model/text.ts";
 import { openAttemptAt } from "../../store/attempts.ts";
 import { allOutlines } from "../../store/queries.ts";
 import { expiredLeases, statesWithoutFiles } from "../../store/state.ts";
@@ -25,17 +26,17 @@ export function badLinks({ db }: Workspace): Diagnosis[] {
   const graph = graphOfTasks(tasks);
   const unfinished = tasks.filter(({ status }) => !isFinished(status));
   const dangling = unfinished.flatMap(({ id, parent, dependsOn }) => {
-    const link = (to: string, how: string, cure: string): Diagnosis | [] =>
+    const link = (to: string, how: string, ...cure: string[]): Diagnosis | [] =>
       graph.nodes.has(to)
         ? []
         : {
             kind: "dangling_link",
             id,
-            message: `${id} ${how} ${to}, which does not exist. "coppice ${cure}" drops the link.`,
+            message: `${id} ${how} ${to}, which does not exist. ${suggestion(...cure)} drops the link.`,
           };
     return [
-      parent === null ? [] : link(parent, "is under", `edit ${id} --no-parent`),
-      ...dependsOn.map((blocker) => link(blocker, "waits for", `dep rm ${id} ${blocker}`)),
+      parent === null ? [] : link(parent, "is under", "edit", id, "--no-parent"),
+      ...dependsOn.map((blocker) => link(blocker, "waits for", "dep", "rm", id, blocker)),
     ].flat();
   });
   const cycles = findCycles(
@@ -67,7 +68,7 @@ export function staleLeases(workspace: Workspace): Diagnosis[] {
       ({ id }): Diagnosis => ({
         kind: "stale_lease",
         id,
-        message: `${id} is in progress with no lease to run out. If nobody has it, run "coppice release ${id}".`,
+        message: `${id} is in progress with no lease to run out. If nobody has it, run ${suggestion("release", id)}.`,
       }),
     );
   return [...expired, ...endless];
