@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type GitResult, tryGit } from "../git/git.ts";
 import { CoppiceError } from "../model/errors.ts";
-import { BRANCH_FOLDER } from "../run/branches.ts";
+import { BRANCH_FOLDER, deleteRef } from "../run/branches.ts";
 import { QUIETLY } from "../run/local/worktree.ts";
 
 const RETRY_WAITS_MS = [500, 2000, 8000];
@@ -49,7 +49,7 @@ export class Remote {
   async move(branch: string, from: string, to: string): Promise<boolean> {
     const ref = `refs/heads/${branch}`;
     const result = await this.#git([...PUSH, `--force-with-lease=${ref}:${from}`], [`${to}:${ref}`]);
-    await tryGit(this.#root, [...QUIETLY, "update-ref", "-d", `refs/remotes/${this.name}/${branch}`]);
+    await deleteRef(this.#root, `refs/remotes/${this.name}/${branch}`);
     return !isOutdated(result) && this.#require(result).ok;
   }
 

@@ -40,6 +40,10 @@ export async function pruneBranches({ db, root }: Workspace): Promise<Attempt[]>
   return unlanded;
 }
 
+export async function deleteRef(root: string, ref: string): Promise<void> {
+  await tryGit(root, [...QUIETLY, "update-ref", "-d", ref]);
+}
+
 async function readTips(root: string): Promise<Map<string | undefined, string | undefined>> {
   const lines = await git(root, [
     "for-each-ref",

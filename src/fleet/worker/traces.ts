@@ -4,7 +4,7 @@ import { endAgent, identify, isAlive } from "../../agents/processes.ts";
 import { tryGit } from "../../git/git.ts";
 import { listWorktreesAsync, type Repository } from "../../git/repository.ts";
 import type { ProcessIdentity } from "../../model/process.ts";
-import { BRANCH_FOLDER } from "../../run/branches.ts";
+import { BRANCH_FOLDER, deleteRef } from "../../run/branches.ts";
 import type { ProcessLedger } from "../../run/local/commands.ts";
 import { removeRunFolder } from "../../run/local/run-folder.ts";
 import { saveWork } from "../../run/local/saved-work.ts";
@@ -59,7 +59,7 @@ export async function clearUpAfterWorkers(repository: Repository, settings: Sett
 }
 
 export async function deleteBranch(root: string, branch: string): Promise<void> {
-  await tryGit(root, [...QUIETLY, "update-ref", "-d", `refs/heads/${branch}`]);
+  await deleteRef(root, `refs/heads/${branch}`);
 }
 
 export async function rememberBase(root: string, commit: string): Promise<void> {
@@ -67,7 +67,7 @@ export async function rememberBase(root: string, commit: string): Promise<void> 
 }
 
 export async function forgetBase(root: string): Promise<void> {
-  await tryGit(root, [...QUIETLY, "update-ref", "-d", LAST_BASE]);
+  await deleteRef(root, LAST_BASE);
 }
 
 async function salvage(root: string, folder: string, settings: Settings): Promise<string[]> {
