@@ -6,7 +6,7 @@ import { CLI, exec, report, scratch } from "./support.ts";
 
 const SLOTS = 4;
 /** More than there are slots, so that a worker finds its next job waiting. */
-const JOBS = ["-j", "50"];
+const JOBS = 50;
 const MINUTES_PER_ATTEMPT = 5;
 
 export async function run(): Promise<void> {
@@ -20,8 +20,8 @@ export async function run(): Promise<void> {
 }
 
 async function speedUp(url: string): Promise<void> {
-  const one = await secondsFor(url, independent(96, 5), 1, ...JOBS);
-  const four = await secondsFor(url, independent(96, 5), 4, ...JOBS);
+  const one = await secondsFor(url, independent(96, 5), 1);
+  const four = await secondsFor(url, independent(96, 5), 4);
   report("96 tasks of 5 s on 1 worker", one, " s");
   report("96 tasks of 5 s on 4 workers", four, " s");
   report("4 workers, faster than 1", one / four, "x", { atLeast: 3.2 });
@@ -30,7 +30,7 @@ async function speedUp(url: string): Promise<void> {
 /** The agents take no time, so what is left is the pace of the queue, the remote and the merge queue. */
 async function landingRate(url: string): Promise<void> {
   for (const check of ["true", "sleep 10"]) {
-    const perMinute = (300 * 60) / (await secondsFor(url, independent(300, 0), 4, ...JOBS, "--verify", check));
+    const perMinute = (300 * 60) / (await secondsFor(url, independent(300, 0), 4, "--verify", check));
     report(`Landed a minute, checked by "${check}"`, perMinute, "");
     report(`  enough for agents that take ${MINUTES_PER_ATTEMPT} minutes a task`, perMinute * MINUTES_PER_ATTEMPT, "");
   }
@@ -43,9 +43,10 @@ async function secondsFor(url: string, tasks: Sleeper[], workers: number, ...fla
   exec(dir, "git", "push", "origin", "main");
   const fleet = await Promise.all(Array.from({ length: workers }, () => startWorker(url, remote)));
   try {
+    const args = [CLI, "run", "--queue", url, "-j", `${JOBS}`, ...flags];
     const began = performance.now();
     // Not waited for in step: the database's log must be read meanwhile.
-    const coordinator = spawn(process.execPath, [CLI, "run", "--queue", url, ...flags], { cwd: dir, stdio: "ignore" });
+    const coordinator = spawn(process.execPath, args, { cwd: dir, stdio: "ignore" });
     const [status] = await once(coordinator, "exit");
     if (status !== 0) throw new Error(`The run exited with ${status}.`);
     return (performance.now() - began) / 1000;
