@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import type { Task } from "../src/model/task.ts";
-import { recordedHistory } from "../src/sessions/fork/recorded.ts";
-import { tokenCounter } from "../src/sessions/fork/tokens.ts";
-import { trimHistory } from "../src/sessions/fork/trim.ts";
+import { recordedHistory } from "../src/work/sessions/fork/recorded.ts";
+import { tokenCounter } from "../src/work/sessions/fork/tokens.ts";
+import { trimHistory } from "../src/work/sessions/fork/trim.ts";
 import { CLI, coppice, exec, median, newProject, report, scratch, syntheticBacklog, time } from "./support.ts";
 
 const TASKS = 10_000;

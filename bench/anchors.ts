@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { anchorOn, headOf } from "../src/anchors/create.ts";
-import { findTarget } from "../src/anchors/target.ts";
-import { WorkingTree } from "../src/anchors/working-tree.ts";
+import { anchorOn, headOf } from "../src/tracking/anchors/create.ts";
+import { findTarget } from "../src/tracking/anchors/target.ts";
+import { WorkingTree } from "../src/tracking/anchors/working-tree.ts";
 import { againstNode, coppice, exec, median, newProject, report, time } from "./support.ts";
 
 const [FILES, FUNCTIONS, ANCHORS_PER_FILE] = [200, 25, 5];

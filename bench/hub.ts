@@ -1,9 +1,9 @@
 import { cpSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { languageOf } from "../src/anchors/syntax/languages.ts";
-import { parse } from "../src/anchors/syntax/parser.ts";
-import { splitNul } from "../src/git/git.ts";
 import { LIMITS } from "../src/model/limits.ts";
+import { splitNul } from "../src/platform/git/git.ts";
+import { languageOf } from "../src/tracking/anchors/syntax/languages.ts";
+import { parse } from "../src/tracking/anchors/syntax/parser.ts";
 import { coppice, exec, median, newProject, peakMemory, report, time } from "./support.ts";
 
 const FILES = 5000;

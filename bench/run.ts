@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { graphOfTasks } from "../src/graph/graph.ts";
-import { updateStatus } from "../src/graph/progress.ts";
-import { nextAvailable } from "../src/graph/readiness.ts";
+import { graphOfTasks } from "../src/model/graph/graph.ts";
+import { updateStatus } from "../src/model/graph/progress.ts";
+import { nextAvailable } from "../src/model/graph/readiness.ts";
 import type { Status } from "../src/model/task.ts";
 import { createdAt, independent, projectOf, SLEEP, type Sleeper } from "./sleepers.ts";
 import { coppice, exec, median, newProject, peakMemory, report, time } from "./support.ts";

@@ -15,7 +15,7 @@ const shared = { platform: "node", target: "node20.19" } as const;
 async function buildNodeEntries(): Promise<Metafile> {
   const { outputFiles, metafile } = await build({
     ...shared,
-    entryPoints: { main: "src/cli/main.ts", index: "src/index.ts" },
+    entryPoints: { main: "src/hosts/cli/main.ts", index: "src/hosts/library/index.ts" },
     outdir: "dist",
     outExtension: { ".js": ".cjs" },
     external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
@@ -44,14 +44,20 @@ async function buildNodeEntries(): Promise<Metafile> {
 }
 
 async function buildLauncher(): Promise<void> {
-  await build({ ...shared, entryPoints: ["src/cli/launch.ts"], outfile: "dist/cli.cjs", bundle: true, format: "cjs" });
+  await build({
+    ...shared,
+    entryPoints: ["src/hosts/cli/launch.ts"],
+    outfile: "dist/cli.cjs",
+    bundle: true,
+    format: "cjs",
+  });
 }
 
 /** OpenCode's own runtime loads this, so it is one ES module that shares nothing with the command. */
 async function buildOpenCodePlugin(): Promise<Metafile> {
   const { metafile } = await build({
     ...shared,
-    entryPoints: { opencode: "src/opencode/plugin.ts" },
+    entryPoints: { opencode: "src/hosts/opencode/plugin.ts" },
     outdir: "dist",
     external: Object.keys(manifest.dependencies),
     bundle: true,
@@ -66,7 +72,7 @@ async function buildOpenCodePlugin(): Promise<Metafile> {
 /** The board's page is one script and one style sheet, which its server reads from beside itself. */
 async function buildBoardPage(): Promise<Metafile> {
   const { metafile } = await build({
-    entryPoints: { page: "src/board/page/main.tsx" },
+    entryPoints: { page: "src/hosts/board/page/main.tsx" },
     outdir: "dist/board",
     target: ["chrome123", "firefox125", "safari17.5"],
     bundle: true,

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { BYTECODE_SUFFIX } from "../src/cli/bytecode.ts";
+import { BYTECODE_SUFFIX } from "../src/hosts/cli/bytecode.ts";
 
 /** Runs the command, and then saves what V8 has compiled of each chunk. That includes what earlier runs saved. */
 const RECORDER = `

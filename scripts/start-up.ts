@@ -2,7 +2,7 @@ import { relative, resolve } from "node:path";
 import type { Plugin } from "esbuild";
 
 /** What agents call hundreds of times. */
-const EVERYDAY = ["list", "show", "write", "lifecycle"].map((name) => resolve(`src/cli/commands/${name}.ts`));
+const EVERYDAY = ["list", "show", "write", "lifecycle"].map((name) => resolve(`src/hosts/cli/commands/${name}.ts`));
 
 /**
  * esbuild makes a chunk for each set of entry points that share some code, which would spread the everyday commands

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Command } from "commander";
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
-import { registerCommands } from "../src/cli/commands/index.ts";
+import { registerCommands } from "../src/hosts/cli/commands/index.ts";
 import { CLI, gitRepo, project, Repo, scratch } from "./support/repo.ts";
 
 const file = (id) => `.coppice/tasks/${id}.md`;

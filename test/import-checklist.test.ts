@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readyTasks } from "../src/tasks/read.ts";
+import { readyTasks } from "../src/tracking/tasks/read.ts";
 import { importer, remarksOf, waits } from "./support/import.ts";
 import { SAMPLES } from "./support/import-samples.ts";
 

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { READERS } from "../src/importers/formats.ts";
-import { ForeignRecord } from "../src/importers/record.ts";
-import { Remarks } from "../src/importers/remarks.ts";
 import { CoppiceError } from "../src/model/errors.ts";
+import { READERS } from "../src/tracking/importers/formats.ts";
+import { ForeignRecord } from "../src/tracking/importers/record.ts";
+import { Remarks } from "../src/tracking/importers/remarks.ts";
 import { importer, jsonLines, remarksOf, waits } from "./support/import.ts";
 import { SAMPLES } from "./support/import-samples.ts";
 

@@ -1,9 +1,9 @@
 import { cpSync, mkdirSync, readdirSync, renameSync, watch, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { findCycles } from "../src/graph/cycles.ts";
-import { graphOfTasks, linksOf } from "../src/graph/graph.ts";
-import { breakDeadlocks } from "../src/importers/deadlocks.ts";
+import { findCycles } from "../src/model/graph/cycles.ts";
+import { graphOfTasks, linksOf } from "../src/model/graph/graph.ts";
+import { breakDeadlocks } from "../src/tracking/importers/deadlocks.ts";
 import { importer, jsonLines, remarksOf, waits } from "./support/import.ts";
 import { SAMPLES } from "./support/import-samples.ts";
 import { project, scratch } from "./support/repo.ts";

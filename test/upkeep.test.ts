@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Database } from "../src/store/database.ts";
-import { MIGRATIONS } from "../src/store/schema.ts";
+import { Database } from "../src/platform/store/database.ts";
+import { MIGRATIONS } from "../src/platform/store/schema.ts";
 import { project } from "./support/repo.ts";
 
 const DATABASE = ".git/coppice/state.db";

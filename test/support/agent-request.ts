@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { mergeEntries } from "../../src/agents/transcript.ts";
+import { mergeEntries } from "../../src/platform/agents/transcript.ts";
 import { scratch } from "./repo.ts";
 
 /** Starts a turn. `seen` resolves with the first event from then on that matches. */

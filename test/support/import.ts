@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
-import { importPath } from "../../src/importers/import.ts";
-import { exportTasks } from "../../src/tasks/read.ts";
-import { openWorkspace } from "../../src/tasks/workspace.ts";
+import { importPath } from "../../src/tracking/importers/import.ts";
+import { openWorkspace } from "../../src/tracking/sync/open.ts";
+import { exportTasks } from "../../src/tracking/tasks/read.ts";
 import { Repo, scratch } from "./repo.ts";
 
 /** A project that imports in this process, which is many times quicker than starting the command. */

@@ -1,8 +1,8 @@
 import { onTestFinished } from "vitest";
-import { addTask } from "../../src/tasks/add.ts";
-import { initProject } from "../../src/tasks/init.ts";
-import { showTask } from "../../src/tasks/read.ts";
-import { openWorkspace } from "../../src/tasks/workspace.ts";
+import { openWorkspace } from "../../src/tracking/sync/open.ts";
+import { addTask } from "../../src/tracking/tasks/add.ts";
+import { initProject } from "../../src/tracking/tasks/init.ts";
+import { showTask } from "../../src/tracking/tasks/read.ts";
 import { gitRepo } from "./repo.ts";
 
 /** A project opened in this process, with the warnings that it has given. */

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
-import { editTask } from "../../../src/tasks/edit.ts";
-import { transition } from "../../../src/tasks/lifecycle.ts";
-import { openTracker } from "../../../src/trackers/open.ts";
+import { editTask } from "../../../src/tracking/tasks/edit.ts";
+import { transition } from "../../../src/tracking/tasks/lifecycle.ts";
+import { openTracker } from "../../../src/tracking/trackers/open.ts";
 import { gitRepo, Repo, scratch } from "../repo.ts";
 import { summaryOf } from "../run.ts";
 import { openIn } from "../workspace.ts";

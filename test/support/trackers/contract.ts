@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { buildGraph } from "../../../src/graph/graph.ts";
-import { nextAvailable } from "../../../src/graph/readiness.ts";
+import { buildGraph } from "../../../src/model/graph/graph.ts";
+import { nextAvailable } from "../../../src/model/graph/readiness.ts";
 import { STATUSES } from "../../../src/model/task.ts";
 import { gate, landedIds, summaryOf } from "../run.ts";
 import { scriptedAgent } from "../scripted-agent.ts";

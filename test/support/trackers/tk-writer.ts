@@ -1,7 +1,7 @@
 // Says when it is ready, and then adds as many keys to a ticket's data as it is told to.
 import { once } from "node:events";
-import { openWorkspace } from "../../../src/tasks/workspace.ts";
-import { TkTracker } from "../../../src/trackers/tk/tracker.ts";
+import { openWorkspace } from "../../../src/tracking/sync/open.ts";
+import { TkTracker } from "../../../src/tracking/trackers/tk/tracker.ts";
 
 const [cwd, id] = process.argv.slice(2);
 const tracker = new TkTracker(await openWorkspace({ cwd }));

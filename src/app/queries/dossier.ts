@@ -1,0 +1,62 @@
+import { describeDeadlock } from "../../model/graph/cycles.ts";
+import { explain } from "../../model/graph/explain.ts";
+import { ancestorsOf } from "../../model/graph/links.ts";
+import { type Hold, holdsOn } from "../../model/graph/readiness.ts";
+import type { TaskDetail } from "../../model/task.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
+import { attemptsAt } from "../../platform/store/attempts.ts";
+import { childrenOf, dependentsOf } from "../../platform/store/queries.ts";
+import { findTask, storedLinks } from "../../tracking/tasks/freshness.ts";
+import { detailOf, taskOf } from "../../tracking/tasks/read.ts";
+import { revisionOf } from "../../tracking/tasks/revision.ts";
+import { remainingWork } from "../../tracking/tasks/snapshots.ts";
+import { type AttemptSummary, summaryOf } from "./attempts.ts";
+import { type Card, cardsOf } from "./cards.ts";
+import { catchUp } from "./watch.ts";
+
+const MOST_RELATED = 200;
+const MOST_CAUSES = 10;
+
+/** A task with all that is around it. */
+export interface Dossier {
+  task: Card & TaskDetail;
+  revision: string;
+  /** Outermost first. */
+  ancestors: string[];
+  children: string[];
+  dependents: string[];
+  /** What keeps it from being ready, and what that comes down to further along the chain. */
+  why: { holds: Hold[]; causes: string[]; deadlocks: string[] };
+  attempts: AttemptSummary[];
+  /** For the ids above and the task's dependencies. One that does not exist has none. */
+  cards: Card[];
+}
+
+export function dossierOf(workspace: Workspace, reference: string): Dossier {
+  const { db } = workspace;
+  const id = findTask(workspace, reference);
+  catchUp(workspace);
+  const detail = detailOf(workspace, taskOf(workspace, id));
+  const [card] = cardsOf(workspace, [id]) as [Card];
+  const ancestors = ancestorsOf(storedLinks(workspace), id).reverse();
+  const [children, dependents] = [childrenOf(db, id), dependentsOf(db, id)];
+  const why = card.standing === "waiting" ? whyItWaits(workspace, id) : { holds: [], causes: [], deadlocks: [] };
+  const related = [ancestors, children, dependents, detail.dependsOn, why.holds.map(({ by }) => by), why.causes];
+  return {
+    ...{ task: { ...detail, ...card }, revision: revisionOf(workspace, id), ancestors, children, dependents, why },
+    attempts: attemptsAt(db, id).map((attempt) => summaryOf(workspace, attempt)),
+    cards: cardsOf(workspace, [...new Set(related.flatMap((ids) => ids.slice(0, MOST_RELATED)))]),
+  };
+}
+
+function whyItWaits(workspace: Workspace, id: string): Dossier["why"] {
+  const graph = remainingWork(workspace);
+  const { causes, cycles } = explain(graph, id);
+  const holds = holdsOn(graph, id);
+  const named = new Set(holds.map(({ by }) => by));
+  return {
+    holds,
+    causes: causes.filter((cause) => !named.has(cause)).slice(0, MOST_CAUSES),
+    deadlocks: cycles.slice(0, MOST_CAUSES).map(describeDeadlock),
+  };
+}

@@ -1,0 +1,80 @@
+import { type Attempt, totalUsage, type Usage } from "../../model/attempt.ts";
+import { type HistoryEntry, isoTime } from "../../model/task.ts";
+import { mergeEntries, readTranscript, type TranscriptEntry } from "../../platform/agents/transcript.ts";
+import { readCheckOutput, readDiff, transcriptPath } from "../../platform/project/attempt-files.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
+import { attemptsAt } from "../../platform/store/attempts.ts";
+import { eventsOf, latestEvents, type TaskEvent } from "../../platform/store/state.ts";
+import { resolveId } from "../../tracking/tasks/freshness.ts";
+import { expireLeases } from "../../tracking/tasks/status-change.ts";
+
+export interface LogEntry extends HistoryEntry {
+  task: string;
+}
+
+/** An attempt as scripts and people see it. */
+export interface AttemptRecord extends Pick<Attempt, "id" | "number" | "role" | "stage" | "usage"> {
+  agent: string | null;
+  worker: string | null;
+  outcome: NonNullable<Attempt["outcome"]> | null;
+  detail: string | null;
+  branch: string | null;
+  /** The commit on the target. */
+  landed: string | null;
+  startedAt: string;
+  endedAt: string | null;
+  transcript: TranscriptEntry[];
+  diff: string | null;
+  check: string | null;
+}
+
+export interface TaskLog {
+  task: string;
+  /** With the notes. Empty for a task in another tracker. */
+  history: LogEntry[];
+  attempts: AttemptRecord[];
+  usage: Usage;
+}
+
+/** The last things that happened to any task, oldest first. */
+export function recentHistory(workspace: Workspace, limit: number): LogEntry[] {
+  expireLeases(workspace);
+  return latestEvents(workspace.db, limit).map(toEntry);
+}
+
+/** Attempts are recorded here whichever tracker has the task, so its id there works too. */
+export function loggedTask(workspace: Workspace, reference: string): string {
+  return attemptsAt(workspace.db, reference.trim()).length > 0 ? reference.trim() : resolveId(workspace, reference);
+}
+
+/** All that is recorded of a task, or with `number` of that attempt and its reviews. */
+export async function taskLog(workspace: Workspace, reference: string, number?: number): Promise<TaskLog> {
+  const task = loggedTask(workspace, reference);
+  expireLeases(workspace);
+  const attempts = attemptsAt(workspace.db, task).filter((attempt) => (number ?? attempt.number) === attempt.number);
+  const records: AttemptRecord[] = [];
+  for (const attempt of attempts) records.push(await recordOf(workspace, attempt));
+  return {
+    task,
+    history: eventsOf(workspace.db, task).map(toEntry),
+    attempts: records,
+    usage: totalUsage(attempts.map(({ usage }) => usage)),
+  };
+}
+
+async function recordOf(workspace: Workspace, attempt: Attempt): Promise<AttemptRecord> {
+  const { id, number, role, stage, usage, startedAt, endedAt } = attempt;
+  const { agent = null, worker = null, outcome = null, detail = null, branch = null, landed = null } = attempt;
+  return {
+    ...{ id, number, role, agent, worker, stage, outcome, detail, branch, landed, usage },
+    startedAt: isoTime(startedAt),
+    endedAt: endedAt === undefined ? null : isoTime(endedAt),
+    transcript: mergeEntries(readTranscript(transcriptPath(workspace, id)).entries),
+    diff: await readDiff(workspace, attempt),
+    check: readCheckOutput(workspace, attempt),
+  };
+}
+
+function toEntry({ task, at, actor, event, from, to, message }: TaskEvent): LogEntry {
+  return { task, at: isoTime(at), actor, event, from, to, message };
+}

@@ -1,0 +1,67 @@
+import type { FleetWorker, Stage } from "../../model/attempt.ts";
+import { graphOfTasks } from "../../model/graph/graph.ts";
+import { type Progress, progressByParent } from "../../model/graph/outline.ts";
+import { isFinished, isoTime, STATUSES, type Status, type Task } from "../../model/task.ts";
+import { isAlive } from "../../platform/process/processes.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
+import { openAttempts } from "../../platform/store/attempts.ts";
+import { allOutlines, statusCounts, tasksById } from "../../platform/store/queries.ts";
+import { openRuns } from "../../platform/store/runs.ts";
+import { selectTasks } from "../../platform/store/task-lists.ts";
+import { readyIds } from "../../tracking/tasks/read.ts";
+
+export interface RunOverview {
+  id: string;
+  /** `dead` is a run that was killed. The next one takes over its work. */
+  state: "running" | "paused" | "dead";
+  target: string;
+  startedAt: string;
+  attempts: { task: string; title: string; number: number; stage: Stage; worker?: string }[];
+}
+
+export interface Overview {
+  counts: Record<Status | "ready", number>;
+  /** The best few ready tasks. */
+  next: Task[];
+  inProgress: Task[];
+  /** In review, blocked or failed: nothing happens to these until someone decides. */
+  needsAttention: Task[];
+  /** The unfinished ones. */
+  projects: (Task & { progress: Progress })[];
+  runs: RunOverview[];
+  /** Present when there is a queue to have any. */
+  workers?: FleetWorker[];
+}
+
+const NEXT_FEW = 5;
+
+export function overview(workspace: Workspace): Overview {
+  const { db } = workspace;
+  const ready = readyIds(workspace);
+  const counted = statusCounts(db);
+  const counts = Object.fromEntries(STATUSES.map((status) => [status, counted[status] ?? 0])) as Record<Status, number>;
+  const projects = selectTasks(db, { kinds: ["project"], statuses: STATUSES.filter((status) => !isFinished(status)) });
+  const progress = progressByParent(graphOfTasks(projects.length > 0 ? allOutlines(db) : []));
+  return {
+    counts: { ...counts, ready: ready.length },
+    next: tasksById(db, ready.slice(0, NEXT_FEW)),
+    inProgress: selectTasks(db, { statuses: ["in_progress"] }),
+    needsAttention: selectTasks(db, { statuses: ["review", "blocked", "failed"] }),
+    projects: projects.map((task) => ({ ...task, progress: progress.get(task.id) ?? { finished: 0, total: 0 } })),
+    runs: runsUnderWay(workspace),
+    workers: openRuns(db).find(({ workers, process }) => workers && isAlive(process))?.workers,
+  };
+}
+
+export function runsUnderWay({ db }: Workspace): RunOverview[] {
+  const attempts = openAttempts(db);
+  return openRuns(db).map(({ id, process, paused, target, startedAt }) => ({
+    id,
+    state: !isAlive(process) ? "dead" : paused ? "paused" : "running",
+    target,
+    startedAt: isoTime(startedAt),
+    attempts: attempts
+      .filter(({ run }) => run === id)
+      .map(({ task, title, number, stage, worker }) => ({ task, title, number, stage, worker })),
+  }));
+}

@@ -1,0 +1,45 @@
+import { basename } from "node:path";
+import { isFinished, STATUSES } from "../../model/task.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
+import { namesInUse } from "../../platform/store/queries.ts";
+import { scheduledKnots } from "../../platform/store/schedule.ts";
+import { selectRows } from "../../platform/store/task-lists.ts";
+import { fileProblems } from "../../tracking/tasks/freshness.ts";
+import { runsUnderWay } from "./overview.ts";
+import { submissions } from "./reviews.ts";
+import { liveSessions } from "./sessions.ts";
+
+const MOST_NAMES = 200;
+
+export interface ProjectSummary {
+  name: string;
+  /** How many agents are at work. */
+  working: number;
+  /** How many background sessions are. */
+  sessions: number;
+  /** How many submissions wait for a person. */
+  toReview: number;
+  /** Broken files, cycles and links to nothing. */
+  problems: string[];
+  labels: string[];
+  assignees: string[];
+  /** The unfinished ones. */
+  projects: { id: string; title: string }[];
+}
+
+export function projectSummary(workspace: Workspace): ProjectSummary {
+  const { db, root } = workspace;
+  const toReview = submissions(workspace, MOST_NAMES).filter(({ attempt }) => !attempt?.live).length;
+  const attempts = runsUnderWay(workspace).flatMap(({ state, attempts }) => (state === "dead" ? [] : attempts));
+  const statuses = STATUSES.filter((status) => !isFinished(status));
+  const projects = selectRows(db, { kinds: ["project"], statuses, limit: MOST_NAMES });
+  return {
+    name: basename(root),
+    working: attempts.filter(({ stage }) => stage === "working").length,
+    sessions: liveSessions(workspace),
+    toReview,
+    problems: [...fileProblems(workspace), ...(scheduledKnots(db) ?? [])],
+    ...namesInUse(db, MOST_NAMES),
+    projects: projects.map(({ id, title }) => ({ id, title })),
+  };
+}

@@ -1,0 +1,35 @@
+import { NATIVE } from "../../model/attempt.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
+import { openAttempts } from "../../platform/store/attempts.ts";
+import { selectIds } from "../../platform/store/task-lists.ts";
+import { type AttemptSummary, summaryOf } from "./attempts.ts";
+import { cardsOf } from "./cards.ts";
+import { catchUp } from "./watch.ts";
+
+/** One thing to accept or reject. */
+export interface Submission {
+  /** The task to name in the verdict. */
+  id: string;
+  title: string;
+  /** False for a task in another tracker, of which only the attempt is known here. */
+  native: boolean;
+  /** Null when a person or an agent submitted the task outside a run. */
+  attempt: AttemptSummary | null;
+}
+
+/** The tasks of a section share one piece of work, so they are listed once. */
+export function submissions(workspace: Workspace, limit: number): Submission[] {
+  const { db } = workspace;
+  catchUp(workspace);
+  const byWork = new Map<string, Submission>();
+  for (const { id, title, attempt } of cardsOf(workspace, selectIds(db, { statuses: ["review"], limit }))) {
+    const shown = attempt && attempt.tasks.length > 1 ? attempt.title : title;
+    if (!byWork.has(attempt?.id ?? id)) byWork.set(attempt?.id ?? id, { id, title: shown, native: true, attempt });
+  }
+  const tracked = openAttempts(db)
+    .filter(
+      ({ source, role, stage }) => source !== NATIVE && role === "work" && stage !== "queued" && stage !== "working",
+    )
+    .map((work) => ({ id: work.task, title: work.title, native: false, attempt: summaryOf(workspace, work) }));
+  return [...byWork.values(), ...tracked].slice(0, limit);
+}

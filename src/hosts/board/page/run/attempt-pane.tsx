@@ -1,0 +1,74 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { NATIVE } from "../../../../model/attempt.ts";
+import { Problem, Scroller, Segments } from "../parts/basics.tsx";
+import { Diff } from "../parts/code.tsx";
+import { cost, sentenceCase, tokens } from "../parts/words.ts";
+import { type Output, useRead } from "../state/api.ts";
+import { href } from "../state/route.ts";
+import { AttemptState, attemptName, timeTaken } from "./attempt-state.tsx";
+import { Transcript } from "./transcript.tsx";
+
+const TABS = { transcript: "Transcript", diff: "Diff", check: "Check" };
+
+export function AttemptPane({ id }: { id: string }): JSX.Element {
+  const { data: attempt, error } = useRead("attempt", { id });
+  const [tab, setTab] = useState<keyof typeof TABS>("transcript");
+  if (!attempt) return <Problem error={error} />;
+  const { title, task, source, diff, check, detail, verify, live, stage, outcome } = attempt;
+  const gist = detail?.trim().split("\n", 1)[0];
+
+  return (
+    <div class="pane">
+      <div class="pane-head">
+        <div class="grow">
+          <h2>
+            {source === NATIVE ? <a href={href({ task })}>{title}</a> : title} <AttemptState attempt={attempt} />
+          </h2>
+          <p class="quiet">{factsOf(attempt)}</p>
+        </div>
+        {!live && !outcome && stage !== "working" && stage !== "queued" && (
+          <a class="button primary" href={href({ id: task }, "review")}>
+            Review
+          </a>
+        )}
+        <Segments label="Show" options={TABS} value={tab} onChange={setTab} />
+      </div>
+      <Scroller key={tab} label={TABS[tab]} class="pane-body">
+        {tab === "transcript" && gist && outcome && (
+          <p class="notice">
+            <b>{sentenceCase(outcome)}.</b> {detail?.trim() === check?.trim() ? gist : detail}
+          </p>
+        )}
+        {tab === "transcript" && <Transcript of="attempt" id={id} isLive={live && stage === "working"} />}
+        {tab === "diff" &&
+          (diff ? (
+            <Diff text={diff} />
+          ) : (
+            <p class="quiet">{live ? "The diff shows once the agent has finished." : "There is no change."}</p>
+          ))}
+        {tab === "check" && verify && <code class="quiet">$ {verify}</code>}
+        {tab === "check" &&
+          (check ? (
+            <pre class="output">{check.trimEnd()}</pre>
+          ) : (
+            <p class="quiet">{verify ? "The check has not run on this attempt." : "No check is configured."}</p>
+          ))}
+      </Scroller>
+    </div>
+  );
+}
+
+export function factsOf(attempt: Output<"attempt">): string {
+  const { agent, worker, usage, landed } = attempt;
+  const facts = [
+    attemptName(attempt),
+    agent,
+    worker,
+    timeTaken(attempt),
+    tokens(usage),
+    cost(usage),
+    landed && `commit ${landed.slice(0, 10)}`,
+  ];
+  return facts.filter(Boolean).join(" · ");
+}

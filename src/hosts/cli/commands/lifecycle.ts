@@ -1,0 +1,93 @@
+import type { Command } from "commander";
+import { parseDuration } from "../../../model/duration.ts";
+import { oneLine } from "../../../model/text.ts";
+import { claimNext, claimTask } from "../../../tracking/tasks/claim.ts";
+import type { LifecycleVerb, TransitionOptions } from "../../../tracking/tasks/lifecycle.ts";
+import { moveTasks } from "../../../work/attempts/verdicts.ts";
+import { type Context, flag, inProject, literalText, several, subcommand } from "../command.ts";
+import { interruptibly } from "../interrupt.ts";
+import { changeLine, reportChange } from "../views/change.ts";
+
+const VERBS: Record<LifecycleVerb, { help: string; message: string; past: string; example: string }> = {
+  release: { help: "give a claimed task back", message: "why", past: "Released", example: "Out of time" },
+  submit: {
+    help: "hand in a claimed task for review",
+    message: "what was done",
+    past: "Submitted",
+    example: "Added the check",
+  },
+  accept: {
+    help: "accept a submitted task, checking and landing its work if a run left any",
+    message: "a remark",
+    past: "Accepted",
+    example: "Looks right",
+  },
+  reject: { help: "send a submitted task back", message: "the feedback", past: "Rejected", example: "It needs a test" },
+  done: { help: "finish a task", message: "the resolution", past: "Finished", example: "Fixed in the parser" },
+  block: { help: "set a task aside", message: "the reason", past: "Blocked", example: "Waiting for an API key" },
+  fail: { help: "give a task up as failed", message: "the reason", past: "Failed", example: "Cannot reproduce" },
+  cancel: { help: "call off a task and all under it", message: "the reason", past: "Cancelled", example: "Not needed" },
+  reopen: {
+    help: "open a finished, blocked or failed task again",
+    message: "why",
+    past: "Reopened",
+    example: "It came back",
+  },
+};
+
+interface ClaimFlags {
+  lease?: number;
+  message?: string;
+  under?: string;
+  label?: string[];
+}
+
+export function register(program: Command): void {
+  subcommand(
+    program,
+    "claim [id]",
+    "take a task, or the best ready one; claim again to renew",
+    "claim",
+    "claim t-4k9x --lease 2h",
+  )
+    .option("--lease <time>", "how long the claim lasts (default: 30m)", flag(parseDuration))
+    .option("--under <id>", "with no id, choose among this task's descendants")
+    .option("--label <label>", "with no id, choose among tasks with this label", several(String))
+    .option("-m, --message <text>", "a remark for the history")
+    .action(inProject(claim));
+
+  for (const [verb, { help, message, example }] of Object.entries(VERBS)) {
+    subcommand(program, `${verb} <id...>`, help, `${verb} t-4k9x -m "${example}"`)
+      .option("-m, --message <text>", message, literalText)
+      .option("--force", "even if someone else holds it, or it has unfinished children")
+      .action(
+        inProject((context, ids: string[], flags: TransitionOptions) =>
+          apply(context, verb as LifecycleVerb, ids, flags),
+        ),
+      );
+  }
+}
+
+function claim({ workspace, out }: Context, id: string | undefined, flags: ClaimFlags): void {
+  const options = { leaseMs: flags.lease, message: flags.message, under: flags.under, labels: flags.label };
+  reportChange(out, "Claimed", id === undefined ? claimNext(workspace, options) : claimTask(workspace, id, options));
+}
+
+async function apply(
+  { workspace, out }: Context,
+  verb: LifecycleVerb,
+  ids: string[],
+  flags: TransitionOptions,
+): Promise<void> {
+  const move = (signal?: AbortSignal) => moveTasks(workspace, ids, verb, { ...flags, signal });
+  const results = await (verb === "accept" ? interruptibly(move) : move());
+  const tasks = results.map(({ task, madeReady }) => ({ ...task, madeReady: madeReady.map(({ id }) => id) }));
+  out.result(tasks.length === 1 ? tasks[0] : tasks, () =>
+    results.flatMap(({ task, closed, madeReady, landed }) => [
+      changeLine(VERBS[verb].past, task),
+      ...(landed ? [`Landed on ${oneLine(landed.target)} as ${landed.commit.slice(0, 10)}.`] : []),
+      ...closed.map((project) => changeLine("Closed", project)),
+      ...madeReady.map((freed) => changeLine("Now ready:", freed)),
+    ]),
+  );
+}

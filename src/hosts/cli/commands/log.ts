@@ -1,0 +1,56 @@
+import type { Command } from "commander";
+import { followTask } from "../../../app/queries/follow.ts";
+import { recentHistory, taskLog } from "../../../app/queries/history.ts";
+import { CoppiceError } from "../../../model/errors.ts";
+import { printable } from "../../../model/text.ts";
+import { type Context, inProject, subcommand, wholeNumber } from "../command.ts";
+import { standing } from "../views/attempt.ts";
+import { attemptHeading, entryText, recentLines, taskLogPage } from "../views/log.ts";
+
+interface LogFlags {
+  limit: number;
+  attempt?: number;
+  follow?: boolean;
+  full?: boolean;
+}
+
+export function register(program: Command): void {
+  subcommand(
+    program,
+    "log [id]",
+    "show recent history, or a task's history with each attempt's transcript, diff and check",
+    "log",
+    "log t-4k9x --follow",
+  )
+    .option("--limit <n>", "with no id, how many entries", wholeNumber(1), 50)
+    .option("--attempt <n>", "only this attempt", wholeNumber(1))
+    .option("-f, --follow", "print the latest attempt as it goes, until it ends")
+    .option("--full", "also prompts, thoughts and all of long output")
+    .action(inProject(log));
+}
+
+async function log(context: Context, id: string | undefined, flags: LogFlags): Promise<void> {
+  const { workspace, out } = context;
+  const { full = false } = flags;
+  if (id === undefined) {
+    if (flags.follow || flags.attempt) throw new CoppiceError("usage", "--follow and --attempt need a task's id.");
+    const entries = recentHistory(workspace, flags.limit);
+    return out.result(entries, () => recentLines(entries));
+  }
+  if (flags.follow) {
+    await follow(context, id, full);
+    if (!out.json) return;
+  }
+  const record = await taskLog(workspace, id, flags.attempt);
+  out.result(record, () => taskLogPage(record, full));
+}
+
+/** With `--json` it only waits, so that standard output holds one value. */
+async function follow({ workspace, out }: Context, id: string, full: boolean): Promise<void> {
+  for await (const event of followTask(workspace, id)) {
+    if (out.json) continue;
+    if (event.type === "begin") out.print(attemptHeading(event.attempt));
+    else if (event.type === "entry") process.stdout.write(entryText(event.entry, full));
+    else out.print(`\n${standing(event.attempt)[0]}\n${printable(event.attempt.detail ?? event.check ?? "").trim()}`);
+  }
+}

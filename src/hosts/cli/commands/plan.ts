@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { buildGraph } from "../../../model/graph/graph.ts";
+import { forestOf } from "../../../model/graph/outline.ts";
+import { oneLine, printable, suggestion } from "../../../model/text.ts";
+import type { AgentEvent } from "../../../platform/agents/agent.ts";
+import { listTasks, taskOf } from "../../../tracking/tasks/read.ts";
+import { openTracker } from "../../../tracking/trackers/open.ts";
+import { planGoal } from "../../../work/sessions/plan.ts";
+import { type Context, inProject, subcommand } from "../command.ts";
+import { interruptibly } from "../interrupt.ts";
+import { readTextFile } from "../text-file.ts";
+import { treeLines, treeOf } from "../views/tree.ts";
+
+/** One word with a folder or a document's ending is meant as a file, and must not be planned as if it were a goal. */
+const FILE_NAME = /^(-|\S*\/\S*|\S+\.(md|txt|rst))$/i;
+
+export function register(program: Command): void {
+  subcommand(
+    program,
+    "plan <goal>",
+    "have an agent break a goal, given as text or a file, into a draft of tasks",
+    'plan "Add search to the API" --agent claude',
+    "plan docs/search.md",
+  )
+    .option("--agent <name>", "claude, codex, gemini, opencode, or one from the settings")
+    .option("--model <name>", "the model, as the agent names it")
+    .action(inProject(plan));
+}
+
+async function plan(
+  { workspace, out }: Context,
+  given: string,
+  flags: { agent?: string; model?: string },
+): Promise<void> {
+  const isFile = FILE_NAME.test(given) || (/\.\w+$/.test(given) && existsSync(resolve(workspace.cwd, given)));
+  const goal = isFile ? readTextFile(workspace.cwd, given) : given;
+  const announced = new Set<string>();
+  const onEvent = (event: AgentEvent) => {
+    if (event.type !== "tool" || !event.title || announced.has(event.id) || out.json) return;
+    announced.add(event.id);
+    process.stderr.write(`> ${oneLine(event.title).slice(0, 100)}\n`);
+  };
+  const { draft, outcome, detail, usage } = await interruptibly((signal) =>
+    planGoal(workspace, goal, { ...flags, signal, onEvent }),
+  );
+
+  const { tracker } = await openTracker(workspace, undefined, draft);
+  const graph = buildGraph(await tracker.getTaskTree(draft));
+  const tasks = listTasks(workspace, { under: draft });
+  const complete = outcome === "finished";
+  out.result({ ...taskOf(workspace, draft), tasks, complete, summary: detail, usage }, () => [
+    ...treeLines(treeOf(graph, forestOf(graph, {}))),
+    "",
+    ...(detail.trim() ? [printable(detail.trim()), ""] : []),
+    `${complete ? "This is a draft" : "The agent did not finish this draft"}. When it is right, run ${suggestion("promote", draft)}.`,
+  ]);
+  if (!complete) process.exitCode = 1;
+}

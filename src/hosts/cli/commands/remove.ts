@@ -1,0 +1,14 @@
+import type { Command } from "commander";
+import { removeTasks } from "../../../tracking/tasks/remove.ts";
+import { inProject, subcommand } from "../command.ts";
+import { reportChanges } from "../views/change.ts";
+
+export function register(program: Command): void {
+  subcommand(program, "rm <id...>", "delete a task that was made by mistake", "rm t-4k9x")
+    .option("--force", "even if someone holds it, or other tasks refer to it; their links are removed")
+    .action(
+      inProject(({ workspace, out }, ids: string[], flags: { force?: boolean }) =>
+        reportChanges(out, "Removed", removeTasks(workspace, ids, flags)),
+      ),
+    );
+}

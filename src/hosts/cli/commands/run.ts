@@ -1,0 +1,126 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { parseDuration } from "../../../model/duration.ts";
+import { plural } from "../../../model/text.ts";
+import { setPaused } from "../../../work/run/control.ts";
+import { previewRun } from "../../../work/run/preview.ts";
+import { type RunOptions, runTasks } from "../../../work/run/start.ts";
+import { type Context, FROM, flag, inProject, nonEmpty, subcommand, wholeNumber } from "../command.ts";
+import { interruptibly } from "../interrupt.ts";
+import { fleetAddress, type QueueFlags, withQueueOptions } from "../queue-flags.ts";
+import { RunProgress } from "../views/run-progress.ts";
+import { previewLines, summaryLines } from "../views/run-summary.ts";
+
+interface RunFlags extends QueueFlags, Pick<RunOptions, "from" | "into" | "exec" | "grouped" | "watch"> {
+  agent?: string;
+  model?: string;
+  verify?: string;
+  jobs?: number;
+  retries?: number;
+  timeout?: number;
+  idleTimeout?: number;
+  budget?: number;
+  review?: true | "agent" | "human";
+  reviewer?: string;
+  pr?: boolean;
+  dryRun?: boolean;
+}
+
+export function register(program: Command): void {
+  const command = subcommand(
+    program,
+    "run [root]",
+    "run agents on whatever is ready, and land the work that passes the check",
+    'run --agent claude --verify "npm test"',
+    'run t-4k9x --agent codex --verify "make check" --into add-search --grouped',
+    'run --from "github:acme/app#12" --agent claude --verify "npm test" --pr',
+    "run --dry-run",
+  )
+    .option("--agent <name>", "claude, codex, gemini, opencode, or one from the settings", nonEmpty)
+    .addOption(
+      new Option("--exec <command>", "a shell command as the agent; the prompt is on its standard input")
+        .argParser(nonEmpty)
+        .conflicts("agent"),
+    )
+    .option("--model <name>", "the model, as the agent names it", nonEmpty)
+    .option("--verify <command>", "must pass before work lands", nonEmpty)
+    .option("-j, --jobs <n>", "how many agents at once (default: by CPUs and memory)", wholeNumber(1, 1000))
+    .option("--retries <n>", "further attempts after one that fails (default: 2)", wholeNumber(0, 100))
+    .option("--into <branch>", "land on this branch, making it if need be (default: the one checked out)", nonEmpty)
+    .addOption(
+      new Option("--pr", "land on a new branch, and deliver it as one pull request on GitHub").conflicts("watch"),
+    )
+    .option("--grouped", "one attempt, check and commit for each section of a plan")
+    .addOption(
+      new Option("--review [by]", "have work approved first, by a second agent or a person").choices([
+        "agent",
+        "human",
+      ]),
+    )
+    .option("--reviewer <name>", "the agent that reviews (default: the one that works)", nonEmpty)
+    .option("--timeout <time>", "the longest that an agent may take (default: 1h)", flag(parseDuration))
+    .option("--idle-timeout <time>", "the longest that an agent may be silent (default: 15m)", flag(parseDuration))
+    .option("--budget <usd>", "stop when agents have reported this much cost", dollars)
+    .option(...FROM)
+    .option("--watch", "stay, and take new tasks as they come")
+    .option("--dry-run", "print the order, the concurrency and the critical path, and change nothing");
+  withQueueOptions(command, "send attempts to workers through this PostgreSQL database").action(inProject(run));
+
+  subcommand(program, "pause", "let the attempts under way finish, and start no more", "pause").action(
+    inProject((context) => pause(context, true)),
+  );
+  subcommand(program, "resume", "let paused runs go on", "resume").action(
+    inProject((context) => pause(context, false)),
+  );
+}
+
+async function run(context: Context, root: string | undefined, flags: RunFlags): Promise<void> {
+  const { from, into, exec, grouped, watch, agent, model, verify, jobs, retries, timeout, idleTimeout } = flags;
+  const reviewer = flags.reviewer === undefined ? undefined : { agent: flags.reviewer };
+  const settings = { agent, model, verify, jobs, retries, timeout, idleTimeout, reviewer };
+  const review = flags.review === true || (reviewer && !flags.review) ? "agent" : flags.review;
+  const options = { root, from, into, exec, grouped, watch, settings, review, budgetUsd: flags.budget } as const;
+  if (!flags.dryRun) {
+    const start = flags.pr ? (await import("../../../work/delivery/run.ts")).runForPullRequest : runTasks;
+    return showRun(context, { ...options, openExecutor: await queueFor(context, flags) }, start);
+  }
+  const preview = await previewRun(context.workspace, options);
+  context.out.result(preview, () => previewLines(preview));
+}
+
+async function queueFor({ out }: Context, flags: RunFlags): Promise<RunOptions["openExecutor"]> {
+  if (flags.queue === undefined) return undefined;
+  if (flags.agent ?? flags.exec ?? flags.model)
+    out.warn("Each worker has its own agent, so --agent, --exec and --model are not used with --queue.");
+  const address = await fleetAddress(flags);
+  const { openQueueExecutor } = await import("../../../work/fleet/coordinator/queue-executor.ts");
+  return (run) => openQueueExecutor(run, address);
+}
+
+/** Runs with progress and a summary, and sets the exit status. */
+export async function showRun(
+  { workspace, out }: Context,
+  options: Omit<RunOptions, "signal" | "onEvent">,
+  start = runTasks,
+): Promise<void> {
+  const progress = new RunProgress(out);
+  const watched = { ...workspace, warn: (message: string) => progress.warn(message) };
+  const summary = await interruptibly((signal) =>
+    start(watched, { ...options, signal, onEvent: (event) => progress.show(event) }),
+  ).finally(() => progress.close());
+  out.result(summary, () => summaryLines(summary));
+  if (!summary.complete) process.exitCode = 1;
+}
+
+function pause({ workspace, out }: Context, paused: boolean): void {
+  const runs = setPaused(workspace, paused).map(({ id }) => id);
+  const count = plural(runs.length, "run");
+  out.result({ runs, paused }, () =>
+    paused ? `Paused ${count}. "coppice resume" lets it go on.` : `Resumed ${count}.`,
+  );
+}
+
+function dollars(value: string): number {
+  const amount = /^\$?(\d+(\.\d+)?|\.\d+)$/.exec(value.trim())?.[1];
+  if (!Number(amount)) throw new InvalidArgumentError("Give an amount in US dollars above 0, such as 5 or 12.50.");
+  return Number(amount);
+}

@@ -1,0 +1,54 @@
+import type { Command } from "commander";
+import { parseDuration } from "../../../model/duration.ts";
+import { oneLine, plural } from "../../../model/text.ts";
+import { doctor } from "../../../tracking/doctor/doctor.ts";
+import type { Finding } from "../../../tracking/doctor/finding.ts";
+import { STATE_BRANCH } from "../../../tracking/sync/state-branch.ts";
+import { syncState } from "../../../tracking/sync/sync.ts";
+import { archiveTasks } from "../../../tracking/tasks/archive.ts";
+import { type Context, flag, inProject, invocation, subcommand } from "../command.ts";
+import { paint } from "../output.ts";
+
+export function register(program: Command): void {
+  subcommand(program, "sync", "share statuses, notes and history with other clones", "sync", "sync --remote upstream")
+    .option("--remote <name>", "the git remote (default: the only one, or origin)")
+    .action(inProject(sync));
+
+  subcommand(program, "doctor", "find what is wrong, and show what --fix would do", "doctor", "doctor --fix")
+    .option("--fix", "make the repairs")
+    .action(async ({ fix }: { fix?: boolean }, command: Command) => {
+      const { out, options } = invocation(command);
+      const findings = await doctor({ ...options, fix });
+      out.result(findings, () => (findings.length > 0 ? findings.flatMap(findingLines) : "Nothing is wrong."));
+    });
+
+  subcommand(program, "archive", "move finished tasks' files to archive/YYYY-MM/", "archive --older-than 30d")
+    .option("--older-than <time>", "only tasks that finished at least this long ago", flag(parseDuration))
+    .option("--dry-run", "show what would move")
+    .action(inProject(archive));
+}
+
+async function sync({ workspace, out }: Context, flags: { remote?: string }): Promise<void> {
+  const result = await syncState(workspace, flags);
+  const { remote, received, sent, disagreements } = result;
+  out.result(result, () => [
+    ...disagreements.map(({ id, message }) => oneLine(`${id}: ${message}`)),
+    remote === null
+      ? `This repository has no remote, so the state is saved only to its own ${STATE_BRANCH} branch.`
+      : `In step with ${remote}: received changes to ${plural(received, "task")}, sent changes to ${sent}.`,
+  ]);
+}
+
+function findingLines({ message, fix, fixed }: Finding): string[] {
+  if (fix === null) return [oneLine(message)];
+  return [oneLine(message), fixed ? paint("green", `  Fixed: ${oneLine(fix)}.`) : `  --fix would ${oneLine(fix)}.`];
+}
+
+function archive({ workspace, out }: Context, { olderThan, dryRun }: { olderThan?: number; dryRun?: boolean }): void {
+  const tasks = archiveTasks(workspace, { olderThanMs: olderThan, dryRun });
+  out.result(tasks, () => {
+    if (tasks.length === 0) return "Nothing to archive.";
+    if (dryRun) return tasks.map(({ id, file }) => oneLine(`Would move ${id} to ${file}`));
+    return `Moved ${plural(tasks.length, "task file")} to ${workspace.folder.path}/archive.`;
+  });
+}

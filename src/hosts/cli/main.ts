@@ -1,0 +1,49 @@
+import { Command, CommanderError } from "commander";
+import manifest from "../../../package.json" with { type: "json" };
+import { CoppiceError, messageOf } from "../../model/errors.ts";
+import { printable, withoutPasswords } from "../../model/text.ts";
+import { preferQuickStart } from "../../tracking/anchors/syntax/parser.ts";
+import { withCommonOptions } from "./command.ts";
+import { registerCommands } from "./commands/index.ts";
+import { tolerateClosedPipes } from "./stdout.ts";
+import { usageError } from "./usage.ts";
+
+const args = process.argv.slice(2);
+
+async function main(): Promise<void> {
+  const relay = process.env.COPPICE_RELAY;
+  // For an agent on a worker, the tasks are on another machine.
+  if (relay && ![undefined, "help", "mcp", "hook"].includes(commandName()))
+    return (await import("./relayed.ts")).runRelayed(relay, args);
+  const program = withCommonOptions(new Command("coppice"))
+    .description(manifest.description)
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  if (commandName() !== "hub") preferQuickStart();
+  await registerCommands(program, commandName());
+  await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
+}
+
+function commandName(): string | undefined {
+  return args.find((arg, index) => !arg.startsWith("-") && !["-C", "--as"].includes(args[index - 1] ?? ""));
+}
+
+function fail(thrown: unknown): void {
+  if (thrown instanceof CommanderError && thrown.exitCode === 0) return;
+  const error = thrown instanceof CommanderError ? usageError(thrown, commandName()) : thrown;
+  const code = error instanceof CoppiceError ? error.code : "internal";
+  const message = withoutPasswords(messageOf(error));
+  if (args.includes("--json")) console.error(JSON.stringify({ error: { code, message } }));
+  else
+    console.error(
+      printable(
+        `error: ${code === "internal" && error instanceof Error ? withoutPasswords(`${error.stack}`) : message}`,
+      ),
+    );
+  process.exitCode = code === "usage" ? 2 : 1;
+}
+
+tolerateClosedPipes();
+main().catch(fail);

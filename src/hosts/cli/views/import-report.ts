@@ -1,0 +1,73 @@
+import { oneLine, plural } from "../../../model/text.ts";
+import { isChecklist } from "../../../tracking/importers/formats.ts";
+import type { ImportReport } from "../../../tracking/importers/import.ts";
+import type { DroppedLink } from "../../../tracking/importers/links.ts";
+import type { BulkProgress } from "../../../tracking/tasks/bulk.ts";
+import { type Output, paint } from "../output.ts";
+
+const MOST_NAMED = 100;
+const LINE_WIDTH = 100;
+const PIPED_STEP = 10_000;
+
+export function importReport(report: ImportReport): string[] {
+  const { format, dryRun, tasks, groups, added, updated, unchanged, dependencies, parents, dropped } = report;
+  const grouped = groups > 0 ? ` in ${plural(groups, "project")}` : "";
+  const statuses = Object.entries(report.statuses).map(([status, count]) => `${count} ${status}`);
+  const lost = (reason: DroppedLink["reason"]) => dropped.filter((link) => link.reason === reason).map(describeLink);
+  return [
+    `${dryRun ? "Would import" : "Imported"} ${plural(tasks, "task")}${grouped} from ${format}: ${added} new, ${updated} updated, ${unchanged} unchanged.`,
+    ...(tasks > 0
+      ? [
+          `${statuses.join(", ")}; ${plural(dependencies, "dependency", "dependencies")}, ${plural(parents, "subtask")}.`,
+        ]
+      : []),
+    ...block("Links dropped because their target is not there", lost("dangling")),
+    ...block("Links dropped because they would deadlock", lost("deadlock")),
+    ...block("Further parents, kept only as information", lost("further_parent")),
+    ...report.remarks.flatMap(({ message, items }) => block(message, items)),
+    "",
+    ...nextSteps(report),
+  ];
+}
+
+/** One line that is rewritten on a terminal, and a line now and then in a pipe. */
+export function importProgress(out: Output): { show(progress: BulkProgress): void; clear(): void } {
+  const { stderr } = process;
+  return {
+    show({ phase, count, total }) {
+      const line = `${phase === "indexing" ? "Importing tasks" : "Writing files"}: ${count} of ${total}`;
+      if (stderr.isTTY) stderr.write(`\r\x1b[K${line}`);
+      else if (!out.json && count % PIPED_STEP === 0) stderr.write(`${line}\n`);
+    },
+    clear() {
+      if (stderr.isTTY) stderr.write("\r\x1b[K");
+    },
+  };
+}
+
+function describeLink({ type, from, to }: DroppedLink): string {
+  return `${from} ${type === "parent" ? "is a child of" : "depends on"} ${to}`;
+}
+
+/** Ids share lines; anything longer gets its own. */
+function block(heading: string, items: string[]): string[] {
+  if (items.length === 0) return [];
+  const lines: string[] = [];
+  const short = items.every((item) => !item.includes(" "));
+  for (const item of items.slice(0, MOST_NAMED).map(oneLine)) {
+    const fits = short && (lines.at(-1)?.length ?? LINE_WIDTH) + item.length < LINE_WIDTH;
+    lines.push(fits ? `${lines.pop()}, ${item}` : `  ${item}`);
+  }
+  if (items.length > MOST_NAMED) lines.push(`  and ${items.length - MOST_NAMED} more, which --json lists`);
+  return ["", paint("yellow", `${oneLine(heading)}${items.length > 1 ? ` (${items.length})` : ""}:`), ...lines];
+}
+
+function nextSteps({ dryRun, root, statuses, format }: ImportReport): string[] {
+  if (dryRun) return ["Nothing was changed. Leave out --dry-run to import."];
+  if (!statuses.open) return ['Nothing is open. "coppice list --all" shows every task.'];
+  if (root === null || !isChecklist(format)) return ['"coppice ready" shows what can start.'];
+  return [
+    `Next: coppice run --grouped ${root}`,
+    "That takes a section at a time. Leave out --grouped to land each task by itself.",
+  ];
+}

@@ -1,0 +1,66 @@
+import { formatDuration } from "../../../model/duration.ts";
+import { oneLine, plural, printable } from "../../../model/text.ts";
+import type { RunPreview } from "../../../work/run/preview.ts";
+import type { RunSummary } from "../../../work/run/summary.ts";
+import { paint } from "../output.ts";
+import { describeUsage } from "./attempt.ts";
+
+const MOST_LISTED = 20;
+
+export function summaryLines(summary: RunSummary): string[] {
+  const { landed, target, checked, attempts, durationMs, stopped, unfinished, unlanded } = summary;
+  const usage = describeUsage(summary.usage);
+  const what = `Landed ${plural(landed.length, "task")} on ${oneLine(target)}${checked || landed.length === 0 ? "" : ", unchecked,"}`;
+  // Those that wait for others come last: what they wait for is the thing to look at.
+  const sorted = unfinished.toSorted((a, b) => Number(a.status === "open") - Number(b.status === "open"));
+  return [
+    "",
+    paint("bold", `${what} in ${formatDuration(durationMs)} (${plural(attempts, "attempt")}${usage && `; ${usage}`}).`),
+    ...(summary.complete ? [paint("green", "Every task is finished.")] : []),
+    ...(summary.pullRequest === undefined ? [] : [`Pull request: ${oneLine(summary.pullRequest?.url ?? "none")}`]),
+    ...(stopped === null ? [] : [`${paint("red", "Stopped early:")} ${printable(stopped)}`]),
+    ...section(
+      "Unfinished",
+      sorted.map((task) => `${name(task)}: ${oneLine(task.reason)}`),
+      MOST_LISTED,
+    ),
+    ...section(
+      "Work that has not landed",
+      unlanded.map((task) => `${oneLine(task.branch)}  ${oneLine(task.title)}`),
+    ),
+    ...(summary.complete && unlanded.length > 0
+      ? ["", 'These branches are kept until you delete them, with "git branch -D BRANCH".']
+      : []),
+    ...(unfinished.some(({ status }) => status === "failed")
+      ? ["", '"coppice log ID" shows the attempts at a task. "coppice reopen ID" lets the next run try again.']
+      : []),
+  ];
+}
+
+export function previewLines({ order, concurrency, criticalPath, stuck }: RunPreview): string[] {
+  const rows = order.map((unit) => {
+    const size = unit.tasks[0] === unit.id ? "" : ` (${plural(unit.tasks.length, "task")})`;
+    return `${`${unit.round}`.padStart(3)}  ${name(unit)}${size}`;
+  });
+  return [
+    paint("bold", `${plural(order.length, "attempt")}, with a concurrency of ${concurrency}.`),
+    ...section("Order, by the earliest round in which each can start", rows),
+    ...section(`Critical path (${plural(criticalPath.length, "task")})`, criticalPath.map(name)),
+    ...section(
+      "Out of reach",
+      stuck.map((task) => `${name(task)}: ${oneLine(task.reason)}`),
+      MOST_LISTED,
+    ),
+  ];
+}
+
+function name({ id, title }: { id: string; title: string }): string {
+  return `${paint("cyan", oneLine(id))}  ${oneLine(title)}`;
+}
+
+function section(heading: string, rows: string[], limit = rows.length): string[] {
+  const more = rows.length > limit ? [`and ${rows.length - limit} more`] : [];
+  return rows.length === 0
+    ? []
+    : ["", paint("bold", `${heading}:`), ...[...rows.slice(0, limit), ...more].map((row) => `  ${row}`)];
+}

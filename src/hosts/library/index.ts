@@ -1,0 +1,11 @@
+export { CoppiceError, type ErrorCode } from "../../model/errors.ts";
+export { criticalPath } from "../../model/graph/chains.ts";
+export { type Capacity, concurrency } from "../../model/graph/concurrency.ts";
+export { type Explanation, explain } from "../../model/graph/explain.ts";
+export { buildGraph, type Graph, type GraphNode, type Schedulable } from "../../model/graph/graph.ts";
+export { isRunComplete, updateStatus } from "../../model/graph/progress.ts";
+export { nextAvailable } from "../../model/graph/readiness.ts";
+export type { Kind, Status, Task, TaskDetail } from "../../model/task.ts";
+export type { Relation, TaskTree, TreeTask } from "../../model/tracker.ts";
+export { openProject } from "./open.ts";
+export type { Project, ProjectOptions } from "./project.ts";

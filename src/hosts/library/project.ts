@@ -1,0 +1,62 @@
+import type { Task, TaskDetail } from "../../model/task.ts";
+import type { TaskTree } from "../../model/tracker.ts";
+import type { SyncResult } from "../../tracking/sync/sync.ts";
+import type { NewTask } from "../../tracking/tasks/add.ts";
+import type { ArchiveOptions } from "../../tracking/tasks/archive.ts";
+import type { ClaimOptions } from "../../tracking/tasks/claim.ts";
+import type { TaskEdit } from "../../tracking/tasks/edit.ts";
+import type { LifecycleVerb, Transitioned, TransitionOptions } from "../../tracking/tasks/lifecycle.ts";
+import type { ListOptions } from "../../tracking/tasks/read.ts";
+
+export interface ProjectOptions {
+  /** Who is acting. The default is `COPPICE_ACTOR`, then git's user name. */
+  actor?: string;
+  /** Sets the repository up if it is not yet, as `coppice init` does. */
+  create?: boolean;
+  /** Hears of what does not stop an operation, such as another task's broken file. */
+  onWarning?(message: string): void;
+}
+
+/**
+ * One repository's tasks. Every call sees what other processes and hand edits have done up to that moment.
+ * An `id` may be a unique prefix. A refusal is a `CoppiceError`, and changes nothing.
+ */
+export interface Project {
+  /** The checkout that holds the task folder. */
+  readonly root: string;
+
+  add(task: NewTask): Task;
+  /** Changes the fields that are given, and leaves the rest of the file as it was. */
+  edit(id: string, edit: TaskEdit): Task;
+  note(id: string, text: string): Task;
+  /** Makes a task wait for another. Refuses a cycle. */
+  addDependency(id: string, blocker: string): Task;
+  removeDependency(id: string, blocker: string): Task;
+  /** Makes a draft, and the tasks under it, available for work. */
+  promote(id: string): Task;
+  /** Deletes a task that was made by mistake. `force` also removes other tasks' links to it. */
+  remove(id: string, options?: { force?: boolean }): void;
+
+  show(id: string): TaskDetail;
+  /** Unfinished tasks unless the options ask for others, by priority and then age. */
+  list(options?: ListOptions): Task[];
+  /** What can be started now, best first. */
+  ready(options?: ListOptions): Task[];
+  /** Tasks whose title, description, labels or notes have all these words, best first. */
+  search(text: string, options?: ListOptions): Task[];
+  /** A snapshot for `buildGraph`: one task with all under it and their blockers, or the whole backlog. */
+  tree(root?: string): Promise<TaskTree>;
+
+  /** Takes a ready task, or renews the lease on one that the actor holds. */
+  claim(id: string, options?: ClaimOptions): Task;
+  /** Takes the best ready task, or gives undefined if there is none. Those who ask at once each get a different one. */
+  claimNext(options?: ClaimOptions & ListOptions): Task | undefined;
+  /** Applies a verb of the lifecycle, and says which tasks that made ready and which projects it closed. */
+  transition(id: string, verb: LifecycleVerb, options?: TransitionOptions): Transitioned;
+
+  /** Merges statuses, notes and history with the remote's `coppice/state` branch. */
+  sync(options?: { remote?: string }): Promise<SyncResult>;
+  /** Moves finished tasks' files to `archive/YYYY-MM/`, and returns those tasks. */
+  archive(options?: ArchiveOptions): Task[];
+  close(): void;
+}

@@ -1,0 +1,134 @@
+import type { PromptResponse, SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
+import { Tail } from "../../process/tail.ts";
+import type { AgentEvent, AgentRequest, Usage } from "../agent.ts";
+import { type Call, dig, outputOf, updateCall } from "./calls.ts";
+import type { Verdict } from "./permissions.ts";
+
+const WORDS_CHARACTERS = 16_000;
+const OUTPUT_CHARACTERS = 64_000;
+const OPEN_CALLS = 1000;
+
+/** Turns what an agent reports into events, and remembers what decides the turn's result. */
+export class Recorder {
+  usage: Usage = {};
+  /** The latest permission that was refused, and why. */
+  refusal: string | undefined;
+  /** Since that refusal the agent has neither spoken nor tried something else. */
+  haltedByRefusal = false;
+  /** The agent said that its turn broke down, whatever stop reason it goes on to give. */
+  brokeDown = false;
+
+  readonly #request: AgentRequest;
+  readonly #calls = new Map<string, { call: Call; streamed?: Tail }>();
+  #words = new Tail(WORDS_CHARACTERS);
+  #prompted = false;
+
+  constructor(request: AgentRequest) {
+    this.#request = request;
+  }
+
+  /** What the agent said after its last tool call. */
+  get lastWords(): string {
+    return this.#words.text.trim();
+  }
+
+  prompt(text: string): void {
+    this.#prompted = true;
+    this.haltedByRefusal = false;
+    this.#words = new Tail(WORDS_CHARACTERS);
+    this.#emit({ type: "prompt", text });
+  }
+
+  update(update: SessionUpdate): void {
+    // Loading a session replays its history, which belongs to earlier turns.
+    if (!this.#prompted) return;
+    switch (update.sessionUpdate) {
+      case "agent_message_chunk":
+        if (update.content.type === "text") this.#message(update.content.text);
+        break;
+      case "agent_thought_chunk":
+        if (update.content.type === "text") this.#emit({ type: "thought", text: update.content.text });
+        break;
+      case "tool_call":
+        if (!this.#calls.has(update.toolCallId)) this.haltedByRefusal = false;
+        this.#words = new Tail(WORDS_CHARACTERS);
+        this.#tool(update);
+        break;
+      case "tool_call_update":
+        this.#tool(update);
+        break;
+      case "usage_update":
+        if (update.cost?.currency === "USD") this.#cost(update.cost.amount);
+        break;
+      case "session_info_update":
+        // Codex gives a provider's error as ordinary text and ends the turn normally. Only this tells them apart.
+        if (dig(update._meta, "codex", "threadStatus", "type") === "systemError") this.brokeDown = true;
+        break;
+    }
+  }
+
+  /** A request for permission may give no more than the id of a call that was announced earlier. */
+  describe(update: ToolCallUpdate): Call {
+    return updateCall(this.#calls.get(update.toolCallId)?.call, update);
+  }
+
+  permission({ title }: Call, verdict: Verdict): void {
+    if (!verdict.allowed) {
+      this.refusal = `Permission for "${title}" was refused: ${verdict.reason}.`;
+      this.haltedByRefusal = true;
+    }
+    this.#emit({ type: "permission", title, ...verdict });
+  }
+
+  response(response: PromptResponse): void {
+    const sum = (source: unknown, ...fields: string[]): number =>
+      fields.reduce((total, field) => total + (Number(dig(source, field)) || 0), 0);
+    const usage = dig(response, "usage");
+    const gemini = dig(response._meta, "quota", "token_count");
+    const input = sum(usage, "inputTokens", "cachedReadTokens", "cachedWriteTokens") || sum(gemini, "input_tokens");
+    const output = sum(usage, "outputTokens") || sum(gemini, "output_tokens");
+    if (input + output === 0) return;
+    const { inputTokens = 0, outputTokens = 0 } = this.usage;
+    this.#usage({ inputTokens: inputTokens + input, outputTokens: outputTokens + output });
+  }
+
+  #message(text: string): void {
+    if (text.trim()) this.haltedByRefusal = false;
+    this.#words.add(text);
+    this.#emit({ type: "message", text });
+  }
+
+  #tool(update: ToolCallUpdate): void {
+    const { toolCallId: id, title, status, rawInput: input } = update;
+    const open = { ...this.#calls.get(id), call: this.describe(update) };
+    const delta = dig(update._meta, "terminal_output_delta", "data");
+    if (typeof delta === "string") {
+      open.streamed ??= new Tail(OUTPUT_CHARACTERS);
+      open.streamed.add(delta);
+    }
+    const over = status === "completed" || status === "failed";
+    if (over) this.#calls.delete(id);
+    else if (this.#calls.has(id) || this.#calls.size < OPEN_CALLS) this.#calls.set(id, open);
+
+    // Some agents repeat all the output so far with each new piece, so only the final one is kept.
+    const output = over ? (open.streamed?.text ?? outputOf(update)) : undefined;
+    const paths = open.call.paths.length > 0 ? open.call.paths : undefined;
+    const fields = Object.entries({ title, status, input, output, paths }).filter(([, value]) => value != null);
+    if (fields.length > 0) this.#emit({ type: "tool", id, ...Object.fromEntries(fields) });
+  }
+
+  #cost(total: number): void {
+    const prior = this.#request.priorCostUsd ?? 0;
+    // A total below what was already spent has started again from nothing.
+    this.#usage({ costUsd: total >= prior ? total - prior : total });
+  }
+
+  #usage(figures: Usage): void {
+    this.usage = { ...this.usage, ...figures };
+    this.#emit({ type: "usage", usage: this.usage });
+  }
+
+  #emit(event: AgentEvent): void {
+    this.#request.onEvent?.(event);
+  }
+}

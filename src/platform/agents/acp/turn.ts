@@ -1,0 +1,87 @@
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { RequestError } from "@agentclientprotocol/sdk";
+import { CoppiceError } from "../../../model/errors.ts";
+import { type Exit, startGroup } from "../../process/group.ts";
+import { Tail } from "../../process/tail.ts";
+import { CANCELLED, type Interruption, startWatchdog } from "../../process/watchdog.ts";
+import type { AgentRequest, AgentResult, PermissionPolicy } from "../agent.ts";
+import { Conversation } from "./conversation.ts";
+import { messagesOf } from "./messages.ts";
+import type { AcpProgram } from "./program.ts";
+import { type Ending, explain } from "./result.ts";
+
+const ERROR_CHARACTERS = 4000;
+
+/** How long an agent has to answer a cancellation, or to exit once its connection has broken. */
+const SETTLE_MS = 2000;
+
+/** Starts the program, has it take one turn of a new or earlier conversation, and ends it. */
+export async function takeTurn(
+  program: AcpProgram,
+  policy: PermissionPolicy,
+  request: AgentRequest,
+): Promise<AgentResult> {
+  if (request.signal.aborted) return { outcome: "cancelled", detail: `The agent ${CANCELLED.reason}.`, usage: {} };
+  const env = { ...program.asking?.[policy]?.defaultEnv, ...request.env, ...program.env };
+  const group = await startGroup(program.command, ["pipe", "pipe", "pipe"], { ...request, env, isAgent: true });
+  const child = group.child as ChildProcessWithoutNullStreams;
+  const watchdog = startWatchdog(request);
+  const errors = new Tail(ERROR_CHARACTERS);
+
+  // A listener's failure, such as a full disk under the transcript, ends the turn and not the process.
+  let fail: (ending: Ending) => void;
+  const broken = new Promise<Ending>((resolve) => {
+    fail = resolve;
+  });
+  const onEvent: AgentRequest["onEvent"] = (event) => {
+    try {
+      request.onEvent?.(event);
+    } catch (error) {
+      fail({ error });
+    }
+  };
+
+  const conversation = new Conversation(messagesOf(child), program, policy, { ...request, onEvent });
+  child.stdout.on("data", (bytes: Buffer) => {
+    watchdog.feed();
+    // A program that does not speak the protocol explains itself here.
+    if (!conversation.sessionId && !/^\s*\{|\}\s*$/.test(`${bytes}`)) errors.add(`${bytes}`);
+  });
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    errors.add(text);
+    onEvent({ type: "output", text });
+  });
+
+  const ending = await Promise.race([converse(conversation, group.exited, watchdog.interrupted), broken]);
+  watchdog.stop();
+  conversation.close();
+  await group.end(child.stderr);
+  const { sessionId, recorder } = conversation;
+  return { ...explain(ending, conversation, errors.text, request), usage: recorder.usage, sessionId };
+}
+
+async function converse(
+  conversation: Conversation,
+  exited: Promise<Exit>,
+  interrupted: Promise<Interruption>,
+): Promise<Ending> {
+  const died = exited.then((exit): Ending => ({ exit }));
+  const answered = conversation.run().then(
+    (stop): Ending => ({ stop }),
+    // When the connection breaks, the exit status says more than the broken connection does.
+    (error) => (error instanceof RequestError || error instanceof CoppiceError ? { error } : briefly(died, { error })),
+  );
+  // Its last answer may still be on the way when it exits.
+  const over = Promise.race([answered, died.then((ending) => briefly(answered, ending))]);
+  const first = await Promise.race([over, interrupted]);
+  if (!("ending" in first)) return first;
+  conversation.cancel();
+  // Answering lets it end its own commands, save the conversation and report what it spent.
+  if (conversation.prompted) await briefly(over, undefined);
+  return { interruption: first };
+}
+
+function briefly<T>(promise: Promise<T>, otherwise: T): Promise<T> {
+  return Promise.race([promise, sleep(SETTLE_MS, otherwise, { ref: false })]);
+}

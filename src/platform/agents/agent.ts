@@ -1,0 +1,70 @@
+import type { Usage } from "../../model/attempt.ts";
+import type { ProcessIdentity } from "../../model/process.ts";
+
+/** One line of a transcript. */
+export type AgentEvent =
+  | { type: "prompt"; text: string }
+  | { type: "message"; text: string }
+  | { type: "thought"; text: string }
+  /** What a shell command printed, or an agent program's standard error. */
+  | { type: "output"; text: string }
+  /** Later events with the same `id` update the call. */
+  | { type: "tool"; id: string; title?: string; status?: string; input?: unknown; output?: string; paths?: string[] }
+  | { type: "permission"; title: string; allowed: boolean; reason: string }
+  /** Totals for the turn so far. */
+  | { type: "usage"; usage: Usage };
+
+export type { Usage };
+
+/** How requests for permission are answered. `worktree` refuses edits outside the agent's folder. */
+export type PermissionPolicy = "worktree" | "all" | "read-only";
+
+export interface McpServer {
+  name: string;
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+}
+
+export interface AgentRequest {
+  cwd: string;
+  prompt: string;
+  /** The whole environment: nothing else is inherited. */
+  env: Record<string, string>;
+  mcpServers?: McpServer[];
+  model?: string;
+  /** The `sessionId` of an earlier result, to continue that conversation. Give the same `cwd`. */
+  resume?: string;
+  /** What that conversation's earlier turns cost. Agents report a running total, and this is taken off it. */
+  priorCostUsd?: number;
+  /** Longest silence, and longest turn. */
+  idleMs: number;
+  totalMs: number;
+  signal: AbortSignal;
+  /** Told the leader of the agent's process group before it gets its prompt, so that a later run can end it. */
+  onStart?(leader: ProcessIdentity): void;
+  /** Told the `sessionId` as soon as there is one, so that a turn which is cut short can still be resumed. */
+  onOpen?(sessionId: string): void;
+  onEvent?(event: AgentEvent): void;
+}
+
+export interface AgentResult {
+  /**
+   * `failed` and `timed_out` count against the task. `rate_limited` (try later) and `unavailable`
+   * (no program, or no login) say nothing about it.
+   */
+  outcome: "finished" | "failed" | "timed_out" | "cancelled" | "rate_limited" | "unavailable";
+  /** When finished, the agent's last words; otherwise the cause, with exit status and error output. Bounded. */
+  detail: string;
+  usage: Usage;
+  /** Names the conversation, once the agent has opened one. A shell command has none. */
+  sessionId?: string;
+}
+
+export interface Agent {
+  readonly name: string;
+  /** Throws `agent_missing`, with the install command, unless the program can be started. */
+  checkInstalled(): void;
+  /** Takes one turn. It never rejects, and no process of its group outlives it. */
+  run(request: AgentRequest): Promise<AgentResult>;
+}

@@ -1,0 +1,100 @@
+import { CoppiceError, hasCode } from "../../model/errors.ts";
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  env?: Record<string, string>;
+  timeoutMs?: number;
+}
+
+export interface GitResult {
+  ok: boolean;
+  bytes: Buffer;
+  /** Without its last newline. */
+  stdout: string;
+  stderr: string;
+}
+
+/** Set when Coppice runs inside a git hook. They would point every call at the hook's repository and index. */
+export const REPOSITORY_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+
+/** What git says when it reads the list of worktrees just as another git is adding one. */
+const WORKTREE_RACE = /failed to read .*commondir/;
+
+/** Runs git and reports how it ended. Only a missing git rejects. */
+export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const result = await execGit(cwd, args, options);
+  return !result.ok && WORKTREE_RACE.test(result.stderr) ? execGit(cwd, args, options) : result;
+}
+
+function execGit(cwd: string, args: string[], options: GitOptions): Promise<GitResult> {
+  return new Promise((resolve, reject) => {
+    const child = processes().execFile("git", ["-C", cwd, ...args], spawnOptions(options), (error, stdout, stderr) => {
+      if (hasCode(error, "ENOENT")) reject(gitMissing());
+      else resolve(toResult(!error, stdout, stderr));
+    });
+    // Git may exit without reading its input; its exit status tells the story.
+    child.stdin?.on("error", () => {}).end(options.input);
+  });
+}
+
+export function tryGitSync(cwd: string, args: string[], options: GitOptions = {}): GitResult {
+  const { error, status, stdout, stderr } = processes().spawnSync("git", ["-C", cwd, ...args], {
+    ...spawnOptions(options),
+    input: options.input === undefined ? undefined : Buffer.from(options.input),
+  });
+  if (hasCode(error, "ENOENT")) throw gitMissing();
+  return toResult(status === 0, stdout, stderr);
+}
+
+/** Runs git and returns its output, or throws with what git said. */
+export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+  return outputOf(await tryGit(cwd, args, options), args);
+}
+
+export function gitSync(cwd: string, args: string[], options?: GitOptions): string {
+  return outputOf(tryGitSync(cwd, args, options), args);
+}
+
+/** The entries of `-z` output. */
+export function splitNul(output: string): string[] {
+  return output.split("\0").filter(Boolean);
+}
+
+/** Loaded on first use, since most commands never start git. */
+function processes(): typeof import("node:child_process") {
+  return process.getBuiltinModule("node:child_process");
+}
+
+function spawnOptions({ env, timeoutMs = 10 * 60_000 }: GitOptions) {
+  const inherited = { ...process.env };
+  for (const name of REPOSITORY_VARIABLES) delete inherited[name];
+  return {
+    env: { ...inherited, GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0", ...env },
+    encoding: "buffer",
+    maxBuffer: 1024 ** 3,
+    timeout: timeoutMs,
+  } as const;
+}
+
+function toResult(ok: boolean, bytes: Buffer, stderr: Buffer): GitResult {
+  return {
+    ok,
+    bytes,
+    get stdout() {
+      return bytes.toString().replace(/\n$/, "");
+    },
+    stderr: stderr.toString().trim(),
+  };
+}
+
+function outputOf(result: GitResult, args: string[]): string {
+  if (result.ok) return result.stdout;
+  throw new CoppiceError(
+    "git",
+    `git ${args.find((arg) => /^[a-z][a-z-]*$/.test(arg))} failed: ${result.stderr || result.stdout || "it gave no reason"}`,
+  );
+}
+
+function gitMissing(): CoppiceError {
+  return new CoppiceError("git", "Coppice needs git, and there is none on PATH. Install git and try again.");
+}

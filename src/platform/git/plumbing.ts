@@ -1,0 +1,50 @@
+import { CoppiceError } from "../../model/errors.ts";
+import { gitSync, splitNul, tryGitSync } from "./git.ts";
+
+/** The commit that a ref names, if there is such a ref. */
+export function commitOf(cwd: string, ref: string): string | undefined {
+  return tryGitSync(cwd, ["rev-parse", "--quiet", "--verify", `${ref}^{commit}`]).stdout || undefined;
+}
+
+/** The text of every file in a commit, by path. */
+export function filesIn(cwd: string, commit: string): Map<string, string> {
+  const blobs = splitNul(gitSync(cwd, ["ls-tree", "-r", "-z", "--full-tree", commit])).flatMap((entry) => {
+    const [, object, path] = /^\d+ blob (\w+)\t(.*)$/s.exec(entry) ?? [];
+    return object && path ? { object, path } : [];
+  });
+  const input = blobs.map(({ object }) => `${object}\n`).join("");
+  const { bytes } = tryGitSync(cwd, ["cat-file", "--batch=%(objectsize)"], { input });
+  const files = new Map<string, string>();
+  let offset = 0;
+  for (const { path } of blobs) {
+    const start = bytes.indexOf("\n", offset) + 1;
+    const size = Number.parseInt(bytes.toString("latin1", offset, start), 10);
+    if (Number.isNaN(size)) throw new CoppiceError("git", `git cannot read ${path} in ${commit}. Try "git fsck".`);
+    files.set(path, bytes.toString("utf8", start, start + size));
+    offset = start + size + 1;
+  }
+  return files;
+}
+
+export interface NewCommit {
+  /** Set to the new commit, wherever it was. */
+  ref: string;
+  parent: string | undefined;
+  message: string;
+  /** Those to add or replace. Their paths must need no quoting. */
+  files: Map<string, string>;
+}
+
+/** Commits without an index or a working tree, and returns the commit. */
+export function commitFiles(cwd: string, { ref, parent, message, files }: NewCommit): string {
+  const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}`;
+  const known = tryGitSync(cwd, ["var", "GIT_COMMITTER_IDENT"]);
+  const committer = known.ok ? known.stdout : `Coppice <> ${Math.floor(Date.now() / 1000)} +0000`;
+  const commands = [
+    `commit ${ref}\nmark :1\ncommitter ${committer}\n${data(message)}`,
+    ...(parent ? [`from ${parent}`] : []),
+    ...[...files].map(([path, text]) => `M 100644 inline ${path}\n${data(text)}`),
+    "\nget-mark :1\ndone\n",
+  ];
+  return gitSync(cwd, ["fast-import", "--quiet", "--force", "--done"], { input: commands.join("\n") });
+}

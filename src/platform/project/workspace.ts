@@ -1,0 +1,116 @@
+import { existsSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { CoppiceError } from "../../model/errors.ts";
+import { findRepository, gitDirOf, listWorktrees, type Repository } from "../git/repository.ts";
+import { Database } from "../store/database.ts";
+import { recordable, stampOf } from "../store/disk.ts";
+import { readMeta, writeMeta } from "../store/meta.ts";
+import { MIGRATIONS } from "../store/schema.ts";
+import { TaskFolder } from "../store/task-folder.ts";
+import { COPPICE_FOLDER, databasePathOf, SETTINGS_FILE, stateDirOf } from "./paths.ts";
+import { userName } from "./user-name.ts";
+
+/** One project, as one actor sees it from one folder. Every operation takes this first. */
+export interface Workspace {
+  readonly cwd: string;
+  readonly repository: Repository;
+  /** The checkout that holds the task folder and the settings, whichever worktree `cwd` is in. */
+  readonly root: string;
+  /** Under git's common directory: the database, transcripts and the run's worktrees. */
+  readonly stateDir: string;
+  readonly db: Database;
+  readonly folder: TaskFolder;
+  /** How long a claim lasts unless it says otherwise. */
+  readonly leaseMs: number;
+  /** Set when an agent in a run is calling. Its word only submits work. */
+  readonly attemptId: string | undefined;
+  actor(): string;
+  /** Reports something that went wrong without stopping the operation. */
+  warn(message: string): void;
+}
+
+export interface WorkspaceOptions {
+  cwd?: string;
+  actor?: string;
+  onWarning?(message: string): void;
+}
+
+/** Opens the database and finds the task folder. In a fresh clone, or with `create`, this makes the database. */
+export async function openStore(options: WorkspaceOptions = {}, { create = false } = {}): Promise<Workspace> {
+  const cwd = resolve(options.cwd ?? ".");
+  const repository = findRepository(cwd);
+  const databasePath = databasePathOf(repository);
+  if (!create && !existsSync(databasePath) && !checkoutWithTasks(repository)) {
+    throw new CoppiceError("not_initialised", `${repository.checkout} has no Coppice project. Run "coppice init".`);
+  }
+
+  const db = new Database(databasePath, MIGRATIONS);
+  try {
+    const root = findRoot(db, repository);
+    const warn = options.onWarning ?? (() => {});
+    const { tasks, lease, problems } = await everydaySettings(db, root);
+    for (const problem of problems) warn(problem);
+    let actor = options.actor?.trim() || process.env.COPPICE_ACTOR?.trim();
+    const workspace: Workspace = {
+      cwd,
+      repository,
+      root,
+      stateDir: stateDirOf(repository),
+      db,
+      folder: new TaskFolder(db, root, tasks),
+      leaseMs: lease,
+      attemptId: process.env.COPPICE_ATTEMPT_ID || undefined,
+      actor: () => (actor ||= userName(db, root, repository)),
+      warn,
+    };
+
+    return workspace;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}
+
+/** Recorded relative to git's directory, so that a repository which is moved or copied uses its own tasks. */
+function findRoot(db: Database, repository: Repository): string {
+  const recorded = readMeta<string>(db, "root");
+  const known = recorded === null ? undefined : resolve(repository.commonDir, recorded);
+  if (known && gitDirOf(known) && findRepository(known).commonDir === repository.commonDir) return known;
+
+  const root = checkoutWithTasks(repository) ?? repository.checkout;
+  writeMeta(db, "root", relative(repository.commonDir, root));
+  return root;
+}
+
+/** The main checkout if it has a project, else this worktree if it has. */
+function checkoutWithTasks({ checkout, gitDir, commonDir }: Repository): string | undefined {
+  const main = gitDir === commonDir ? undefined : listWorktrees(checkout).find((worktree) => !worktree.bare)?.path;
+  return [main, checkout].find((path) => path && existsSync(join(path, COPPICE_FOLDER)));
+}
+
+interface EverydaySettings {
+  stamp: string;
+  tasks: string;
+  lease: number;
+  problems: string[];
+}
+
+/** The few settings that every command needs are kept by the file's stamp, so that most never parse it. */
+async function everydaySettings(db: Database, root: string): Promise<EverydaySettings> {
+  const stamp = stampOf(join(root, SETTINGS_FILE));
+  const cached = readMeta<EverydaySettings>(db, "settings");
+  if (cached?.stamp === (stamp?.value ?? "none")) return cached;
+
+  const { readSettings } = await import("./settings.ts");
+  const { settings, errors, warnings } = readSettings(root);
+  // A slip in the settings must not make every task look lost.
+  const tasks = errors.length > 0 && cached ? cached.tasks : settings.tasks;
+  const fresh = {
+    stamp: stamp ? recordable(stamp) : "none",
+    tasks,
+    lease: settings.lease,
+    problems: [...errors, ...warnings],
+  };
+  writeMeta(db, "settings", fresh);
+  return fresh;
+}

@@ -1,0 +1,32 @@
+import type { Source } from "../../model/task.ts";
+import type { Database } from "./database.ts";
+
+export interface ImportedTask {
+  id: string;
+  title: string;
+  format: string;
+  origin: string;
+  name: Pick<Source, "id" | "group">;
+}
+
+/** Every task that came from another tool's files, oldest first. */
+export function importedTasks(db: Database): ImportedTask[] {
+  const rows = db.json<[string, string, Source & { origin: string }][]>(
+    `SELECT json_group_array(json_array(id, title, json(source)))
+     FROM (SELECT * FROM files WHERE source ->> 'origin' IS NOT NULL ORDER BY created_at, n)`,
+  );
+  return rows.map(([id, title, { format, origin, ...name }]) => ({ id, title, format, origin, name }));
+}
+
+/** What the source said of this task when it was last imported here. */
+export function readBaseline<T>(db: Database, id: string): T | null {
+  return db.json("SELECT said FROM baselines WHERE task = ?", id);
+}
+
+export function writeBaseline(db: Database, id: string, said: object): void {
+  db.run(
+    "INSERT INTO baselines VALUES (?, ?) ON CONFLICT DO UPDATE SET said = excluded.said WHERE said <> excluded.said",
+    id,
+    JSON.stringify(said),
+  );
+}

@@ -1,0 +1,111 @@
+import type { Anchor } from "../../model/anchor.ts";
+import type { Kind, Status, Task } from "../../model/task.ts";
+import type { Database, SqlValue } from "./database.ts";
+import { AMONG, FINISHED, iso } from "./sql.ts";
+import { selectTasks } from "./task-lists.ts";
+
+/** A task as the scheduler sees it. One whose file is broken is `external`: it holds others up, but is not offered. */
+export interface Outline {
+  id: string;
+  kind: Kind;
+  status: Status;
+  priority: number;
+  parent: string | null;
+  dependsOn: string[];
+  createdAt: string;
+  external: boolean;
+}
+
+/** These tasks, in this order. */
+export function tasksById(db: Database, ids: readonly string[]): Task[] {
+  const tasks = new Map(selectTasks(db, { ids }).map((task) => [task.id, task]));
+  return ids.flatMap((id) => tasks.get(id) ?? []);
+}
+
+type OutlineRow = [string, Kind, Status, number, string | null, string[], string, number];
+
+/** A task whose file is missing is left out, unless it had finished: then it goes on not blocking anything. */
+function selectOutlines(db: Database, where: string, ...values: SqlValue[]): Outline[] {
+  const rows = db.json<OutlineRow[]>(
+    `SELECT json_group_array(json_array(
+       id, kind, status, priority, parent, json(depends_on), ${iso("created_at")}, health IN ('broken', 'missing')))
+     FROM files JOIN states USING (id) WHERE (health <> 'missing' OR ${FINISHED}) AND ${where}`,
+    ...values,
+  );
+  return rows.map((row) => ({
+    id: row[0],
+    kind: row[1],
+    status: row[2],
+    priority: row[3],
+    parent: row[4],
+    dependsOn: row[5],
+    createdAt: row[6],
+    external: row[7] === 1,
+  }));
+}
+
+export function allOutlines(db: Database): Outline[] {
+  return selectOutlines(db, "TRUE");
+}
+
+export function unfinishedOutlines(db: Database): Outline[] {
+  return selectOutlines(db, `NOT ${FINISHED}`);
+}
+
+export function outlinesById(db: Database, ids: readonly string[]): Outline[] {
+  return selectOutlines(db, `id ${AMONG}`, JSON.stringify(ids));
+}
+
+/** Which of these tasks have finished. */
+export function finishedAmong(db: Database, ids: readonly string[]): string[] {
+  return db.json(`SELECT json_group_array(id) FROM states WHERE id ${AMONG} AND ${FINISHED}`, JSON.stringify(ids));
+}
+
+export function parentOf(db: Database, id: string): string | null {
+  return db.value<string>("SELECT parent FROM files WHERE id = ? AND health <> 'missing'", id) ?? null;
+}
+
+export function childrenOf(db: Database, id: string): string[] {
+  return db.column("SELECT id FROM files WHERE parent = ? AND health <> 'missing' ORDER BY created_at, n", id);
+}
+
+export function unfinishedChildrenOf(db: Database, id: string): string[] {
+  const sql = `SELECT id FROM files JOIN states USING (id) WHERE parent = ? AND health <> 'missing' AND NOT ${FINISHED}`;
+  return db.column(sql, id);
+}
+
+export function dependenciesOf(db: Database, id: string): string[] {
+  return db.json<string[] | null>("SELECT depends_on FROM files WHERE id = ? AND health <> 'missing'", id) ?? [];
+}
+
+export function dependentsOf(db: Database, id: string): string[] {
+  return db.column("SELECT task FROM dependents JOIN files ON id = task WHERE blocker = ? AND health <> 'missing'", id);
+}
+
+/** The anchors of every readable task that has any. */
+export function anchorsByTask(db: Database): Map<string, Anchor[]> {
+  return new Map(
+    db.json<[string, Anchor[]][]>(
+      `SELECT json_group_array(json_array(id, json(anchors))) FROM texts INDEXED BY texts_anchored JOIN files USING (n)
+       WHERE anchors <> '[]' AND health IN ('ok', 'unwritten')`,
+    ),
+  );
+}
+
+/** Of readable tasks. A status that none has is absent. */
+export function statusCounts(db: Database): Partial<Record<Status, number>> {
+  return db.json(
+    `SELECT json_group_object(status, count) FROM (
+       SELECT status, count(*) AS count FROM files JOIN states USING (id) WHERE health IN ('ok', 'unwritten') GROUP BY status)`,
+  );
+}
+
+/** The commonest labels and assignees, commonest first. */
+export function namesInUse(db: Database, limit: number): { labels: string[]; assignees: string[] } {
+  const commonest = (names: string) =>
+    db.column<string>(`SELECT name FROM (${names}) GROUP BY name COLLATE NOCASE ORDER BY count(*) DESC LIMIT ?`, limit);
+  return {
+    labels: commonest("SELECT value AS name FROM files, json_each(labels) WHERE health <> 'missing'"),
+    assignees: commonest("SELECT assignee AS name FROM states WHERE assignee IS NOT NULL"),
+  };
+}

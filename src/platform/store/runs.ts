@@ -1,0 +1,54 @@
+import type { Landing, RunRecord } from "../../model/attempt.ts";
+import type { ProcessIdentity } from "../../model/process.ts";
+import type { Patch } from "./attempts.ts";
+import type { Database } from "./database.ts";
+
+export function insertRun(db: Database, run: RunRecord): void {
+  db.run("INSERT INTO runs (id, record) VALUES (?, ?)", run.id, JSON.stringify(run));
+}
+
+export function updateRun(db: Database, id: string, patch: Patch<RunRecord>): void {
+  db.run("UPDATE runs SET record = json_patch(record, ?) WHERE id = ?", JSON.stringify(patch), id);
+}
+
+export function readRun(db: Database, id: string): RunRecord | null {
+  return db.json("SELECT record FROM runs WHERE id = ?", id);
+}
+
+/** Those that are running, and those that died and have not been cleared up after. */
+export function openRuns(db: Database): RunRecord[] {
+  return db.json("SELECT json_group_array(json(record)) FROM runs WHERE ended_at IS NULL");
+}
+
+/** Newest first. An `accept` is recorded as a run too, so this leaves out those that started no agent. */
+export function runsWithAgents(db: Database, limit: number): RunRecord[] {
+  const sql = `SELECT record FROM runs WHERE id IN (SELECT record ->> '$.turn.run' FROM attempts) ORDER BY rowid DESC LIMIT ?`;
+  return db.column<string>(sql, limit).map((record) => JSON.parse(record));
+}
+
+export function recordProcess(db: Database, run: string, leader: ProcessIdentity): void {
+  db.unsynced(() => db.run("INSERT OR IGNORE INTO processes VALUES (?, ?)", run, JSON.stringify(leader)));
+}
+
+export function forgetProcess(db: Database, run: string, leader: ProcessIdentity): void {
+  db.unsynced(() => db.run("DELETE FROM processes WHERE run = ? AND leader = ?", run, JSON.stringify(leader)));
+}
+
+export function processesOf(db: Database, run: string): ProcessIdentity[] {
+  return db.json("SELECT json_group_array(json(leader)) FROM processes WHERE run = ?", run);
+}
+
+/** Takes the lock on the target, or updates the record of the run that has it. False if another run has it. */
+export function recordLanding(db: Database, landing: Landing): boolean {
+  const sql = `INSERT INTO landings VALUES (?, ?)
+               ON CONFLICT DO UPDATE SET record = excluded.record WHERE record ->> 'run' = excluded.record ->> 'run'`;
+  return db.run(sql, landing.target, JSON.stringify(landing)) > 0;
+}
+
+export function landingsUnderWay(db: Database): Landing[] {
+  return db.json("SELECT json_group_array(json(record)) FROM landings");
+}
+
+export function forgetLanding(db: Database, { target, run }: Landing): void {
+  db.run("DELETE FROM landings WHERE target = ? AND record ->> 'run' = ?", target, run);
+}

@@ -1,0 +1,131 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Anchor, CodeLocation } from "../../model/anchor.ts";
+import { CoppiceError } from "../../model/errors.ts";
+import { plural } from "../../model/text.ts";
+import { readFingerprint } from "./fingerprint.ts";
+import { bagOf, partsOf, ranked, similarity } from "./similarity.ts";
+import { type Place, type Source, textOf, wholeOf } from "./source.ts";
+import { type CodeSymbol, canParse, isCallable, outlineOf, symbolAround } from "./syntax/outline.ts";
+import { pathFrom, type WorkingTree } from "./working-tree.ts";
+
+/** What an ANCHOR string names. */
+export type Target = { kind: "file" | "lines"; place: Place } | { kind: "symbol"; place: CodeSymbol };
+
+const MOST_CANDIDATES = 10;
+
+/** `PATH:LINE:COLUMN` is what compilers print, `#L3-L9` what GitHub links end in, and `node:` an id in the Hub. */
+const LINES = /^(?<path>.+?)(?::L?|#L)(?<from>\d+)(?:-L?(?<to>\d+)|:\d+)?:?$/;
+const SYMBOL = [/^node:(?<path>.+?):(?<symbol>.+)$/, /^(?<path>.+?)#(?<symbol>.+)$/, /^(?<path>.+)#(?<symbol>.+)$/];
+
+/** One way to read an ANCHOR string. */
+export type Reading = Partial<Record<"from" | "to" | "symbol", string>> & { path: string };
+
+/** A file's name may hold `:` or `#` itself, so the first reading that names a file is the one meant. */
+export function readingsOf(written: string): Reading[] {
+  const path = written.trim();
+  // A node's id numbers only the second and later symbols of a name.
+  const spelled = /^node:.+:.*(?<!~\d+)$/.test(path) ? `${path}~1` : path;
+  const forms = [LINES, ...SYMBOL].map((form) => form.exec(spelled)?.groups as Reading | undefined);
+  return [{ path }, ...forms.filter((form) => form !== undefined)];
+}
+
+export async function targetIn(source: Source, { from, to, symbol }: Reading): Promise<Target> {
+  if (symbol) return { kind: "symbol", place: await onlySymbol(source, symbol) };
+  return from ? atLines(source, Number(from), to ? Number(to) : undefined) : { kind: "file", place: wholeOf(source) };
+}
+
+/** A path is taken from `cwd`, or failing that from the root. */
+export async function findTarget(tree: WorkingTree, written: string, cwd = tree.root): Promise<Target> {
+  const readings = readingsOf(written);
+  for (const reading of readings) {
+    const source = tree.read(pathFrom(tree.root, cwd, reading.path));
+    if (source) return targetIn(source, reading);
+  }
+  const path = readings[1]?.path ?? written;
+  const folder = existsSync(resolve(tree.root, pathFrom(tree.root, cwd, path)));
+  throw new CoppiceError(
+    folder ? "invalid_input" : "not_found",
+    `${folder ? `"${path}" is not a file` : `There is no file ${path}`}. Give PATH, PATH:LINE, PATH:FROM-TO or PATH#Symbol.`,
+  );
+}
+
+/** The code that an anchor was found at, as the same kind of target that the anchor was. */
+export async function retarget(tree: WorkingTree, anchor: Anchor, found: CodeLocation): Promise<Target> {
+  const source = tree.read(found.path);
+  if (!source) throw new CoppiceError("not_found", `${found.path} has just been removed. Try again.`);
+  const whole = found.startLine === 1 && found.endLine === source.lineCount;
+  if (whole && !anchor.span && !anchor.symbol) {
+    return { kind: "file", place: wholeOf(source) };
+  }
+  const symbol = (await outlineOf(source)).symbols.find((each) => {
+    const { startLine, endLine } = source.linesOf(each);
+    return each.symbol === found.symbol && startLine === found.startLine && endLine === found.endLine;
+  });
+  if (symbol) return { kind: "symbol", place: symbol };
+  if (readFingerprint(anchor)?.signature) {
+    throw new CoppiceError("refused", `${found.path} has a syntax error around ${found.symbol}. Fix that first.`);
+  }
+  return atLines(source, found.startLine, found.endLine);
+}
+
+async function atLines(source: Source, from: number, to?: number): Promise<Target> {
+  const last = to ?? from;
+  if (from < 1 || last < from) {
+    throw new CoppiceError("invalid_input", "Lines count from 1, and a range runs from its first line to its last.");
+  }
+  if (last > source.lineCount) {
+    const size = plural(source.lineCount, "line");
+    throw new CoppiceError("invalid_input", `Line ${last} is past the end of ${source.path}, which has ${size}.`);
+  }
+  const symbol = to === undefined ? await symbolOnLine(source, from) : undefined;
+  if (symbol) return { kind: "symbol", place: symbol };
+
+  const place = { source, ...source.rangeOfLines(from, last) };
+  if (textOf(place).trim() === "") {
+    throw new CoppiceError("invalid_input", `${source.path}:${from} is blank. Name a line that has some text.`);
+  }
+  return { kind: "lines", place: { ...place, symbol: (await symbolAround(place))?.symbol } };
+}
+
+async function symbolOnLine(source: Source, line: number): Promise<CodeSymbol | undefined> {
+  const holding = (await outlineOf(source)).symbols.filter((symbol) => {
+    const { startLine, endLine } = source.linesOf(symbol);
+    return startLine <= line && line <= endLine && symbol.kind !== "variable" && symbol.kind !== "module";
+  });
+  // A function's own first line means it, even when a default argument there defines another.
+  return holding.find((symbol) => isCallable(symbol) && source.lineAt(symbol.nameAt) === line) ?? holding.at(-1);
+}
+
+/** By the whole qualified name, or failing that by its end. `name~2` is the second of that name. */
+export async function symbolsNamed(source: Source, written: string): Promise<CodeSymbol[]> {
+  const { symbols } = await outlineOf(source);
+  const [, name = "", ordinal] = /^(.*?)(?:\(\))?(?:~(\d+))?$/s.exec(written.replace(/::|(?<=\w)#/g, ".")) ?? [];
+  const exact = symbols.filter(({ symbol }) => symbol === name);
+  const matches = exact.length > 0 ? exact : symbols.filter(({ symbol }) => symbol.endsWith(`.${name}`));
+  return ordinal ? matches.slice(Number(ordinal) - 1, Number(ordinal)) : matches;
+}
+
+async function onlySymbol(source: Source, name: string): Promise<CodeSymbol> {
+  const { path } = source;
+  if (!canParse(source)) {
+    throw new CoppiceError("invalid_input", `${path} is followed as text, so it has no symbols. Use ${path}:FROM-TO.`);
+  }
+  const matches = await symbolsNamed(source, name);
+  const [only, another] = matches;
+  if (only && !another) return only;
+  if (only) {
+    throw new CoppiceError("ambiguous", `${path} has several symbols named ${name}. Give a line:${listed(matches)}`);
+  }
+  const wanted = bagOf(partsOf(name));
+  const nearest = ranked((await outlineOf(source)).symbols, ({ symbol }) => similarity(wanted, bagOf(partsOf(symbol))));
+  const hint = nearest.length > 0 ? `It has:${listed(nearest.map(({ item }) => item))}` : "It has none. Give a line.";
+  throw new CoppiceError("not_found", `${path} has no symbol named ${name}. ${hint}`);
+}
+
+function listed(symbols: CodeSymbol[]): string {
+  const lines = symbols.slice(0, MOST_CANDIDATES).map(({ source, nameAt, symbol, parameters }) => {
+    return `\n  ${source.path}:${source.lineAt(nameAt)}  ${symbol}${parameters.replace(/\s+/g, " ").slice(0, 80)}`;
+  });
+  return lines.join("") + (symbols.length > MOST_CANDIDATES ? `\n  and ${symbols.length - MOST_CANDIDATES} more` : "");
+}

@@ -1,0 +1,91 @@
+import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { CoppiceError, hasCode, messageOf } from "../../model/errors.ts";
+import { checkSize, LIMITS } from "../../model/limits.ts";
+import { decodeText } from "../../model/text.ts";
+import type { SourceFile } from "./item.ts";
+
+/** A file or folder to import from. It is only ever read. */
+export class Place {
+  readonly absolute: string;
+  /** As the user typed it. */
+  readonly name: string;
+
+  constructor(cwd: string, name: string) {
+    this.absolute = resolve(cwd, name);
+    this.name = name;
+  }
+
+  get isFile(): boolean {
+    const stats = this.#stats();
+    return stats !== undefined && (stats.isFile() || stats.isFIFO());
+  }
+
+  get isFolder(): boolean {
+    return this.#stats()?.isDirectory() ?? false;
+  }
+
+  /** The entry at this path below it, in any letter case. */
+  find(path: string): Place | undefined {
+    const [first = "", ...rest] = path.split("/");
+    const entry = this.entries().find((name) => name.toLowerCase() === first);
+    const found = entry === undefined ? undefined : this.below(entry);
+    return rest.length > 0 ? found?.find(rest.join("/")) : found;
+  }
+
+  entries(): string[] {
+    return this.isFolder ? this.#explained(() => readdirSync(this.absolute)).sort() : [];
+  }
+
+  /** The file itself, or the folder's Markdown files at any depth that `wanted` accepts. */
+  read(wanted: (path: string) => boolean = () => true): SourceFile[] {
+    const files = this.isFolder ? this.markdownPaths().filter(wanted) : undefined;
+    const places = files?.map((path) => [path, this.below(path)] as const) ?? [[basename(this.absolute), this]];
+    const bytes = places.reduce((sum, [, place]) => sum + (place.#stats()?.size ?? 0), 0);
+    checkSize(this.name, bytes, LIMITS.importBytes);
+    return places.map(([path, place]) => ({ name: place.name, path, text: place.#text() }));
+  }
+
+  markdownPaths(): string[] {
+    const paths: string[] = [];
+    const folders = [""];
+    for (const folder of folders) {
+      for (const entry of this.#explained(() => readdirSync(join(this.absolute, folder), { withFileTypes: true }))) {
+        if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
+        if (entry.isDirectory()) folders.push(`${folder}${entry.name}/`);
+        else if (/^(?!readme\.md$).*\.md$/i.test(entry.name)) paths.push(folder + entry.name);
+      }
+    }
+    return paths.sort();
+  }
+
+  below(path: string): Place {
+    return Object.assign(new Place(this.absolute, path), { name: join(this.name, path) });
+  }
+
+  #text(): string {
+    const bytes = this.#explained(() => readFileSync(this.absolute));
+    const text = decodeText(bytes, this.name);
+    if (text.includes("\0")) throw new CoppiceError("invalid_input", `${this.name} is not UTF-8 text.`);
+    return text.replace(/\r+\n|\r/g, "\n");
+  }
+
+  #stats(): Stats | undefined {
+    return this.#explained(() => {
+      try {
+        return statSync(this.absolute);
+      } catch (error) {
+        if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
+        throw error;
+      }
+    });
+  }
+
+  #explained<T>(call: () => T): T {
+    try {
+      return call();
+    } catch (cause) {
+      throw new CoppiceError("invalid_input", `Cannot read ${this.name} (${messageOf(cause)}).`, { cause });
+    }
+  }
+}

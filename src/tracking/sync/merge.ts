@@ -1,0 +1,63 @@
+import type { Status } from "../../model/task.ts";
+import type { StateRecord } from "../../platform/store/records.ts";
+
+/** What the history calls a status that was read from a commit's trailer. */
+export const TRAILER_EVENT = "landed";
+
+export interface Merged {
+  record: StateRecord;
+  /** Set when each side had changed the status unknown to the other, and they disagree. */
+  overruled?: StateRecord["state"];
+}
+
+/**
+ * Keeps both sides' history and notes, and the later value of each data key. The status is that of the side which
+ * has seen all the other's changes. If neither has, finished work wins, and otherwise the later change.
+ */
+export function mergeRecords(ours: StateRecord, theirs: StateRecord, now: number): Merged {
+  const oursIsNews = hasUnseenChange(ours, theirs);
+  const theirsIsNews = hasUnseenChange(theirs, ours);
+  const oursWins = oursIsNews === theirsIsNews ? compare(strength(ours, now), strength(theirs, now)) > 0 : oursIsNews;
+  const [winner, loser] = oursWins ? [ours.state, theirs.state] : [theirs.state, ours.state];
+
+  const events = new Map([...theirs.events, ...ours.events].map((event) => [event.uid, event]));
+  // Two clones that import one item give its events the same uid. The copy that was shared first stays.
+  for (const event of theirs.events) events.set(event.uid, event);
+  const data = [...ours.data, ...theirs.data].sort((a, b) => compare([a.key, a.at, a.value], [b.key, b.at, b.value]));
+  const record = {
+    id: ours.id,
+    state: { ...winner, updatedAt: Math.max(winner.updatedAt, loser.updatedAt) },
+    events: [...events.values()].sort((a, b) => a.at - b.at),
+    data: [...new Map(data.map((entry) => [entry.key, entry])).values()],
+  };
+  const disagree =
+    winner.status !== loser.status || (winner.status === "in_progress" && winner.assignee !== loser.assignee);
+  return oursIsNews && theirsIsNews && disagree ? { record, overruled: loser } : { record };
+}
+
+/** The changes of status that someone made. Any clone infers an expiry or a landing, perhaps from old news. */
+export function decisionsIn({ events }: Pick<StateRecord, "events">): StateRecord["events"] {
+  return events.filter(({ from, event }) => from !== null && event !== "expire" && event !== TRAILER_EVENT);
+}
+
+function hasUnseenChange(record: StateRecord, other: StateRecord): boolean {
+  const seen = new Set(other.events.map(({ uid }) => uid));
+  return decisionsIn(record).some(({ uid }) => !seen.has(uid));
+}
+
+type Rank = (number | string)[];
+
+const FINALITY: Partial<Record<Status, number>> = { done: 2, cancelled: 1 };
+
+/** A total order, so that every clone picks the same state. */
+function strength(record: StateRecord, now: number): Rank {
+  const { status, leaseUntil, assignee, resolution } = record.state;
+  const lease = leaseUntil === null ? 0 : leaseUntil > now ? leaseUntil : -1;
+  const decidedAt = decisionsIn(record).at(-1)?.at ?? 0;
+  return [FINALITY[status] ?? 0, decidedAt, lease, Number(status !== "open"), status, assignee ?? "", resolution ?? ""];
+}
+
+function compare(a: Rank, b: Rank): number {
+  const index = a.findIndex((value, at) => value !== b[at]);
+  return index < 0 ? 0 : (a[index] ?? 0) < (b[index] ?? 0) ? -1 : 1;
+}

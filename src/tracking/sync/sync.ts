@@ -1,0 +1,90 @@
+import { isDeepStrictEqual } from "node:util";
+import { CoppiceError } from "../../model/errors.ts";
+import { git, tryGit } from "../../platform/git/git.ts";
+import { commitOf } from "../../platform/git/plumbing.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
+import { readRecords, type StateRecord } from "../../platform/store/records.ts";
+import { noticeAll } from "../tasks/freshness.ts";
+import { mergeRecords } from "./merge.ts";
+import { type Disagreement, essence, receive } from "./receive.ts";
+import { readSnapshot, type Snapshot, STATE_BRANCH, STATE_REF, writeSnapshot } from "./state-branch.ts";
+import { recordLandings, unrecordedLandings } from "./trailers.ts";
+
+export interface SyncResult {
+  /** Null when the repository has none: the state is then saved to the local branch alone. */
+  remote: string | null;
+  /** How many tasks had news from elsewhere, and how many had news from here. */
+  received: number;
+  sent: number;
+  disagreements: Disagreement[];
+}
+
+const MOST_TRIES = 20;
+
+/** Merges this clone's state with the remote's state branch, and pushes the result. It touches no other branch. */
+export async function syncState(workspace: Workspace, options: { remote?: string } = {}): Promise<SyncResult> {
+  const { root } = workspace;
+  const remote = await chooseRemote(root, options.remote);
+  const received = new Set<string>();
+  const disagreements: Disagreement[] = [];
+  let tip = await fetchTip(root, remote);
+
+  for (let tries = 1; ; tries++) {
+    noticeAll(workspace);
+    const base = readSnapshot(workspace, tip);
+    const news = receive(workspace, base.records.values());
+    const landings = unrecordedLandings(workspace);
+    recordLandings(workspace, landings);
+    for (const id of [...news.changed, ...landings.map(({ task }) => task)]) received.add(id);
+    disagreements.push(...news.disagreements);
+
+    const { records, sent } = outgoing(workspace, base);
+    const commit = writeSnapshot(workspace, base, records);
+    await git(root, ["update-ref", STATE_REF, commit]);
+    const push = remote !== null && commit !== tip && (await tryGit(root, ["push", remote, `${commit}:${STATE_REF}`]));
+    if (!push || push.ok) return { remote, received: received.size, sent, disagreements };
+
+    // Only a push that lost a race to another clone is worth another try.
+    tip = await fetchTip(root, remote);
+    if (tip === base.commit || tries === MOST_TRIES) {
+      throw new CoppiceError(
+        "git",
+        `Could not push ${STATE_BRANCH} to ${remote}. Nothing is lost; sync again later.\n${push.stderr}`,
+      );
+    }
+  }
+}
+
+async function chooseRemote(root: string, wanted: string | undefined): Promise<string | null> {
+  const remotes = (await git(root, ["remote"])).split("\n").filter(Boolean);
+  const name = wanted ?? (remotes.length > 1 ? "origin" : remotes[0]);
+  if (name === undefined || remotes.includes(name)) return name ?? null;
+  throw new CoppiceError(
+    "not_found",
+    `There is no remote "${name}". Name one with --remote: ${remotes.join(", ") || "there are none"}.`,
+  );
+}
+
+async function fetchTip(root: string, remote: string | null): Promise<string | undefined> {
+  if (remote === null) return commitOf(root, STATE_REF);
+  const tracking = `refs/remotes/${remote}/${STATE_BRANCH}`;
+  // As a pattern, the branch is allowed not to exist.
+  const refspec = `+${STATE_REF}*:${tracking}*`;
+  await git(root, ["fetch", "--prune", "--no-prune-tags", "--no-tags", "--no-write-fetch-head", remote, refspec]);
+  return commitOf(root, tracking);
+}
+
+/** Every record worth sharing, and how many of them `base` lacks or has otherwise. */
+function outgoing({ db }: Workspace, base: Snapshot): { records: StateRecord[]; sent: number } {
+  const records: StateRecord[] = [];
+  let sent = 0;
+  for (const ours of db.transaction(() => readRecords(db)).values()) {
+    const theirs = base.records.get(ours.id);
+    if (!theirs && ours.state.status === "open" && ours.events.length + ours.data.length === 0) continue;
+    const { record } = mergeRecords(ours, theirs ?? ours, Date.now());
+    const isKnown = theirs && isDeepStrictEqual(essence(theirs), essence(record));
+    records.push(isKnown ? theirs : record);
+    if (!isKnown) sent++;
+  }
+  return { records, sent };
+}

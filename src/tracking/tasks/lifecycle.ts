@@ -1,0 +1,113 @@
+import { CoppiceError } from "../../model/errors.ts";
+import { descendantsOf } from "../../model/graph/links.ts";
+import { isReady } from "../../model/graph/readiness.ts";
+import { checkSize, LIMITS } from "../../model/limits.ts";
+import { isFinished, type Task } from "../../model/task.ts";
+import { plural, suggestion } from "../../model/text.ts";
+import { nextStatus, type Verb } from "../../model/transitions.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
+import { openAttemptAt } from "../../platform/store/attempts.ts";
+import { parentOf, tasksById, unfinishedChildrenOf } from "../../platform/store/queries.ts";
+import { eventsOf, type TaskEvent } from "../../platform/store/state.ts";
+import { reportFromAttempt } from "./attempt-reports.ts";
+import { heldError } from "./claim.ts";
+import { findTask, storedLinks } from "./freshness.ts";
+import { taskOf } from "./read.ts";
+import { neighbourhood, waitingFor } from "./snapshots.ts";
+import { applyVerb, closeProjectsFrom, leaseRanOut, reopenProjectsFrom, stateOf } from "./status-change.ts";
+
+/** Every verb but `claim`, which has rules of its own. */
+export type LifecycleVerb = Exclude<Verb, "claim">;
+
+export interface TransitionOptions {
+  /** The resolution, the feedback or the reason. */
+  message?: string;
+  /** Go ahead although someone else holds the task, or it has unfinished children. */
+  force?: boolean;
+}
+
+export interface Transitioned {
+  task: Task;
+  /** What could not start before, and now can. */
+  madeReady: Task[];
+  /** The projects that closed because this was their last task. */
+  closed: Task[];
+}
+
+/** Verbs that report on work, as against those that call it off. */
+const RESULTS: readonly Verb[] = ["submit", "done", "fail"];
+
+export function transition(
+  workspace: Workspace,
+  reference: string,
+  verb: LifecycleVerb,
+  options: TransitionOptions = {},
+): Transitioned {
+  const { db } = workspace;
+  const change = { actor: workspace.actor(), message: options.message?.trim() || undefined };
+  checkSize("The message", Buffer.byteLength(change.message ?? ""), LIMITS.taskFileBytes);
+  const reported = reportFromAttempt(workspace, reference, verb, { ...options, message: change.message });
+  if (reported) return { task: reported, madeReady: [], closed: [] };
+  const id = findTask(workspace, reference);
+
+  return db.transaction(() => {
+    const below = verb === "cancel" ? descendantsOf(storedLinks(workspace), id) : [];
+    const targets = [id, ...below.filter((task) => !isFinished(stateOf(db, task).status))];
+    if (!options.force) for (const target of targets) checkHolder(workspace, target, verb);
+    const status = nextStatus({ id, status: stateOf(db, id).status }, verb);
+    if (!options.force && status === "done") {
+      checkChildren(workspace, id);
+      checkLanded(workspace, id);
+    }
+
+    for (const target of targets) applyVerb(workspace, target, verb, change);
+    if (verb === "reopen") reopenProjectsFrom(workspace, parentOf(db, id));
+    const closed = isFinished(status) ? closeProjectsFrom(workspace, parentOf(db, id)) : [];
+    const madeReady = isFinished(status) ? freedBy(workspace, [...targets, ...closed]) : [];
+    return { task: taskOf(workspace, id), madeReady: tasksById(db, madeReady), closed: tasksById(db, closed) };
+  });
+}
+
+function checkHolder({ db, actor }: Workspace, id: string, verb: Verb): void {
+  const state = stateOf(db, id);
+  if (state.status === "in_progress" && state.assignee !== null && state.assignee !== actor()) {
+    // A run or an import holds a task without a lease, and anyone may call that work off.
+    if (RESULTS.includes(verb) || state.leaseUntil !== null)
+      throw heldError(id, state, `${suggestion(verb, id, "--force")} overrules them.`);
+  }
+  if ((state.status === "open" || state.status === "review") && RESULTS.includes(verb)) {
+    const isOwn = (event: TaskEvent) => event.to !== null && event.actor === actor();
+    const isOwnExpiry = (event: TaskEvent) => event.event === "expire" && event.message === leaseRanOut(actor());
+    const last = eventsOf(db, id).findLast((event) => isOwn(event) || isOwnExpiry(event));
+    if (last && isOwnExpiry(last)) {
+      throw new CoppiceError("stale", `Your lease on ${id} ran out. Run ${suggestion("claim", id)} first.`);
+    }
+  }
+}
+
+function checkChildren({ db }: Workspace, id: string): void {
+  const children = unfinishedChildrenOf(db, id);
+  if (children.length === 0) return;
+  const count = plural(children.length, "unfinished child", "unfinished children");
+  throw new CoppiceError(
+    "unfinished_children",
+    `${id} has ${count}, such as ${children[0]}. Finish or cancel them, or run ${suggestion("done", id, "--force")}.`,
+  );
+}
+
+function checkLanded({ db }: Workspace, id: string): void {
+  const attempt = openAttemptAt(db, id);
+  if (!attempt || attempt.landed) return;
+  const advice = attempt.run ? "A run is checking it." : `${suggestion("accept", id)} checks and lands it.`;
+  throw new CoppiceError(
+    "refused",
+    `The work on ${id} has not landed. ${advice} "coppice done --force" closes it without.`,
+  );
+}
+
+/** The ready tasks among those that were waiting for these. */
+function freedBy(workspace: Workspace, finished: string[]): string[] {
+  const waiting = waitingFor(workspace, finished);
+  const graph = neighbourhood(workspace, waiting);
+  return waiting.filter((id) => isReady(graph, id));
+}

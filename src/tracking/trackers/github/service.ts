@@ -1,0 +1,192 @@
+import { CoppiceError, hasCode } from "../../../model/errors.ts";
+import { isFinished, type Status } from "../../../model/task.ts";
+import type { GraphqlClient } from "../hosted/client.ts";
+import {
+  findLabel,
+  type Label,
+  labelFor,
+  labelledStatuses,
+  type StatusLabel,
+  shownLabels,
+  staleLabels,
+} from "../hosted/labels.ts";
+import { allPages, changedMeanwhile, inBatches } from "../hosted/pages.ts";
+import type { Comment, Discussion, Issue, Service } from "../hosted/service.ts";
+import { idIn } from "../source.ts";
+import { kindIn, priorityIn } from "../words.ts";
+import {
+  type CommentNode,
+  type CountedPage,
+  type DetailNode,
+  FIND,
+  FIND_LABEL,
+  type IssueNode,
+  type Lists,
+  LOAD,
+  mutation,
+  nextPageOf,
+  PAGE_SIZE,
+  type Paged,
+} from "./queries.ts";
+
+interface GitHubIssue extends Issue {
+  repository: IssueNode["repository"];
+  isClosed: boolean;
+  labels: Label[];
+  childKeys: string[];
+}
+
+type Detail = GitHubIssue & Discussion;
+
+/** Anyone can comment on a public issue, and comments reach the agent. */
+const TRUSTED = ["OWNER", "MEMBER", "COLLABORATOR"];
+
+export class GitHubIssues implements Service<GitHubIssue, Detail> {
+  readonly client: GraphqlClient;
+  readonly #remotes: string[];
+
+  /** `remotes` are the checkout's repositories, as `owner/name`. */
+  constructor(client: GraphqlClient, remotes: string[]) {
+    this.client = client;
+    this.#remotes = remotes.map((remote) => remote.toLowerCase());
+  }
+
+  async find(reference: string): Promise<Detail> {
+    const [owner, name, number] = reference.split(/[/#]/);
+    const { repository } = await this.client
+      .read<{ repository: { issue: DetailNode } }>(FIND, { owner, name, number: Number(number) })
+      .catch((error) => {
+        if (!hasCode(error, "not_found")) throw error;
+        const message = `GitHub has no issue ${reference} that this token can read. Check the name, and the token's repositories.`;
+        throw new CoppiceError("not_found", message);
+      });
+    const { issue } = repository;
+    const comments = (await this.#all(issue, "comments")).filter(isTrusted).map(commentOf);
+    return { ...(await this.#issueOf(issue)), description: issue.body, comments };
+  }
+
+  load(keys: string[]): Promise<GitHubIssue[]> {
+    return inBatches(keys, PAGE_SIZE, async (ids) => {
+      const { nodes } = await this.#readLinked<{ nodes: (IssueNode | null)[] }>(LOAD, { ids });
+      const issues: GitHubIssue[] = [];
+      for (const node of nodes) {
+        if (!node) throw changedMeanwhile("GitHub");
+        issues.push(await this.#issueOf(node));
+      }
+      return issues;
+    });
+  }
+
+  childrenOf(parents: GitHubIssue[]): Promise<GitHubIssue[]> {
+    return this.load(parents.flatMap(({ childKeys }) => childKeys));
+  }
+
+  /** The new label or state comes before the old label goes, so that the issue never looks free in between. */
+  async setStatus(issue: Detail, status: Status, awaitsMerge: boolean): Promise<void> {
+    const { key, isClosed, labels } = issue;
+    const closes = isFinished(status) && !awaitsMerge;
+    const label = closes ? undefined : labelFor(status);
+    if (label && !findLabel(labels, label)) {
+      await this.#write("addLabelsToLabelable", { labelableId: key, labelIds: [await this.#labelId(issue, label)] });
+    }
+    if (closes && !isClosed) {
+      await this.#write("closeIssue", { issueId: key, stateReason: status === "done" ? "COMPLETED" : "NOT_PLANNED" });
+    }
+    const labelIds = staleLabels(labels, label).map(({ id }) => id);
+    if (labelIds.length > 0) await this.#write("removeLabelsFromLabelable", { labelableId: key, labelIds });
+    if (!closes && isClosed) await this.#write("reopenIssue", { issueId: key });
+  }
+
+  async saveComment({ key: subjectId }: Detail, body: string, id?: string): Promise<void> {
+    await (id ? this.#write("updateIssueComment", { id, body }) : this.#write("addComment", { subjectId, body }));
+  }
+
+  /** The checkout's own repositories. If the tree has no issue in those, its issues are kept apart from the code. */
+  localTo(tree: GitHubIssue[]): (issue: GitHubIssue) => boolean {
+    const isRemote = ({ repository }: GitHubIssue) => this.#remotes.includes(repository.nameWithOwner.toLowerCase());
+    return tree.some(isRemote) ? isRemote : ({ repository }) => repository.id === tree[0]?.repository.id;
+  }
+
+  async #labelId({ repository }: GitHubIssue, { name, colour, meaning }: StatusLabel): Promise<string> {
+    type Holder = { label: { id: string } };
+    const { node } = await this.client.read<{ node: Partial<Holder> }>(FIND_LABEL, { id: repository.id, name });
+    if (node.label) return node.label.id;
+    const input = { repositoryId: repository.id, name, color: colour, description: meaning };
+    return (await this.client.write<{ result: Holder }>(mutation("createLabel", "label { id }"), { input })).result
+      .label.id;
+  }
+
+  async #issueOf(node: IssueNode): Promise<GitHubIssue> {
+    const { id: key, title, createdAt, updatedAt, repository } = node;
+    const labels = await this.#all(node, "labels");
+    const shown = shownLabels(labels);
+    const status = statusOf(node, labels);
+    const name = `${repository.nameWithOwner}#${node.number}`;
+    return {
+      key,
+      repository,
+      labels,
+      isClosed: node.state === "CLOSED",
+      heldByOther: false,
+      awaitsMerge: node.state === "OPEN" && status === "done",
+      parentKey: node.parent?.id ?? null,
+      childKeys: (await this.#all(node, "subIssues")).map(({ id }) => id),
+      blockerKeys: (await this.#all(node, "blockedBy")).map(({ id }) => id),
+      task: {
+        id: idIn("github", name),
+        title,
+        kind: kindIn(shown),
+        status,
+        priority: priorityIn(shown.flatMap((label) => PRIORITY_LABEL.exec(label)?.[1] ?? [])),
+        labels: shown,
+        assignee: node.assignees.nodes[0]?.login ?? null,
+        file: null,
+        source: { format: "github", id: name },
+        createdAt,
+        updatedAt,
+      },
+    };
+  }
+
+  /** GitHub counts the linked issues that a token cannot read, and gives null or nothing in their place. */
+  async #all<Name extends keyof Lists>(issue: Paged<Name>, name: Name): Promise<Lists[Name][]> {
+    type Node = Lists[Name];
+    const first = issue[name] as CountedPage<Node>;
+    const nodes = await allPages<Node | null>(first, async (after) => {
+      const { node } = await this.#readLinked<{ node: Paged<Name> }>(nextPageOf(name), { id: issue.id, after });
+      return node[name] as CountedPage<Node>;
+    });
+    const present = nodes.filter((node): node is Node => node !== null);
+    const isLinks = name === "subIssues" || name === "blockedBy";
+    if (isLinks && present.length < first.totalCount) throw changedMeanwhile("GitHub");
+    return present;
+  }
+
+  /** That a linked issue has just gone does not mean that the one which was asked for has. */
+  #readLinked<T>(query: string, variables: object): Promise<T> {
+    return this.client.read<T>(query, variables).catch((error) => {
+      throw hasCode(error, "not_found") ? changedMeanwhile("GitHub") : error;
+    });
+  }
+
+  #write(name: string, input: object): Promise<unknown> {
+    return this.client.write(mutation(name), { input });
+  }
+}
+
+/** Such as `P1`, `priority: high` and `priority/P0`. */
+const PRIORITY_LABEL = /^(?:priority\W+|(?=p\d$))(\w+)$/i;
+
+function statusOf({ state, stateReason }: IssueNode, labels: Label[]): Status {
+  if (state === "OPEN") return labelledStatuses(labels)[0] ?? "open";
+  return stateReason === "NOT_PLANNED" || stateReason === "DUPLICATE" ? "cancelled" : "done";
+}
+
+function isTrusted({ viewerDidAuthor, authorAssociation, isMinimized }: CommentNode): boolean {
+  return viewerDidAuthor || (TRUSTED.includes(authorAssociation) && !isMinimized);
+}
+
+function commentOf({ id, body, author, createdAt, viewerDidAuthor, viewerCanUpdate }: CommentNode): Comment {
+  const editable = viewerDidAuthor || viewerCanUpdate;
+  return { key: id, text: body, author: author?.login ?? "ghost", at: createdAt, editable };
+}

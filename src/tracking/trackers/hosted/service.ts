@@ -1,0 +1,40 @@
+import type { Note, Status, Task } from "../../../model/task.ts";
+import type { GraphqlClient } from "./client.ts";
+
+/** An issue as a tree needs it. Services link issues by keys of their own, which never change. */
+export interface Issue {
+  key: string;
+  parentKey: string | null;
+  blockerKeys: string[];
+  heldByOther: boolean;
+  /** Done, but left open for a pull request to close. */
+  awaitsMerge: boolean;
+  task: Omit<Task, "parent" | "dependsOn">;
+}
+
+export interface Discussion {
+  description: string;
+  /** Oldest first, and only from people whom the service counts as part of the project. */
+  comments: Comment[];
+}
+
+export interface Comment extends Note {
+  key: string;
+  /** Whether this token may rewrite it. */
+  editable: boolean;
+}
+
+/** What differs between GitHub and Linear. Each list is whole, or the call rejects. */
+export interface Service<I extends Issue, Detail extends I & Discussion> {
+  readonly client: GraphqlClient;
+  /** By the name that people use, such as `ENG-12`. */
+  find(name: string): Promise<Detail>;
+  load(keys: string[]): Promise<I[]>;
+  childrenOf(parents: I[]): Promise<I[]>;
+  /** Sends only what differs, so it also completes a change that was cut short. */
+  setStatus(issue: Detail, status: Status, awaitsMerge: boolean): Promise<void>;
+  /** Adds a comment, or rewrites the one with this key. */
+  saveComment(issue: Detail, text: string, key?: string): Promise<void>;
+  /** Given the root and then all under it, says which issues are work for this repository. The default is all. */
+  localTo?(tree: I[]): (issue: I) => boolean;
+}

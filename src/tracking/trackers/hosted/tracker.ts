@@ -1,0 +1,164 @@
+import { CoppiceError, hasCode, messageOf } from "../../../model/errors.ts";
+import { isFinished, type Status } from "../../../model/task.ts";
+import type { TaskBrief, TaskTree, Tracker } from "../../../model/tracker.ts";
+import { allowedStatus } from "../moves.ts";
+import { nameIn } from "../source.ts";
+import { formatReport, parseReport, type Report } from "./report.ts";
+import type { Discussion, Issue, Service } from "./service.ts";
+import { Snapshot } from "./snapshot.ts";
+
+/** Polling may use a quarter of the hourly allowance, so a reading that takes all of it lasts four hours. */
+const WHOLE_ALLOWANCE_LASTS_MS = 4 * 60 * 60_000;
+
+interface HostedOptions {
+  /** Finished issues stay open, for a pull request to close. */
+  closesOnMerge: boolean;
+  /** The least time between two readings of a tree. */
+  pollMs: number;
+  warn(message: string): void;
+}
+
+interface Copy<I extends Issue> {
+  root: string;
+  snapshot: Snapshot<I>;
+  isLocal(issue: I): boolean;
+  goodUntil: number;
+}
+
+/** A tracker behind an API. Its calls take turns, so a slow reading can never undo a later write in the copy. */
+export class HostedTracker<I extends Issue, Detail extends I & Discussion> implements Tracker {
+  readonly #service: Service<I, Detail>;
+  readonly #options: HostedOptions;
+  #copy: Copy<I> | undefined;
+  #lastCall: Promise<unknown> = Promise.resolve();
+  /** Projects that were to close but had just gained a child, by key. Each closes after its children. */
+  readonly #closingLater = new Map<string | null, { id: string; message: string | undefined }>();
+
+  constructor(service: Service<I, Detail>, options: HostedOptions) {
+    this.#service = service;
+    this.#options = options;
+  }
+
+  async getTaskTree(root: string | null): Promise<TaskTree> {
+    if (root === null) throw new CoppiceError("usage", "A hosted tracker is read from one issue down. Name it.");
+    const { snapshot, isLocal } = this.#recentCopy(root) ?? (await this.#inTurn(() => this.#poll(root)));
+    return snapshot.tree(isLocal);
+  }
+
+  getTask(id: string): Promise<TaskBrief> {
+    return this.#inTurn(async () => {
+      const issue = await this.#find(id);
+      const { task, description, heldByOther, comments } = issue;
+      const { report } = reportOn(issue);
+      return {
+        id,
+        title: task.title,
+        status: task.status,
+        description,
+        heldByOther,
+        resolution: (report.status === task.status && report.message) || null,
+        notes: comments.filter(({ text }) => !parseReport(text)).map(({ text, author, at }) => ({ text, author, at })),
+        anchors: [],
+        data: report.data ?? {},
+      };
+    });
+  }
+
+  setTaskStatus(id: string, status: Status, message?: string): Promise<void> {
+    return this.#inTurn(() => this.#move(id, status, message));
+  }
+
+  setTaskData(id: string, data: Record<string, string>): Promise<void> {
+    return this.#inTurn(async () => {
+      const issue = await this.#find(id);
+      await this.#amendReport(issue, { data: { ...reportOn(issue).report.data, ...data } });
+    });
+  }
+
+  /** The comment goes first: once the status has changed, a run would not try again. */
+  async #move(id: string, wanted: Status, message: string | undefined): Promise<void> {
+    const issue = await this.#find(id);
+    const from = issue.task.status;
+    const children = wanted === "done" ? await this.#service.childrenOf([issue]) : [];
+    const status = allowedStatus(
+      { ...issue, id, status: from },
+      wanted,
+      children.map(({ task }) => task),
+    );
+    const isUnderWay = status === "in_progress" || status === "review";
+    if (status !== from && (message || (!isUnderWay && reportOn(issue).comment))) {
+      await this.#amendReport(issue, { status, message });
+    }
+    await this.#service.setStatus(issue, status, status === "done" && this.#awaitsMerge(issue, children));
+    this.#copy?.snapshot.update({ ...issue, task: { ...issue.task, status } });
+
+    this.#closingLater.delete(issue.key);
+    if (status !== wanted) {
+      this.#expire();
+      this.#closingLater.set(issue.key, { id, message });
+    }
+    const parent = isFinished(status) ? this.#closingLater.get(issue.parentKey) : undefined;
+    // If that fails, the next run closes it.
+    if (parent) await this.#move(parent.id, "done", parent.message).catch(() => {});
+  }
+
+  /** A project waits for a pull request if one of its tasks does, whichever run comes to close it. */
+  #awaitsMerge(issue: I, children: I[]): boolean {
+    if (issue.task.status === "done") return issue.awaitsMerge;
+    return children.length > 0 ? children.some(({ awaitsMerge }) => awaitsMerge) : this.#options.closesOnMerge;
+  }
+
+  async #amendReport(issue: Detail, change: Report): Promise<void> {
+    const { report, comment } = reportOn(issue);
+    const text = formatReport({ ...report, ...change });
+    if (text !== formatReport(report)) await this.#service.saveComment(issue, text, comment?.key);
+  }
+
+  async #find(id: string): Promise<Detail> {
+    try {
+      const issue = await this.#service.find(nameIn(id));
+      if (this.#copy?.snapshot.update(issue) === false) this.#expire();
+      return issue;
+    } catch (error) {
+      if (hasCode(error, "not_found")) this.#expire();
+      throw error;
+    }
+  }
+
+  /** Through an outage the last whole reading stands. Nothing is started or landed on its word alone. */
+  async #poll(root: string): Promise<Copy<I>> {
+    const recent = this.#recentCopy(root);
+    if (recent) return recent;
+    const service = this.#service;
+    const earlier = this.#copy?.root === root ? this.#copy : undefined;
+    const spentBefore = service.client.spent;
+    const snapshot = await Snapshot.read<I>(service, nameIn(root)).catch((error) => {
+      if (!earlier || !hasCode(error, "unavailable")) throw error;
+      this.#options.warn(`${messageOf(error)} Until then, the run goes by the tree as it last read it.`);
+      return earlier.snapshot;
+    });
+    const restMs = Math.max(this.#options.pollMs, (service.client.spent - spentBefore) * WHOLE_ALLOWANCE_LASTS_MS);
+    const isLocal = earlier?.isLocal ?? service.localTo?.(snapshot.members) ?? (() => true);
+    this.#copy = { root, snapshot, isLocal, goodUntil: Date.now() + restMs };
+    return this.#copy;
+  }
+
+  #recentCopy(root: string): Copy<I> | undefined {
+    return this.#copy?.root === root && Date.now() < this.#copy.goodUntil ? this.#copy : undefined;
+  }
+
+  #expire(): void {
+    if (this.#copy) this.#copy.goodUntil = 0;
+  }
+
+  #inTurn<T>(call: () => Promise<T>): Promise<T> {
+    const result = this.#lastCall.then(call);
+    this.#lastCall = result.catch(() => {});
+    return result;
+  }
+}
+
+function reportOn({ comments }: Discussion) {
+  const comment = comments.find(({ editable, text }) => editable && parseReport(text));
+  return { comment, report: parseReport(comment?.text ?? "") ?? {} };
+}

@@ -1,0 +1,57 @@
+import { CoppiceError } from "../../model/errors.ts";
+import { buildGraph, type Graph, linksOf } from "../../model/graph/graph.ts";
+import { descendantsOf } from "../../model/graph/links.ts";
+import { nextAvailable, rank } from "../../model/graph/readiness.ts";
+import { isFinished, type Task } from "../../model/task.ts";
+import { suggestion } from "../../model/text.ts";
+import type { TreeTask } from "../../model/tracker.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
+import type { ListOptions } from "../tasks/read.ts";
+import { openTracker } from "./open.ts";
+import { idIn, parseSource } from "./source.ts";
+import { matchTicketId } from "./tk/ids.ts";
+
+/** `list` and `ready` for another tracker: the tasks of its tree, without the blockers outside it. */
+export async function listFrom(
+  workspace: Workspace,
+  from: string,
+  options: ListOptions & { ready: boolean },
+): Promise<Task[]> {
+  const { tracker, root } = await openTracker(workspace, from);
+  const graph = buildGraph(await tracker.getTaskTree(root));
+  const links = linksOf(graph);
+  const inTree = graph.root === null ? graph.nodes.keys() : [graph.root, ...descendantsOf(links, graph.root)];
+  const ids = new Set(options.under === undefined ? inTree : descendantsOf(links, findIn(graph, from, options.under)));
+  const everything = [...graph.nodes.values()].map(({ task }) => task);
+  return (options.ready ? nextAvailable(graph) : rank(everything, new Map()))
+    .filter((task) => ids.has(task.id) && matches(task, options))
+    .slice(0, options.limit)
+    .map((task) => withLinks(graph, task));
+}
+
+/** A task of this tree in the form that commands print. */
+export function withLinks(graph: Graph, { external: _, anchors: __, ...task }: TreeTask): Task {
+  const links = linksOf(graph);
+  return { ...task, parent: links.parentOf(task.id), dependsOn: [...links.dependenciesOf(task.id)] };
+}
+
+/** The id of the task in this tree that a person means, in any of the forms that its tracker allows. */
+export function findIn(graph: Graph<TreeTask>, from: string, reference: string): string {
+  const { format, name = "" } = parseSource(from, reference);
+  const ids = [...graph.nodes.keys()];
+  const wanted = idIn(format, name).toLowerCase();
+  const id = format === "tk" ? matchTicketId(ids, name) : ids.find((known) => known.toLowerCase() === wanted);
+  if (id !== undefined) return id;
+  throw new CoppiceError("not_found", `${from} has no task ${reference}. See ${suggestion("tree", "--from", from)}.`);
+}
+
+function matches(task: TreeTask, { statuses, all, labels = [], kinds, assignee, priority }: ListOptions): boolean {
+  const has = new Set(task.labels.map((label) => label.toLowerCase()));
+  return (
+    (statuses?.includes(task.status) ?? (all || !isFinished(task.status))) &&
+    labels.every((label) => has.has(label.toLowerCase())) &&
+    (kinds?.includes(task.kind) ?? true) &&
+    (assignee ?? task.assignee) === task.assignee &&
+    (priority ?? task.priority) === task.priority
+  );
+}

@@ -1,0 +1,103 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { RUN_ACTOR } from "../../model/attempt.ts";
+import { CoppiceError } from "../../model/errors.ts";
+import { isFinished, type Status, type Task } from "../../model/task.ts";
+import type { TaskBrief, TaskTree, Tracker } from "../../model/tracker.ts";
+import { findRepository } from "../../platform/git/repository.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
+import { troubledFiles } from "../../platform/store/file-index.ts";
+import { anchorsByTask, parentOf, unfinishedChildrenOf } from "../../platform/store/queries.ts";
+import { writeData } from "../../platform/store/state.ts";
+import { selectTasks } from "../../platform/store/task-lists.ts";
+import { heldError } from "../tasks/claim.ts";
+import { noticeAll } from "../tasks/freshness.ts";
+import { detailOf } from "../tasks/read.ts";
+import { applyVerb, closeProjectsFrom, reopenProjectsFrom, stateOf } from "../tasks/status-change.ts";
+import { verbsBetween } from "./moves.ts";
+import { treeWithin } from "./tree.ts";
+
+/** Coppice's own store, as a run sees it. */
+export class NativeTracker implements Tracker {
+  readonly #workspace: Workspace;
+  readonly #headAtStart: string;
+  #lastTree = new Set<string>();
+
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
+    this.#headAtStart = this.#head();
+  }
+
+  async getTaskTree(root: string | null): Promise<TaskTree> {
+    noticeAll(this.#workspace);
+    const tree = treeWithin(this.#present(), root);
+    const anchors = anchorsByTask(this.#workspace.db);
+    for (const task of tree.tasks) task.anchors = anchors.get(task.id);
+    this.#lastTree = new Set(tree.tasks.map(({ id }) => id));
+    return tree;
+  }
+
+  async getTask(id: string): Promise<TaskBrief> {
+    this.#workspace.folder.noticeEditsTo([id]);
+    const task = detailOf(this.#workspace, this.#stored(id));
+    const { title, status, description, resolution, notes, anchors, fields } = task;
+    const choices = Object.entries(fields).filter(([key]) => key === "agent" || key === "model");
+    const data = { ...Object.fromEntries(choices.map(([key, value]) => [key, `${value}`])), ...task.data };
+    return { id, title, status, description, resolution, notes, anchors, data, heldByOther: isHeldByOther(task) };
+  }
+
+  async setTaskStatus(id: string, status: Status, message?: string): Promise<void> {
+    const workspace = this.#workspace;
+    const { db } = workspace;
+    db.transaction(() => {
+      const task = this.#stored(id);
+      if (isHeldByOther(task)) throw heldError(id, stateOf(db, id), "The run leaves it to them.");
+      // A child was added at the last moment, and a parent's own work comes last.
+      const to = status === "done" && unfinishedChildrenOf(db, id).length > 0 ? "open" : status;
+      const verbs = verbsBetween(task.status, to);
+      for (const verb of verbs) {
+        applyVerb(workspace, id, verb, {
+          actor: RUN_ACTOR,
+          message: verb === verbs.at(-1) || verb === "reject" ? message : undefined,
+        });
+      }
+      if (isFinished(to)) closeProjectsFrom(workspace, parentOf(db, id));
+      else if (verbs.includes("reopen")) reopenProjectsFrom(workspace, parentOf(db, id));
+    });
+  }
+
+  async setTaskData(id: string, data: Record<string, string>): Promise<void> {
+    const { db } = this.#workspace;
+    db.transaction(() => writeData(db, this.#stored(id).id, data));
+  }
+
+  /**
+   * A task whose file is broken counts as blocked. One whose file is missing is gone, unless it had finished,
+   * or went when the user switched branch during the run.
+   */
+  #present(): Map<string, Task> {
+    const { db } = this.#workspace;
+    const tasks = new Map(selectTasks(db, { unreadable: true }).map((task) => [task.id, task]));
+    const switched = this.#head() !== this.#headAtStart;
+    for (const { id, health } of troubledFiles(db)) {
+      const task = tasks.get(id);
+      if (health === "broken" && task?.status === "open") task.status = "blocked";
+      if (health === "missing" && !(switched && this.#lastTree.has(id))) tasks.delete(id);
+    }
+    return tasks;
+  }
+
+  #stored(id: string): Task {
+    const [task] = selectTasks(this.#workspace.db, { ids: [id], unreadable: true });
+    if (!task) throw new CoppiceError("not_found", `The task ${id} is gone.`);
+    return task;
+  }
+
+  #head(): string {
+    return readFileSync(join(findRepository(this.#workspace.root).gitDir, "HEAD"), "utf8");
+  }
+}
+
+function isHeldByOther({ status, assignee }: Task): boolean {
+  return status === "in_progress" && assignee !== RUN_ACTOR;
+}

@@ -1,0 +1,93 @@
+import type { Attempt, Outcome, Stage } from "../../model/attempt.ts";
+import { hasCode } from "../../model/errors.ts";
+import type { TaskGraph } from "../../model/graph/graph.ts";
+import type { TaskBrief } from "../../model/tracker.ts";
+import { type Patch, updateAttempt } from "../../platform/store/attempts.ts";
+import type { Run } from "./run.ts";
+
+/** How an attempt leaves a run's hands: with an outcome, or parked at a stage from which it can go on. */
+export type Ending = { outcome: Outcome; detail?: string; landed?: string } | { parked: Stage; detail: string };
+
+/** An attempt that this run holds. It notices when its tasks are changed from outside. */
+export class Assignment {
+  readonly run: Run;
+  attempt: Attempt;
+  /** Why it must not go on. */
+  calledOff: Ending | undefined;
+  /** Whether the tracker has been told that the run holds its tasks. */
+  isMarked = false;
+  readonly #controller = new AbortController();
+  readonly #wording: Map<string, string>;
+  #seen: string | undefined;
+
+  /** An edit to one of the `briefed` tasks calls the attempt off. */
+  constructor(run: Run, attempt: Attempt, briefed: TaskBrief[] = []) {
+    this.run = run;
+    this.attempt = attempt;
+    run.attempts.add(attempt.id);
+    this.#wording = new Map(briefed.map((brief) => [brief.id, wordingOf(brief)]));
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  update(patch: Patch<Attempt>): void {
+    this.attempt = updateAttempt(this.run.workspace.db, this.attempt.id, patch);
+  }
+
+  enter(stage: Stage, patch: Patch<Attempt> = {}): void {
+    this.update({ ...patch, stage });
+    this.run.emit({ type: "stage", attempt: this.attempt });
+  }
+
+  callOff(ending: Ending): void {
+    this.calledOff ??= ending;
+    this.#controller.abort();
+  }
+
+  /** The graph may be a little old, so it only says when to ask. */
+  async notice(graph: TaskGraph): Promise<void> {
+    const seen = JSON.stringify(this.attempt.tasks.map((id) => graph.nodes.get(id)?.task));
+    if (seen === this.#seen || !this.isMarked || this.attempt.outcome) return;
+    this.#seen = seen;
+    const { task } = this.attempt;
+    if (graph.nodes.has(task)) await this.isWanted();
+    else this.callOff({ outcome: "withdrawn", detail: `${task} was removed.` });
+  }
+
+  /** Asks the tracker, and calls the attempt off if not. */
+  async isWanted(): Promise<boolean> {
+    for (const id of this.attempt.tasks) {
+      const brief = await findBrief(this.run, id);
+      const wording = this.#wording.get(id);
+      if (!brief) this.callOff({ outcome: "withdrawn", detail: `${id} was removed.` });
+      else if (!isHeldForRun(brief)) this.callOff({ outcome: "withdrawn", detail: describeWithdrawal(brief) });
+      else if (wording && wording !== wordingOf(brief))
+        this.callOff({ outcome: "edited", detail: `${id} was edited.` });
+    }
+    return this.calledOff === undefined;
+  }
+}
+
+export async function findBrief({ tracker }: Run, id: string): Promise<TaskBrief | undefined> {
+  try {
+    return await tracker.getTask(id);
+  } catch (error) {
+    if (hasCode(error, "not_found")) return undefined;
+    throw error;
+  }
+}
+
+export function isHeldForRun({ status, heldByOther }: TaskBrief): boolean {
+  return !heldByOther && (status === "in_progress" || status === "review");
+}
+
+function describeWithdrawal({ id, status, heldByOther }: TaskBrief): string {
+  return heldByOther ? `Someone else took ${id}.` : `${id} was set to ${status} from outside the run.`;
+}
+
+/** Ticking a box asks for nothing new. */
+function wordingOf({ title, description }: TaskBrief): string {
+  return `${title}\n${description.replace(/\[x\]/gi, "[ ]")}`;
+}

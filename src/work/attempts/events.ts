@@ -1,0 +1,18 @@
+import type { Attempt } from "../../model/attempt.ts";
+
+export type RunMode = "running" | "paused" | "watching";
+
+/** What a run tells whoever is watching. The same facts are in the database, for watchers in other processes. */
+export type RunEvent =
+  /** `jobs` is absent when it is however many slots the workers have. */
+  | { type: "start"; target: string; verify: string | undefined; jobs: number | undefined }
+  | { type: "progress"; finished: number; total: number }
+  /** The attempt has entered a stage. */
+  | { type: "stage"; attempt: Attempt }
+  /** What its agent is doing now. */
+  | { type: "activity"; attempt: Attempt; text: string }
+  /** The attempt has an outcome, or has been parked. */
+  | { type: "end"; attempt: Attempt }
+  /** It has begun or ceased to start attempts. */
+  | { type: "mode"; mode: RunMode }
+  | { type: "notice"; message: string };

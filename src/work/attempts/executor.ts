@@ -1,0 +1,60 @@
+import type { Anchor } from "../../model/anchor.ts";
+import type { Attempt } from "../../model/attempt.ts";
+import type { AgentEvent, AgentResult } from "../../platform/agents/agent.ts";
+import type { Work } from "../../platform/worktrees/saved-work.ts";
+
+/** All that is needed to carry out one attempt. It is plain data, so that it can travel to another machine. */
+export interface Job {
+  attempt: Pick<Attempt, "id" | "task" | "title" | "number" | "role">;
+  prompt: string;
+  /** Their code is added to the prompt as it is in the worktree. */
+  anchors: Anchor[];
+  /** The job makes no sense once all of them are gone. */
+  needsAnchors?: boolean;
+  /** The commit to start from. */
+  base: string;
+  /** An earlier attempt's work, as one commit, to be put on top of `base` for the agent to go on with. */
+  carry?: string;
+  /** Where the work is to be kept. A review has none, and what it changes is dropped. */
+  branch?: string;
+  /** Paths whose changes are left out of the work. */
+  protect: string[];
+  /** Absent for the executor's own choice. */
+  agent?: string;
+  model?: string;
+  /** The agent's longest silence, and longest turn. */
+  limits: { idleMs: number; totalMs: number };
+}
+
+export interface JobObserver {
+  signal: AbortSignal;
+  /** The agent is about to begin. `worktree` is given if it is on this machine, where recovery can save its work. */
+  onBegin(place: { agent: string; worker: string; worktree?: string }): void;
+  onEvent(event: AgentEvent): void;
+  /** The agent has stopped. Its work is saved once this resolves. */
+  onStop?(): Promise<void>;
+}
+
+export interface JobResult {
+  /** `code_gone`: none of the anchors could be found, so no agent was started. */
+  outcome: AgentResult["outcome"] | "code_gone";
+  detail: string;
+  usage: AgentResult["usage"];
+  /** Present whenever something changed, however the agent ended. The job's branch, here, points at it. */
+  work?: Work;
+  /** Protected paths that the agent changed. */
+  leftOut: string[];
+  /** Files that still hold the markers of a conflict with the carried work. */
+  unresolved: string[];
+}
+
+/** Carries out attempts, in this process or elsewhere. */
+export interface Executor {
+  /** How many attempts it can take at the moment. Absent when that is for this machine's CPUs and memory to say. */
+  readonly slots?: number;
+  /** Throws unless it could start these agents. Undefined stands for its own choice. */
+  checkAgents(agents: (string | undefined)[]): void;
+  /** Ends soon after the signal aborts, with the work so far. Rejects only when no attempt could go ahead. */
+  execute(job: Job, observer: JobObserver): Promise<JobResult>;
+  close(): Promise<void>;
+}

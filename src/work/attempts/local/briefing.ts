@@ -1,0 +1,50 @@
+import { type Anchor, type AnchorLocation, anchorName, isFound, locationName } from "../../../model/anchor.ts";
+import { fenced, keepHead } from "../../../model/text.ts";
+import type { Carried } from "../../../platform/worktrees/saved-work.ts";
+import { locateAnchors } from "../../../tracking/anchors/locate.ts";
+import type { Job } from "../executor.ts";
+import { paragraphs } from "../prompt.ts";
+
+/** Shared among the anchors of one prompt. */
+const CODE_CHARACTERS = 24_000;
+const MOST_ANCHORS = 30;
+
+/** Completes the job's prompt with what only its worktree can tell, or says why no agent should be started. */
+export async function brief(
+  job: Job,
+  worktree: string,
+  carried?: Carried,
+): Promise<{ prompt: string } | { gone: string }> {
+  const locations = await locateAnchors(worktree, job.anchors);
+  // Earlier work may have removed the code on purpose.
+  if (job.needsAnchors && !carried && locations.every(({ state }) => state === "gone")) {
+    return {
+      gone: `The code that it is anchored to is gone: ${job.anchors.map(anchorName).join(", ")}. Anchor it anew, or cancel it.`,
+    };
+  }
+  return { prompt: paragraphs(job.prompt, describeCode(job.anchors, locations), carried && describeCarried(carried)) };
+}
+
+function describeCode(anchors: Anchor[], locations: AnchorLocation[]): string | undefined {
+  if (anchors.length === 0) return undefined;
+  const shown = anchors.slice(0, MOST_ANCHORS);
+  const described = shown.map((anchor, index) => {
+    const at = locations[index];
+    if (!at || !isFound(at)) return `### ${anchorName(anchor)}\n\nThis could not be found: it is ${at?.state}.`;
+    const drift = at.state === "drifted" ? ", changed since the task was written" : "";
+    const heading = `### ${locationName(at)}${drift}`;
+    return `${heading}\n\n${fenced(keepHead(at.code.trimEnd(), Math.floor(CODE_CHARACTERS / shown.length)))}`;
+  });
+  return paragraphs("## The code it concerns, as it is now", ...described);
+}
+
+function describeCarried({ conflicts, startedOver }: Carried): string {
+  return paragraphs(
+    "## Earlier work",
+    "The last attempt's changes are in your worktree, uncommitted. Go on from them, or undo what is wrong.",
+    conflicts.length > 0 &&
+      `They conflict with what has landed since. Resolve the conflict markers in: ${conflicts.join(", ")}.`,
+    startedOver.length > 0 &&
+      `Its changes to these files were left in conflict and have been dropped, so make them again: ${startedOver.join(", ")}.`,
+  );
+}

@@ -1,0 +1,121 @@
+import { join } from "node:path";
+import { type Attempt, FAULTS } from "../../model/attempt.ts";
+import type { TaskGraph } from "../../model/graph/graph.ts";
+import { linksOf } from "../../model/graph/graph.ts";
+import { ancestorsOf, descendantsOf } from "../../model/graph/links.ts";
+import { keepHead, keepTail, oneLine, shellWords } from "../../model/text.ts";
+import type { TaskBrief } from "../../model/tracker.ts";
+import { attemptsAt } from "../../platform/store/attempts.ts";
+import { activeTasks, focusOn } from "../../tracking/anchors/tasks/current-file.ts";
+import { findBrief } from "./assignment.ts";
+import type { Claim } from "./claim.ts";
+import type { Run } from "./run.ts";
+
+/** In characters, or entries. */
+const MOST = { task: 40_000, ancestor: 6000, ancestors: 6, note: 2000, notes: 10, delivered: 15, evidence: 8000 };
+
+/** All that an agent needs to know that is not in its worktree. */
+export async function workPrompt({ assignment, unit, briefs, earlier }: Claim, graph: TaskGraph): Promise<string> {
+  const { run, attempt } = assignment;
+  const isSection = briefs[0]?.id !== attempt.task;
+  const above = [...(isSection ? [attempt.task] : []), ...ancestorsOf(linksOf(graph), attempt.task)];
+  const [context, delivered, neighbours] = await Promise.all([
+    describeAncestors(run, above),
+    describeDeliveries(run, graph, [...attempt.tasks, ...above], attempt.tasks),
+    describeNeighbours(run, briefs),
+  ]);
+  return paragraphs(
+    isSection && `# ${oneLine(unit.task.title)} (${attempt.task})\n\nDo all of these tasks, in this order.`,
+    describeTasks(briefs, isSection ? "##" : "#"),
+    context && `## What this is part of\n\n${context}`,
+    delivered && `## Already done\n\n${delivered}`,
+    neighbours && `## Tasks in the same file\n\nDo only your own.\n\n${neighbours}`,
+    describeFeedback(briefs, earlier),
+    describeSetback(earlier),
+    rules(attempt),
+  );
+}
+
+export function describeTasks(briefs: TaskBrief[], heading: string): string {
+  const described = briefs.map(({ id, title, description, notes }) =>
+    paragraphs(
+      `${heading} ${oneLine(title)} (${id})`,
+      keepHead(description, Math.ceil(MOST.task / Math.sqrt(briefs.length))),
+      ...notes.slice(-MOST.notes).map(({ author, text }) => `Note from ${author}: ${keepHead(text, MOST.note)}`),
+    ),
+  );
+  return paragraphs(...described);
+}
+
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+async function describeAncestors(run: Run, nearestFirst: string[]): Promise<string> {
+  const ids = nearestFirst.slice(0, MOST.ancestors).reverse();
+  const briefs = await Promise.all(ids.map((id) => findBrief(run, id)));
+  return paragraphs(
+    ...briefs.map(
+      (brief) => brief && paragraphs(`### ${oneLine(brief.title)}`, keepHead(brief.description, MOST.ancestor)),
+    ),
+  );
+}
+
+/** What the tasks that these waited for delivered: the blockers of each, and the children of those being done. */
+async function describeDeliveries(run: Run, graph: TaskGraph, waiters: string[], parents: string[]): Promise<string> {
+  const links = linksOf(graph);
+  const awaited = [...parents.flatMap(links.childrenOf), ...waiters.flatMap(links.dependenciesOf)];
+  const done = [...new Set(awaited.flatMap((id) => [id, ...descendantsOf(links, id).reverse()]))]
+    .flatMap((id) => graph.nodes.get(id)?.task ?? [])
+    .filter(({ status, kind }) => status === "done" && kind !== "project");
+
+  const lines = done.slice(0, MOST.delivered).map(async ({ id, title }) => {
+    const landed = attemptsAt(run.workspace.db, id).findLast((attempt) => attempt.landed);
+    const words = landed ? landed.resolutions?.[id] || landed.summary : (await findBrief(run, id))?.resolution;
+    const files =
+      landed?.paths && `Commit ${landed.landed?.slice(0, 10)} changed ${landed.paths.slice(0, 12).join(", ")}.`;
+    return [`- ${oneLine(title)} (${id}).`, files, words && oneLine(words).slice(0, 500)].filter(Boolean).join(" ");
+  });
+  const more = done.length > MOST.delivered ? [`- and ${done.length - MOST.delivered} more; see \`git log\`.`] : [];
+  return [...(await Promise.all(lines)), ...more].join("\n");
+}
+
+async function describeNeighbours({ workspace }: Run, briefs: TaskBrief[]): Promise<string | undefined> {
+  const anchors = briefs.flatMap((brief) => brief.anchors);
+  const focus = anchors.length > 0 ? await focusOn(workspace, anchors) : undefined;
+  return focus && activeTasks(workspace, join(workspace.repository.checkout, focus.file));
+}
+
+/** What a person said when they rejected, released or reopened a task. */
+function describeFeedback(briefs: TaskBrief[], earlier: Attempt[]): string | undefined {
+  const ours = earlier.map(({ report }) => report?.message);
+  const said = new Set(
+    briefs.flatMap(({ resolution }) => (resolution && !ours.includes(resolution) ? resolution : [])),
+  );
+  return said.size > 0
+    ? `## Sent back with this remark\n\n${keepHead([...said].join("\n\n"), MOST.evidence)}`
+    : undefined;
+}
+
+/** An interruption says nothing about the work, so the last thing that did is still the thing to fix. */
+function describeSetback(earlier: Attempt[]): string | undefined {
+  const last = earlier.findLast(({ outcome }) => ["rejected", "gave_up", ...FAULTS].some((told) => told === outcome));
+  if (!last) return undefined;
+  const heading = last.outcome === "rejected" ? "was rejected, with this feedback" : "did not land";
+  return `## Attempt ${last.number} ${heading}\n\n${keepTail(last.detail ?? "No reason was given.", MOST.evidence)}`;
+}
+
+function rules({ task, verify, target }: Attempt): string {
+  const id = shellWords(task);
+  return [
+    "## How to work\n",
+    "- This folder is a git worktree of your own. Make the change here and stop; there is no need to commit.",
+    verify
+      ? `- The change is then put on top of ${target}, and lands only if this passes: \`${verify}\``
+      : `- The change is then put on top of ${target}, with no check, so test it yourself.`,
+    `- Say what you did with \`coppice done ${id} -m "…"\`. If no change is needed, you must say why in this way.`,
+    `- If you cannot go on without a person, run \`coppice block ${id} -m "why"\` and stop.`,
+    '- Record other work that you find with `coppice add "title"`. Do not edit task files.',
+    "- Coppice's task tools, if you have them, do the same as these commands.",
+  ].join("\n");
+}

@@ -1,0 +1,122 @@
+import type { FleetWorker } from "../../../model/attempt.ts";
+import { git, splitNul } from "../../../platform/git/git.ts";
+import { updateRun } from "../../../platform/store/runs.ts";
+import { isWithin, workOnBranch } from "../../../platform/worktrees/saved-work.ts";
+import type { Executor, Job, JobObserver, JobResult } from "../../attempts/executor.ts";
+import type { Run } from "../../attempts/run.ts";
+import { type Connection, causeOf, connect, type FleetAddress } from "../connection.ts";
+import { branchesOf, emptyResult, type RemoteResult } from "../protocol.ts";
+import { batched } from "./batched.ts";
+import { Dispatcher, type Return } from "./dispatcher.ts";
+import { reclaim } from "./reclaim.ts";
+
+/** A task that brings down every worker that takes it must come to an end. */
+const FREE_LOSSES = 2;
+
+export async function openQueueExecutor(run: Run, address: FleetAddress): Promise<Executor> {
+  const { workspace, settings } = run;
+  const notify = (message: string) => run.emit({ type: "notice", message });
+  const connection = await connect({ ...address, root: workspace.root, settings, notify });
+  try {
+    await reclaim(connection, workspace, notify);
+    return await new QueueExecutor(connection, run).open();
+  } catch (error) {
+    await connection.boss.stop();
+    throw error;
+  }
+}
+
+/** Has each attempt carried out by a worker, with the code going there and back through the git remote. */
+class QueueExecutor implements Executor {
+  readonly #connection: Connection;
+  readonly #run: Run;
+  readonly #dispatcher: Dispatcher;
+  readonly #push: (...branches: [branch: string, commit?: string][]) => Promise<void>;
+  readonly #copy: (branch: string) => Promise<void>;
+  readonly #losses = new Map<string, number>();
+  #removed: Promise<void> | undefined;
+  #workers: FleetWorker[] = [];
+  #isWaiting = false;
+
+  constructor(connection: Connection, run: Run) {
+    this.#connection = connection;
+    this.#run = run;
+    this.#dispatcher = new Dispatcher(connection, run, (workers, untaken) => this.#muster(workers, untaken));
+    this.#push = batched((branches) => connection.remote.set(branches));
+    this.#copy = batched((branches) => connection.remote.copy(branches));
+  }
+
+  async open(): Promise<this> {
+    updateRun(this.#run.workspace.db, this.#run.id, { workers: [] });
+    await this.#dispatcher.open();
+    return this;
+  }
+
+  get slots(): number {
+    return this.#workers.reduce((sum, { slots }) => sum + slots, 0);
+  }
+
+  /** Each worker checks its own. */
+  checkAgents(): void {}
+
+  async execute(job: Job, observer: JobObserver): Promise<JobResult> {
+    const { own, earlier } = branchesOf(job.attempt);
+    const branches: [string, string][] = [[own, job.base]];
+    if (job.carry) branches.push([earlier, job.carry]);
+    let result = emptyResult("cancelled", "");
+    try {
+      await this.#push(...branches);
+      if (!observer.signal.aborted) result = this.#judge(job, await this.#dispatcher.dispatch(job, observer));
+      const { pushed, ...rest } = result;
+      const collected = pushed && job.branch ? await this.#collect(job, job.branch) : {};
+      // What cannot be removed now is removed by the next run.
+      this.#removed = this.#push(...branches.map(([branch]): [string] => [branch])).catch(() => {});
+      return { ...rest, ...collected };
+    } catch (error) {
+      const outcome = observer.signal.aborted ? "cancelled" : "unavailable";
+      return { outcome, detail: causeOf(error), usage: result.usage, leftOut: [], unresolved: [] };
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#dispatcher.close(), this.#removed]);
+    await this.#connection.boss.stop();
+  }
+
+  /** One machine's trouble is not the task's, nor the run's while another can take over. */
+  #judge({ attempt }: Job, { worker, ...returned }: Return): RemoteResult {
+    const who = worker ? `The worker ${worker}` : "Its worker";
+    if ("lost" in returned) {
+      const losses = (this.#losses.get(attempt.task) ?? 0) + 1;
+      this.#losses.set(attempt.task, losses);
+      return emptyResult(losses > FREE_LOSSES ? "failed" : "cancelled", `${who} stopped answering.`);
+    }
+    const { result } = returned;
+    if (result.outcome !== "unavailable" || !worker) return result;
+    this.#workers = this.#workers.filter(({ name }) => name !== worker);
+    const outcome = this.#workers.length > 0 ? "cancelled" : "unavailable";
+    return { ...result, outcome, detail: `${who} cannot go on. ${result.detail}` };
+  }
+
+  /** What the work changes decides whether a person must see it, so that is read from the commit. */
+  async #collect({ base, protect }: Job, branch: string): Promise<Partial<JobResult>> {
+    const { root } = this.#run.workspace;
+    await this.#copy(branch);
+    const { commit } = (await workOnBranch(root, { base, branch })) ?? {};
+    if (commit === undefined) return {};
+    const paths = splitNul(await git(root, ["diff-tree", "-r", "-z", "--name-only", base, commit]));
+    const trespass = paths.find((path) => isWithin(path, protect));
+    const refusal = { outcome: "failed", detail: `The work changes ${trespass}, which only Coppice may.` } as const;
+    return { work: { commit, paths }, ...(trespass && refusal) };
+  }
+
+  #muster(workers: FleetWorker[], untaken: number): void {
+    const { workspace, id, emit } = this.#run;
+    if (JSON.stringify(workers) !== JSON.stringify(this.#workers)) updateRun(workspace.db, id, { workers });
+    this.#workers = workers;
+    const isWaiting = workers.length === 0 && untaken > 0;
+    const message = `Waiting for a worker on the queue "${this.#connection.project}". Start one in a clone with "coppice worker --queue URL --agent NAME".`;
+    if (isWaiting && !this.#isWaiting) emit({ type: "notice", message });
+    this.#isWaiting = isWaiting;
+  }
+}

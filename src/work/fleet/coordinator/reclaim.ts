@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { plural } from "../../../model/text.ts";
+import { openTranscript } from "../../../platform/agents/transcript.ts";
+import { isAlive } from "../../../platform/process/processes.ts";
+import { transcriptPath } from "../../../platform/project/attempt-files.ts";
+import type { Workspace } from "../../../platform/project/workspace.ts";
+import { readAttempt, updateAttempt } from "../../../platform/store/attempts.ts";
+import { readRun } from "../../../platform/store/runs.ts";
+import type { Connection } from "../connection.ts";
+import { branchesOf, inboxOf } from "../protocol.ts";
+import { HAND_IN_MS, POLL_MS } from "./dispatcher.ts";
+import { type Delivery, Inbox } from "./inbox.ts";
+
+/** Stops the agents that this project's dead runs left on workers, and brings home what they made, said and cost. */
+export async function reclaim(
+  connection: Connection,
+  workspace: Workspace,
+  notify: (message: string) => void,
+): Promise<void> {
+  const prefix = inboxOf(connection.jobs, "");
+  const queues = await connection.boss.getQueues(undefined, { limit: 100_000 });
+  const runs = queues.filter(({ name }) => name.startsWith(prefix)).map(({ name }) => name.slice(prefix.length));
+  for (const run of runs.filter((id) => isOver(workspace, id))) await windUp(new Inbox(connection, run), workspace);
+  const kept = await collectBranches(connection, workspace);
+  if (kept > 0) notify(`Fetched the work of ${plural(kept, "attempt")} that an earlier run left on workers.`);
+}
+
+/** A run that is not in this store belongs to another coordinator. */
+function isOver({ db }: Workspace, id: string): boolean {
+  const run = readRun(db, id);
+  return run !== null && (run.endedAt !== undefined || !isAlive(run.process));
+}
+
+async function windUp(inbox: Inbox, workspace: Workspace): Promise<void> {
+  const awaited = new Set(await inbox.cancelJobs());
+  const deadline = Date.now() + HAND_IN_MS;
+  for (;;) {
+    const count = await inbox.read((delivery) => {
+      record(workspace, delivery);
+      if (delivery.message?.type === "end") awaited.delete(delivery.attempt);
+    });
+    if (count > 0) continue;
+    if (awaited.size === 0 || Date.now() > deadline) return inbox.remove();
+    await sleep(POLL_MS);
+  }
+}
+
+function record(workspace: Workspace, { attempt: id, message }: Delivery): void {
+  if (!readAttempt(workspace.db, id)) return;
+  if (message?.type === "end") updateAttempt(workspace.db, id, { usage: message.result.usage });
+  if (message?.type !== "events") return;
+  const transcript = openTranscript(transcriptPath(workspace, id));
+  for (const event of message.events) transcript.append(event);
+  transcript.close();
+}
+
+/** Work that only the remote has becomes its attempt's local branch, from which the next attempt goes on. */
+async function collectBranches({ remote }: Connection, workspace: Workspace): Promise<number> {
+  const left = [...(await remote.branches())].flatMap(([branch, tip]) => {
+    const attempt = readAttempt(workspace.db, branch.slice(branch.lastIndexOf(".") + 1));
+    return attempt && (!attempt.run || isOver(workspace, attempt.run)) ? { attempt, branch, tip } : [];
+  });
+  const unseen = left.filter(
+    ({ attempt, branch, tip }) =>
+      attempt.role === "work" && !attempt.commit && branch === branchesOf(attempt).own && tip !== attempt.base,
+  );
+  if (unseen.length > 0) await remote.copy(unseen.map(({ branch }) => branch));
+  for (const { attempt, branch, tip } of unseen) updateAttempt(workspace.db, attempt.id, { branch, commit: tip });
+  if (left.length > 0) await remote.set(left.map(({ branch }) => [branch]));
+  return unseen.length;
+}

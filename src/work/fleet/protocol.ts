@@ -1,0 +1,106 @@
+import * as z from "zod/mini";
+import type { Anchor } from "../../model/anchor.ts";
+import type { AgentEvent } from "../../platform/agents/agent.ts";
+import { BRANCH_FOLDER, branchFor } from "../attempts/branches.ts";
+import type { Job } from "../attempts/executor.ts";
+
+/** Changes when a worker of one release could misread a coordinator of another. */
+const PROTOCOL = 1;
+
+const commit = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
+const amount = z.optional(z.number().check(z.gte(0)));
+const usage = z.object({ inputTokens: amount, outputTokens: amount, costUsd: amount });
+
+/** Whatever else a job holds is dropped. Nothing here is a command, or a branch other than the attempt's own. */
+const job = z.object({
+  attempt: z.object({
+    id: z.string().check(z.regex(/^a-\w+$/)),
+    task: z.string(),
+    title: z.string(),
+    number: z.number(),
+    role: z.enum(["work", "review"]),
+  }),
+  prompt: z.string(),
+  anchors: z.array(z.custom<Anchor>()),
+  needsAnchors: z.optional(z.boolean()),
+  base: commit,
+  carry: z.optional(commit),
+  protect: z.array(z.string()),
+  agent: z.optional(z.string()),
+  model: z.optional(z.string()),
+  limits: z.object({ idleMs: z.number(), totalMs: z.number() }),
+});
+
+const result = z.object({
+  outcome: z.enum(["finished", "failed", "timed_out", "cancelled", "rate_limited", "unavailable", "code_gone"]),
+  detail: z.string(),
+  usage,
+  leftOut: z.array(z.string()),
+  unresolved: z.array(z.string()),
+  /** Whether the attempt's branch on the remote now holds work. */
+  pushed: z.boolean(),
+});
+
+/** What an agent asks of the tracker. */
+export const CALL = z.discriminatedUnion("via", [
+  z.object({ via: z.literal("command"), args: z.array(z.string()) }),
+  z.object({ via: z.literal("tool"), name: z.string(), args: z.optional(z.unknown()), checkout: z.string() }),
+]);
+
+const message = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("job"), job }),
+  z.object({ type: z.literal("begin"), agent: z.string() }),
+  z.object({ type: z.literal("events"), events: z.array(z.custom<AgentEvent>()) }),
+  z.object({ type: z.literal("call"), call: CALL }),
+  z.object({ type: z.literal("end"), result }),
+]);
+
+export type Call = z.infer<typeof CALL>;
+export type RemoteResult = z.infer<typeof result>;
+export type Message = z.infer<typeof message>;
+
+export interface CommandAnswer {
+  status: number;
+  stdout: string;
+  stderr: string;
+}
+
+/**
+ * A pg-boss job's data. A `job` goes to the project's queue, and the rest come back to the run's inbox,
+ * as does a `job` itself when its worker is lost. The body is a string because `jsonb` refuses some text, such as NUL.
+ */
+export interface Envelope {
+  protocol: number;
+  run: string;
+  attempt: string;
+  /** The worker, and its count of the messages about this attempt. */
+  from?: string;
+  sequence: number;
+  body: string;
+}
+
+export function seal(heading: Omit<Envelope, "protocol" | "body">, content: Message): Envelope {
+  return { ...heading, protocol: PROTOCOL, body: JSON.stringify(content) };
+}
+
+/** Undefined for what this release cannot read. */
+export function unseal({ protocol, body }: Envelope): Message | undefined {
+  try {
+    return protocol === PROTOCOL ? message.parse(JSON.parse(body)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function inboxOf(jobs: string, run: string): string {
+  return `${jobs}/${run}`;
+}
+
+/** On the remote. `own` starts at the base and receives the work, and `earlier` holds what is carried. */
+export function branchesOf(attempt: Pick<Job["attempt"], "id" | "task">): { own: string; earlier: string } {
+  return { own: branchFor(attempt), earlier: `${BRANCH_FOLDER}/before.${attempt.id}` };
+}
+
+export function emptyResult(outcome: RemoteResult["outcome"], detail: string): RemoteResult {
+  return { outcome, detail, usage: {}, leftOut: [], unresolved: [], pushed: false };
+}

@@ -1,0 +1,86 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { CoppiceError } from "../../model/errors.ts";
+import { type GitResult, tryGit } from "../../platform/git/git.ts";
+import { QUIETLY } from "../../platform/worktrees/worktree.ts";
+import { BRANCH_FOLDER, deleteRef } from "../attempts/branches.ts";
+
+const RETRY_WAITS_MS = [500, 2000, 8000];
+
+const PUSH = ["push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules", "--no-signed"];
+const FETCH = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap="];
+
+/** The git remote through which code travels. */
+export class Remote {
+  readonly name: string;
+  readonly url: string;
+  readonly #root: string;
+
+  private constructor(root: string, name: string, url: string) {
+    this.#root = root;
+    this.name = name;
+    this.url = url;
+  }
+
+  /** Refuses one that is not set up, or cannot be reached. */
+  static async open(root: string, name = "origin"): Promise<Remote> {
+    const { ok, stdout: url } = await tryGit(root, ["remote", "get-url", "--", name]);
+    if (!ok) {
+      const advice = 'Add it with "git remote add", or name another with --remote.';
+      throw new CoppiceError("not_found", `Code travels through a git remote, and "${name}" is not one. ${advice}`);
+    }
+    const remote = new Remote(root, name, url);
+    remote.#require(await remote.#git(["ls-remote"], ["HEAD"], []));
+    return remote;
+  }
+
+  /** The tip of each of Coppice's branches. */
+  async branches(): Promise<Map<string, string>> {
+    const { stdout } = this.#require(await this.#git(["ls-remote", "--heads"], [`refs/heads/${BRANCH_FOLDER}/*`]));
+    return new Map([...stdout.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)].map(([, tip = "", name = ""]) => [name, tip]));
+  }
+
+  /** Points each branch at its commit, and deletes those that have none. */
+  async set(branches: [branch: string, commit?: string][]): Promise<void> {
+    const refspecs = branches.map(([branch, commit]) => `${commit ? `+${commit}` : ""}:refs/heads/${branch}`);
+    this.#require(await this.#git(PUSH, refspecs));
+  }
+
+  /** False if the branch is no longer at `from`. */
+  async move(branch: string, from: string, to: string): Promise<boolean> {
+    const ref = `refs/heads/${branch}`;
+    const result = await this.#git([...PUSH, `--force-with-lease=${ref}:${from}`], [`${to}:${ref}`]);
+    await deleteRef(this.#root, `refs/remotes/${this.name}/${branch}`);
+    return !isOutdated(result) && this.#require(result).ok;
+  }
+
+  /** Brings their commits here, under no name. */
+  async fetch(branches: string[]): Promise<void> {
+    const refspecs = branches.map((branch) => `refs/heads/${branch}`);
+    this.#require(await this.#git(FETCH, refspecs));
+  }
+
+  /** Makes local branches of the same names. */
+  async copy(branches: string[]): Promise<void> {
+    const refspecs = branches.map((branch) => `+refs/heads/${branch}:refs/heads/${branch}`);
+    this.#require(await this.#git(FETCH, refspecs));
+  }
+
+  async #git(command: string[], refs: string[], waits = RETRY_WAITS_MS): Promise<GitResult> {
+    const result = await tryGit(this.#root, [...QUIETLY, ...command, "--", this.name, ...refs]);
+    const [wait, ...later] = waits;
+    if (result.ok || isOutdated(result) || wait === undefined) return result;
+    await sleep(wait);
+    return this.#git(command, refs, later);
+  }
+
+  #require(result: GitResult): GitResult {
+    if (result.ok) return result;
+    const refusals = result.stdout.split("\n").filter((line) => line.startsWith("!"));
+    const said = [result.stderr, ...refusals].join("\n");
+    throw new CoppiceError("git", `The git remote "${this.name}" cannot be used. ${said}`);
+  }
+}
+
+function isOutdated({ stdout }: GitResult): boolean {
+  return stdout.includes("(stale info)");
+}

@@ -1,0 +1,151 @@
+import { once } from "node:events";
+import { hostname } from "node:os";
+import type { Job as QueueJob } from "pg-boss";
+import { CoppiceError } from "../../../model/errors.ts";
+import { workerLimit } from "../../../model/graph/concurrency.ts";
+import { randomId } from "../../../model/ids.ts";
+import { tryGit } from "../../../platform/git/git.ts";
+import { findRepository } from "../../../platform/git/repository.ts";
+import { requireSettings, type Settings } from "../../../platform/project/settings.ts";
+import { makeRunFolder, removeRunFolder, runFolderPath } from "../../../platform/worktrees/run-folder.ts";
+import type { Job } from "../../attempts/executor.ts";
+import { LocalExecutor } from "../../attempts/local/local-executor.ts";
+import { capacityOf } from "../../run/slots.ts";
+import { type Connection, connect, type FleetAddress } from "../connection.ts";
+import { type Envelope, emptyResult, type RemoteResult, unseal } from "../protocol.ts";
+import { workerName } from "../roster.ts";
+import { Outbox } from "./outbox.ts";
+import { openRelay } from "./relay.ts";
+import { type Workbench, workShift } from "./shift.ts";
+import { clearUpAfterWorkers, forgetBase, leaveTrace } from "./traces.ts";
+
+export type WorkerEvent =
+  | { type: "start"; name: string; project: string; slots: number }
+  | { type: "begin"; attempt: Job["attempt"] }
+  | { type: "end"; attempt: Job["attempt"]; result: RemoteResult; kept?: string }
+  | { type: "notice"; message: string };
+
+export interface WorkerOptions extends FleetAddress {
+  cwd: string;
+  exec?: string;
+  /** These override the clone's settings file. */
+  settings: Partial<Settings>;
+  /** Take no more jobs, and finish those under way. */
+  drain: AbortSignal;
+  /** End their agents too, and hand in the work so far. */
+  stop: AbortSignal;
+  onEvent(event: WorkerEvent): void;
+}
+
+/** Carries out the project's attempts until it is told to end. It throws if it finds that it cannot do any. */
+export async function runWorker(options: WorkerOptions): Promise<{ name: string; attempts: number }> {
+  const repository = findRepository(options.cwd);
+  const root = repository.checkout;
+  const settings = requireSettings(root, options.settings);
+  await assumeIdentity(root);
+  const notify = (message: string) => options.onEvent({ type: "notice", message });
+  for (const branch of await clearUpAfterWorkers(repository, settings))
+    notify(`A worker that was killed left unfinished work, which is now on the branch ${branch}.`);
+
+  const folder = runFolderPath(root, settings, randomId("w"));
+  const ledger = leaveTrace(repository, folder);
+  const callers: Callers = new Map();
+  const relay = await openRelay(async (attempt, call) => {
+    const outbox = callers.get(attempt);
+    if (outbox) return outbox.call(call);
+    throw new CoppiceError("stale", "This attempt is over, so it can change nothing more. Stop here.");
+  });
+  let connection: Connection | undefined;
+  try {
+    makeRunFolder(folder, root, settings);
+    const env = { COPPICE_RELAY: relay.url };
+    const executor = new LocalExecutor({ root, folder, settings, ledger, exec: options.exec, env });
+    executor.checkAgents([undefined]);
+    connection = await connect({ ...options, root, settings, isWorker: true, notify });
+    return await new Worker(
+      connection,
+      { root, settings, executor, remote: connection.remote },
+      callers,
+      options,
+    ).run();
+  } finally {
+    relay.close();
+    await connection?.boss.stop();
+    await removeRunFolder(folder, root);
+    await forgetBase(root);
+    ledger.erase();
+  }
+}
+
+/** A worker's commits only carry work to the coordinator, which lands it under its own name. */
+async function assumeIdentity(root: string): Promise<void> {
+  for (const role of ["AUTHOR", "COMMITTER"]) {
+    if ((await tryGit(root, ["var", `GIT_${role}_IDENT`])).ok) continue;
+    process.env[`GIT_${role}_NAME`] = "Coppice worker";
+    process.env[`GIT_${role}_EMAIL`] = "worker@coppice.invalid";
+  }
+}
+
+/** The attempts whose agents are at work, and so may call. */
+type Callers = Map<string, Outbox>;
+
+class Worker {
+  readonly #name = workerName(hostname(), process.pid);
+  readonly #connection: Connection;
+  readonly #bench: Workbench;
+  readonly #callers: Callers;
+  readonly #options: WorkerOptions;
+  readonly #unfit = new AbortController();
+  #attempts = 0;
+
+  constructor(connection: Connection, bench: Workbench, callers: Callers, options: WorkerOptions) {
+    this.#connection = connection;
+    this.#bench = bench;
+    this.#callers = callers;
+    this.#options = options;
+  }
+
+  async run(): Promise<{ name: string; attempts: number }> {
+    const { boss, jobs, project } = this.#connection;
+    const slots = workerLimit(capacityOf(this.#bench.settings));
+    // A heartbeat is also how a worker learns that its job was cancelled.
+    const pace = { heartbeatRefreshSeconds: 1, pollingIntervalSeconds: 0.5, notifyPollingIntervalSeconds: 0.5 };
+    await boss.work<Envelope>(jobs, { localConcurrency: slots, ...pace }, async ([job]) => job && this.#take(job));
+    this.#options.onEvent({ type: "start", name: this.#name, project, slots });
+
+    const ending = AbortSignal.any([this.#options.drain, this.#options.stop, this.#unfit.signal]);
+    if (!ending.aborted) await once(ending, "abort");
+    await boss.offWork(jobs, { wait: true });
+    this.#unfit.signal.throwIfAborted();
+    return { name: this.#name, attempts: this.#attempts };
+  }
+
+  /** If this throws, pg-boss fails the job, and the run takes the worker to be lost. */
+  async #take({ data, signal }: QueueJob<Envelope>): Promise<void> {
+    const { stop, onEvent } = this.#options;
+    const outbox = new Outbox(this.#connection, { run: data.run, attempt: data.attempt, from: this.#name }, stop);
+    const message = unseal(data);
+    if (message?.type !== "job") {
+      const detail = "It cannot read the run's jobs. Install the same release of Coppice on every machine.";
+      return this.#handIn(outbox, emptyResult("unavailable", detail));
+    }
+    const { attempt } = message.job;
+    onEvent({ type: "begin", attempt });
+    this.#callers.set(attempt.id, outbox);
+    const { result, kept } = await workShift(this.#bench, message.job, {
+      signal: AbortSignal.any([signal, stop]),
+      onBegin: ({ agent }) => outbox.post({ type: "begin", agent }),
+      onEvent: (event) => outbox.report(event),
+    });
+    this.#callers.delete(attempt.id);
+    this.#attempts++;
+    onEvent({ type: "end", attempt, result, kept });
+    await this.#handIn(outbox, result);
+  }
+
+  async #handIn(outbox: Outbox, result: RemoteResult): Promise<void> {
+    // Such as a login that has expired. Staying on would only spoil every job that it took.
+    if (result.outcome === "unavailable") this.#unfit.abort(new CoppiceError("unavailable", result.detail));
+    await outbox.send({ type: "end", result });
+  }
+}

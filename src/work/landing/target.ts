@@ -1,0 +1,148 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Attempt, Landing } from "../../model/attempt.ts";
+import { CoppiceError } from "../../model/errors.ts";
+import { git, splitNul, tryGit } from "../../platform/git/git.ts";
+import { gitDirOf, listWorktreesAsync, resolveRef } from "../../platform/git/repository.ts";
+import { agentEnvironment } from "../../platform/process/environment.ts";
+import { runShell } from "../../platform/process/shell.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
+import { forgetLanding, recordLanding } from "../../platform/store/runs.ts";
+import { ATTEMPT_TRAILER } from "./message.ts";
+import { repairLanding } from "./repair.ts";
+
+/** `moved`: the branch is no longer where the work was checked on. */
+export type Advance = "landed" | "moved" | { obstacle: string };
+
+/** Without these flags git overwrites ignored files, and may stash the user's changes. */
+const FAST_FORWARD =
+  'exec git -c maintenance.auto=false merge --quiet --ff-only --no-overwrite-ignore --no-autostash --no-verify-signatures --no-squash "$TO"';
+
+const COMPARE_AND_SWAP = 'exec git update-ref -m "$GIT_REFLOG_ACTION" "$REF" "$TO" "$FROM"';
+
+const OPERATIONS = {
+  "rebase-merge": "a rebase",
+  "rebase-apply": "a rebase",
+  MERGE_HEAD: "a merge",
+  CHERRY_PICK_HEAD: "a cherry-pick",
+  REVERT_HEAD: "a revert",
+  BISECT_START: "a bisect",
+  "index.lock": "another git command",
+};
+
+/** These name the branch that a rebase or bisect will return to. Meanwhile it looks as if nobody has it. */
+const RETURN_FILES = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"];
+
+const LOCK_WAIT_MS = 120_000;
+
+/** The branch that work lands on. The user may be working on it all the while. */
+export class Target {
+  readonly name: string;
+  readonly #ref: string;
+  readonly #workspace: Workspace;
+
+  constructor(workspace: Workspace, name: string) {
+    this.#workspace = workspace;
+    this.name = name;
+    this.#ref = `refs/heads/${name}`;
+  }
+
+  async tip(): Promise<string> {
+    const tip = await resolveRef(this.#workspace.repository, this.#ref);
+    if (tip) return tip;
+    throw new CoppiceError("git", `The branch ${this.name} is gone. Restore it, or name another with --into.`);
+  }
+
+  /** Moves the branch from exactly `from` to `to`, or leaves everything as it was. */
+  async advance(run: string, from: string, to: string): Promise<Advance> {
+    const { db } = this.#workspace;
+    const landing: Landing = { target: this.name, run, from, to, startedAt: Date.now() };
+    for (const deadline = Date.now() + LOCK_WAIT_MS; !recordLanding(db, landing); await sleep(25)) {
+      if (Date.now() > deadline) return { obstacle: `another run is landing on ${this.name}` };
+    }
+    try {
+      const [tip, { checkout, obstacle }] = await Promise.all([this.tip(), this.#use()]);
+      if (tip !== from) return "moved";
+      if (obstacle) return { obstacle };
+      const problem = await this.#move({ ...landing, checkout, startedAt: Date.now() });
+      // Go by where the branch is, not by how git ended: a hook may fail after it has moved.
+      const now = await this.tip();
+      if (now === to || (now !== from && (await this.contains(to)))) return "landed";
+      return now === from ? { obstacle: problem || `git did not move ${this.name}` } : "moved";
+    } finally {
+      forgetLanding(db, landing);
+    }
+  }
+
+  /** What would keep a change to these paths from landing now. */
+  async obstacleTo(paths: string[]): Promise<string | undefined> {
+    const { checkout, obstacle } = await this.#use();
+    if (obstacle || !checkout || paths.length === 0) return obstacle;
+    const status = [
+      "--literal-pathspecs",
+      "status",
+      "--porcelain",
+      "-z",
+      "--no-renames",
+      "--ignored",
+      "--untracked-files=all",
+    ];
+    const inTheWay = splitNul(await git(checkout, [...status, "--", ...paths.slice(0, 500)])).map((entry) =>
+      entry.slice(3),
+    );
+    return inTheWay.length > 0 ? `it would overwrite ${inTheWay.slice(0, 5).join(", ")} in ${checkout}` : undefined;
+  }
+
+  async contains(commit: string): Promise<boolean> {
+    return (await tryGit(this.#workspace.root, ["merge-base", "--is-ancestor", commit, this.#ref])).ok;
+  }
+
+  /** The commit that this attempt landed as, if it did. */
+  async landingOf({ id, base }: Attempt): Promise<string | undefined> {
+    const since = base === undefined ? [] : [`^${base}`];
+    const search = [
+      "rev-list",
+      "-1",
+      "--basic-regexp",
+      `--grep=^${ATTEMPT_TRAILER}: ${id}$`,
+      this.#ref,
+      ...since,
+      "--",
+    ];
+    return (await tryGit(this.#workspace.root, search)).stdout || undefined;
+  }
+
+  /** In a recorded group of its own, where Ctrl-C cannot stop it half-way. Returns what went wrong. */
+  async #move(landing: Landing): Promise<string> {
+    const { checkout, from, to } = landing;
+    const result = await runShell({
+      command: checkout ? FAST_FORWARD : COMPARE_AND_SWAP,
+      cwd: checkout ?? this.#workspace.root,
+      env: agentEnvironment({ REF: this.#ref, FROM: from, TO: to, GIT_REFLOG_ACTION: "coppice: land" }),
+      signal: new AbortController().signal,
+      totalMs: LOCK_WAIT_MS,
+      onStart: (process) => recordLanding(this.#workspace.db, { ...landing, process }),
+    });
+    if (result.reason.includes("killed") || result.ending !== "exited")
+      await repairLanding(this.#workspace.root, landing);
+    return result.status === 0
+      ? ""
+      : `git will not update ${checkout ?? this.name}: ${result.output.trim() || result.reason}`;
+  }
+
+  async #use(): Promise<{ checkout?: string; obstacle?: string }> {
+    for (const { path, branch } of await listWorktreesAsync(this.#workspace.root)) {
+      const gitDir = gitDirOf(path);
+      if (!gitDir || (branch !== this.#ref && !this.#returnsHere(gitDir))) continue;
+      const operation = Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitDir, file)));
+      return { checkout: path, obstacle: operation && `${operation[1]} is under way in ${path}` };
+    }
+    return {};
+  }
+
+  #returnsHere(gitDir: string): boolean {
+    const files = RETURN_FILES.map((file) => join(gitDir, file)).filter((file) => existsSync(file));
+    return files.some((file) => [this.#ref, this.name].includes(readFileSync(file, "utf8").trim()));
+  }
+}

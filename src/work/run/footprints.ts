@@ -1,0 +1,50 @@
+import { isFound } from "../../model/anchor.ts";
+import type { Attempt } from "../../model/attempt.ts";
+import type { TaskGraph } from "../../model/graph/graph.ts";
+import { isFinished } from "../../model/task.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
+import { locateEach } from "../../tracking/anchors/tasks/whereabouts.ts";
+import type { Region } from "./overlap.ts";
+
+/** The code that each task is expected to change. */
+export class Footprints {
+  readonly #workspace: Workspace;
+  /** The files that a task's work changed, where that work met a conflict. */
+  readonly #contested = new Map<string, Region[]>();
+  #anchored = new Map<string, { anchors: string; regions: Region[] }>();
+
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
+  }
+
+  /** Code that overlaps still does after it has moved, so one look serves until some task's anchors change. */
+  async refresh({ nodes }: TaskGraph): Promise<void> {
+    const tasks = [...nodes.values()]
+      .map(({ task }) => task)
+      .filter(({ status, anchors }) => anchors?.length && !isFinished(status));
+    if (tasks.every(({ id, anchors }) => this.#anchored.get(id)?.anchors === JSON.stringify(anchors))) return;
+    const workspace = this.#workspace;
+    const located = await locateEach(
+      workspace,
+      new Map(tasks.map(({ id, anchors = [] }) => [id, anchors])),
+      workspace.root,
+    );
+    this.#anchored = new Map();
+    for (const { id, anchors } of tasks) {
+      const regions = (located.get(id) ?? []).map((at) =>
+        isFound(at) ? { path: at.path, startLine: at.startLine, endLine: at.endLine } : { path: at.anchor.path },
+      );
+      this.#anchored.set(id, { anchors: JSON.stringify(anchors), regions });
+    }
+  }
+
+  /** Tasks that conflicted take turns from then on, or they would only conflict again. */
+  learnFrom({ outcome, tasks, paths = [] }: Attempt): void {
+    const regions = paths.map((path) => ({ path }));
+    if (outcome === "conflict") for (const id of tasks) this.#contested.set(id, regions);
+  }
+
+  of(ids: string[]): Region[] {
+    return ids.flatMap((id) => [...(this.#anchored.get(id)?.regions ?? []), ...(this.#contested.get(id) ?? [])]);
+  }
+}

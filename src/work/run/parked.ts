@@ -1,0 +1,51 @@
+import type { Attempt } from "../../model/attempt.ts";
+import type { Run } from "../attempts/run.ts";
+
+const FIRST_WAIT_MS = 500;
+const LONGEST_WAIT_MS = 10 * 60_000;
+
+interface Tries {
+  since: number;
+  waitMs: number;
+  notBefore: number;
+}
+
+/** Decides when to take up parked attempts: work that is yet to land, and reports that a tracker is yet to hear. */
+export class Parked {
+  readonly #run: Run;
+  readonly #tries = new Map<string, Tries>();
+
+  constructor(run: Run) {
+    this.#run = run;
+  }
+
+  /** Whether to take it up now. Each time that it comes back, it waits twice as long. */
+  async isDue(attempt: Attempt): Promise<boolean> {
+    if (!this.#isOurs(attempt)) return false;
+    const tries = this.#triesAt(attempt);
+    if (Date.now() < tries.notBefore) return false;
+    const isHeld =
+      !attempt.report && attempt.stage === "held" && (await this.#run.target.obstacleTo(attempt.paths ?? []));
+    tries.notBefore = Date.now() + (isHeld ? FIRST_WAIT_MS : tries.waitMs);
+    if (!isHeld) tries.waitMs = Math.min(2 * tries.waitMs, LONGEST_WAIT_MS);
+    return !isHeld;
+  }
+
+  /** Whether a run with nothing else to do should stay for it. */
+  isWorthWaitingFor(attempt: Attempt): boolean {
+    return this.#isOurs(attempt) && Date.now() < this.#triesAt(attempt).since + this.#run.settings.landingWait;
+  }
+
+  /** Work is never landed on another branch than it was meant for, or without the check that it was to have. */
+  #isOurs({ run, report, stage, target, verify }: Attempt): boolean {
+    if (run) return false;
+    const isCheckable = verify === undefined || this.#run.settings.verify !== undefined;
+    return report !== undefined || (stage !== "awaiting" && target === this.#run.target.name && isCheckable);
+  }
+
+  #triesAt({ id }: Attempt): Tries {
+    const tries = this.#tries.get(id) ?? { since: Date.now(), waitMs: FIRST_WAIT_MS, notBefore: 0 };
+    this.#tries.set(id, tries);
+    return tries;
+  }
+}

@@ -1,0 +1,95 @@
+import { chainsWaiting, criticalPath, rounds } from "../../model/graph/chains.ts";
+import { concurrency } from "../../model/graph/concurrency.ts";
+import type { TaskGraph } from "../../model/graph/graph.ts";
+import { buildGraph } from "../../model/graph/graph.ts";
+import { closableProjects, isClosable } from "../../model/graph/progress.ts";
+import { describeHold, holdsOn, isReady, rank } from "../../model/graph/readiness.ts";
+import { readyUnits } from "../../model/graph/task-groups.ts";
+import { isFinished } from "../../model/task.ts";
+import type { TreeTask } from "../../model/tracker.ts";
+import { requireSettings } from "../../platform/project/settings.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
+import { openTracker } from "../../tracking/trackers/open.ts";
+import { workInScope } from "./scope.ts";
+import { capacityOf } from "./slots.ts";
+import type { RunOptions } from "./start.ts";
+
+interface Named {
+  id: string;
+  title: string;
+}
+
+export interface RunPreview {
+  /** Each attempt, in the round in which it could start were there a slot for all. `tasks` is what it finishes. */
+  order: (Named & { round: number; tasks: string[] })[];
+  concurrency: number;
+  criticalPath: Named[];
+  /** Unfinished tasks that the run could not reach. */
+  stuck: (Named & { reason: string })[];
+}
+
+/** What a run would do if every attempt landed. It changes nothing. */
+export async function previewRun(
+  workspace: Workspace,
+  options: Pick<RunOptions, "from" | "root" | "settings" | "grouped">,
+): Promise<RunPreview> {
+  const { tracker, root } = await openTracker(workspace, options.from, options.root);
+  const graph = buildGraph(await tracker.getTaskTree(root));
+  for (const { id } of closableProjects(graph)) finish(graph, id);
+  const path = criticalPath(graph).map(named);
+  const limit = concurrency(graph, capacityOf(requireSettings(workspace.root, options.settings)));
+  const steps = options.grouped ? playSections(graph) : playTasks(graph);
+  const widest = steps.reduce((most, step) => Math.max(most, step.length), 1);
+  return {
+    order: steps.flatMap((step, index) => step.map((unit) => ({ ...unit, round: index + 1 }))),
+    concurrency: Math.min(limit, widest),
+    criticalPath: path,
+    stuck: workInScope(graph)
+      .filter(({ status }) => !isFinished(status))
+      .map((task) => {
+        const [hold] = holdsOn(graph, task.id);
+        return {
+          ...named(task),
+          reason: task.status === "open" && hold ? describeHold(hold, task.id) : `is ${task.status}`,
+        };
+      }),
+  };
+}
+
+type Step = (Named & { tasks: string[] })[];
+
+/** In one pass, since a chain may be too long to work out what is ready after each task. */
+function playTasks(graph: TaskGraph): Step[] {
+  const { lengths } = chainsWaiting(graph);
+  const steps = rounds(graph).map((round) => {
+    const ready = rank(
+      round.filter(({ id }) => isReady(graph, id)),
+      lengths,
+    );
+    for (const { id } of ready) finish(graph, id);
+    return ready.map((task) => ({ ...named(task), tasks: [task.id] }));
+  });
+  return steps.filter((step) => step.length > 0);
+}
+
+function playSections(graph: TaskGraph): Step[] {
+  const steps: Step[] = [];
+  for (let units = readyUnits(graph, true); units.length > 0; units = readyUnits(graph, true)) {
+    const chosen = units.some(({ whole }) => whole) ? units.filter(({ whole }) => whole) : units;
+    for (const { members } of chosen) for (const { id } of members) finish(graph, id);
+    steps.push(chosen.map(({ task, members }) => ({ ...named(task), tasks: members.map(({ id }) => id) })));
+  }
+  return steps;
+}
+
+/** In place, in the preview's own graph, along with the projects that it completes. */
+function finish(graph: TaskGraph, id: string): void {
+  for (let node = graph.nodes.get(id); node; node = graph.nodes.get(node.parent ?? "")) {
+    if (node.task.id !== id && !isClosable(graph, node)) return;
+    node.task = { ...node.task, status: "done" };
+  }
+}
+
+function named({ id, title }: TreeTask): Named {
+  return { id, title };
+}

@@ -1,0 +1,99 @@
+import { CoppiceError } from "../../model/errors.ts";
+import type { TaskGraph } from "../../model/graph/graph.ts";
+import { isFinished } from "../../model/task.ts";
+import { suggestion } from "../../model/text.ts";
+import { requireSettings, type Settings } from "../../platform/project/settings.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
+import { openAttempts } from "../../platform/store/attempts.ts";
+import { callingAttempt } from "../../tracking/tasks/calling-attempt.ts";
+import { openTracker } from "../../tracking/trackers/open.ts";
+import { Assignment } from "../attempts/assignment.ts";
+import { pruneBranches } from "../attempts/branches.ts";
+import { deliverReport } from "../attempts/conclude.ts";
+import type { RunEvent } from "../attempts/events.ts";
+import type { Executor } from "../attempts/executor.ts";
+import { LiveGraph } from "../attempts/live-graph.ts";
+import { LocalExecutor } from "../attempts/local/local-executor.ts";
+import { Pace } from "../attempts/pace.ts";
+import { clearUpAfter } from "../attempts/recovery.ts";
+import { openRun, type Run } from "../attempts/run.ts";
+import { chooseAgent } from "../attempts/work.ts";
+import { Loop } from "./loop.ts";
+import { patiently } from "./patient-tracker.ts";
+import { chooseTarget, createTarget, requireCheck, uncommittedScripts } from "./preflight.ts";
+import { workInScope } from "./scope.ts";
+import { type RunSummary, summarise } from "./summary.ts";
+
+export interface RunOptions {
+  /** A source such as `github:acme/app#12`. The default is Coppice's own store. */
+  from?: string;
+  root?: string;
+  into?: string;
+  /** A shell command to use as the agent. */
+  exec?: string;
+  /** These override the settings file. */
+  settings?: Partial<Settings>;
+  grouped?: boolean;
+  watch?: boolean;
+  review?: "agent" | "human";
+  budgetUsd?: number;
+  /** Where attempts are carried out. The default is this machine. */
+  openExecutor?(run: Run): Promise<Executor>;
+  signal: AbortSignal;
+  onEvent(event: RunEvent): void;
+}
+
+/** Works through the tasks in scope until nothing more can be done, and leaves no process or worktree behind. */
+export async function runTasks(workspace: Workspace, options: RunOptions): Promise<RunSummary> {
+  const { signal, onEvent: emit, exec, review, budgetUsd, grouped = false, watch = false } = options;
+  if (callingAttempt(workspace)) throw new CoppiceError("refused", "An agent in a run cannot start another run.");
+  const settings = requireSettings(workspace.root, options.settings);
+  requireCheck(settings);
+  const target = await chooseTarget(workspace, options.into);
+  const source = await openTracker(workspace, options.from, options.root, signal);
+  const tracker = patiently(source.tracker, settings.backoff / 10, signal);
+  const graph = new LiveGraph(tracker, source.root);
+  const first = await graph.fresh();
+  requireWork(first);
+
+  const notify = (message: string) => emit({ type: "notice", message });
+  const pace = new Pace({ backoffMs: settings.backoff, budgetUsd, notify });
+  const run = openRun({ ...source, tracker, workspace, settings, target, signal, emit });
+  let executor: Executor | undefined;
+  try {
+    const local = { root: workspace.root, folder: run.record.folder, settings, ledger: run.ledger, exec };
+    executor = (await options.openExecutor?.(run)) ?? new LocalExecutor(local);
+    executor.checkAgents(agentsNeeded(first, settings, review));
+    await createTarget(workspace, target);
+    if (settings.verify === undefined)
+      notify('No check is set, so work will land unchecked. Give one with --verify "npm test".');
+    for (const warning of await uncommittedScripts(workspace, target, settings, exec)) notify(warning);
+    await new Loop(run, { executor, graph, pace, review }, { grouped, watch }).run();
+  } finally {
+    await executor?.close();
+    await clearUpAfter(workspace, settings, run.record);
+    await reportLeftovers(run);
+  }
+  const unlanded = await pruneBranches(workspace);
+  return summarise(run, await graph.fresh(), unlanded, signal.aborted ? "Interrupted." : pace.stopped);
+}
+
+function requireWork({ root, nodes }: TaskGraph): void {
+  if (root !== null && nodes.get(root)?.task.kind === "draft") {
+    throw new CoppiceError("not_ready", `${root} is a draft. Look it over, then run ${suggestion("promote", root)}.`);
+  }
+}
+
+function agentsNeeded(graph: TaskGraph, settings: Settings, review: RunOptions["review"]): (string | undefined)[] {
+  const tasks = workInScope(graph).filter(({ status }) => !isFinished(status));
+  const chosen = tasks.map((task) => chooseAgent(settings, [task], []).agent);
+  return [...(tasks.length > 0 ? chosen : [undefined]), ...(review === "agent" ? [settings.reviewer.agent] : [])];
+}
+
+/** After a failure, reopens the tasks of the attempts that it cut short. What the tracker cannot hear now, it is owed. */
+async function reportLeftovers(run: Run): Promise<void> {
+  for (const attempt of openAttempts(run.workspace.db)) {
+    if (attempt.outcome !== "interrupted" || attempt.run || !run.attempts.has(attempt.id)) continue;
+    await deliverReport(new Assignment(run, attempt)).catch(() => {});
+  }
+}

@@ -1,0 +1,66 @@
+import { type Caller, callerVariables } from "../../model/caller.ts";
+import { messageOf } from "../../model/errors.ts";
+import { actorOf, describeEnds, type Session } from "../../model/session.ts";
+import type { AgentResult } from "../../platform/agents/agent.ts";
+import { findAgent } from "../../platform/agents/catalog.ts";
+import { toolServer } from "../../platform/agents/tool-server.ts";
+import { openTranscript } from "../../platform/agents/transcript.ts";
+import { agentEnvironment } from "../../platform/process/environment.ts";
+import { transcriptPath } from "../../platform/project/attempt-files.ts";
+import { requireSettings } from "../../platform/project/settings.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
+import { updateSession } from "../../platform/store/sessions.ts";
+import { endTurn, takeNews } from "./ledger.ts";
+import { findSession } from "./list.ts";
+
+/** What a supervisor is sent on its standard input, once its session is on record. */
+export interface Orders {
+  id: string;
+  prompt: string;
+  caller: Caller;
+}
+
+/** Has the agent take one turn of a session, and records how that ended. */
+export async function supervise(workspace: Workspace, orders: Orders, signal: AbortSignal): Promise<void> {
+  const session = findSession(workspace, orders.id);
+  const { outcome, detail, usage } = await takeTurn(workspace, session, orders, signal).catch(
+    (error): AgentResult => ({ outcome: "failed", detail: messageOf(error), usage: {} }),
+  );
+  const status = outcome === "finished" || outcome === "cancelled" ? outcome : "failed";
+  endTurn(workspace, session.id, session.turns, { status, result: detail, usage });
+}
+
+async function takeTurn(
+  workspace: Workspace,
+  session: Session,
+  orders: Orders,
+  signal: AbortSignal,
+): Promise<AgentResult> {
+  const { db } = workspace;
+  const { id, cwd, agent } = session;
+  const settings = requireSettings(workspace.root);
+  // In a run it speaks for the attempt.
+  const identity = session.attempt === undefined ? { actor: actorOf(session) } : orders.caller;
+  const env = agentEnvironment(callerVariables({ ...identity, conversation: id }));
+  const news = describeEnds(await takeNews(workspace, id));
+  const transcript = openTranscript(transcriptPath(workspace, id));
+  try {
+    return await findAgent(agent, settings.agents, settings).run({
+      cwd,
+      prompt: news ? `${news}\n\n${orders.prompt}` : orders.prompt,
+      env,
+      mcpServers: [toolServer(cwd, env)],
+      model: session.model,
+      resume: session.agentSession,
+      priorCostUsd: session.usage.costUsd,
+      idleMs: settings.idleTimeout,
+      totalMs: settings.timeout,
+      signal,
+      onStart: (agentProcess) => updateSession(db, id, { agentProcess }),
+      onOpen: (agentSession) => updateSession(db, id, { agentSession }),
+      onEvent: transcript.append,
+    });
+  } finally {
+    transcript.close();
+  }
+}
