@@ -27,14 +27,14 @@ function startRunner(repo, out, ...flags) {
 }
 
 describe("after kill -9", () => {
-  test("during an agent's turn, the next run ends that agent and goes on from its work", async () => {
+  test("during an agent's turn, the agent is ended, and the next run goes on from its work", async () => {
     const { repo, out } = runProject();
     writeTasks(repo, { a: {} });
     await startRunner(repo, out, "--exec", `echo half > work; sleep 600 & echo $! > "$OUT/pids"; ${KILL_RUNNER}; wait`);
-    expect(pidsIn(out.path("pids")).filter(isRunning)).toHaveLength(1);
+    await expect.poll(() => pidsIn(out.path("pids")).filter(isRunning), { timeout: 60_000 }).toEqual([]);
 
     expect(runJson(repo, "--exec", "echo rest >> work", "--retries", "0").status).toBe(0);
-    expect(pidsIn(out.path("pids")).filter(isRunning)).toEqual([]);
+
     expect(repo.read("work")).toBe("half\nrest\n");
     expectNoWorktrees(repo);
   });

@@ -1,6 +1,6 @@
-import type { Usage } from "./attempt.ts";
 import type { ProcessIdentity } from "./process.ts";
 import { oneLine, plural } from "./text.ts";
+import type { Usage } from "./usage.ts";
 
 /** `died` is a session whose process went away in the middle of a turn. */
 export type SessionStatus = "running" | "finished" | "failed" | "cancelled" | "died";
@@ -39,8 +39,7 @@ export interface Session {
   agentSession?: string;
   /** The process that will record the end of the turn. */
   process: ProcessIdentity;
-  /** The leader of the agent's process group. */
-  agentProcess?: ProcessIdentity;
+
   /** The conversation that asked for the latest turn, until it has been told of the end. */
   notify?: string;
   /** The agent's last words, or why it stopped. */
@@ -88,4 +87,9 @@ export function describeEnds(sessions: Session[]): string {
     return `Background session ${sessionLine(session)}\n${glimpse}`.trim();
   });
   return lines.join("\n\n");
+}
+
+/** Names the supervisor of its latest turn. */
+export function supervisorOf({ id, turns }: Pick<Session, "id" | "turns">): string {
+  return `${id}.${turns}`;
 }

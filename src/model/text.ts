@@ -58,3 +58,8 @@ export function fenced(code: string): string {
 export function withoutPasswords(text: string): string {
   return text.replace(/(:\/\/[^\s/:]*:)\S*@/g, "$1***@").replace(/([?&]password=)[^\s&]+/gi, "$1***");
 }
+
+/** Whether the path is one of these, or lies under one. */
+export function isWithin(path: string, parents: readonly string[]): boolean {
+  return parents.some((parent) => `${path}/`.startsWith(parent.endsWith("/") ? parent : `${parent}/`));
+}

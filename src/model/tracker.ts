@@ -47,8 +47,11 @@ export interface Tracker {
    */
   getTaskTree(root: string | null): Promise<TaskTree>;
   getTask(id: string): Promise<TaskBrief>;
-  /** Setting the status that a task already has changes nothing. `message` is the resolution or the reason. */
-  setTaskStatus(id: string, status: Status, message?: string): Promise<void>;
+  /**
+   * Setting the status that a task already has changes nothing. `message` is the resolution or the reason.
+   * `by` is the person who decided it, for a tracker that can record another name than the run's.
+   */
+  setTaskStatus(id: string, status: Status, message?: string, by?: string): Promise<void>;
   /** Merges these keys into the task's data. Idempotent. */
   setTaskData(id: string, data: Record<string, string>): Promise<void>;
 }

@@ -1,34 +1,43 @@
-import { type Attempt, type RunRecord, totalUsage, type Usage } from "../../model/attempt.ts";
+import type { Attempt } from "../../model/attempt.ts";
+import type { AttemptState } from "../../model/attempt-state.ts";
+import { holderOf, landedAs } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
-import { isAlive } from "../../platform/process/processes.ts";
-import { readCheckOutput, readDiff } from "../../platform/project/attempt-files.ts";
+import type { RunRecord } from "../../model/run.ts";
+import { printable } from "../../model/text.ts";
+import type { Usage } from "../../model/usage.ts";
+import { totalUsage } from "../../model/usage.ts";
+import { isSupervising } from "../../platform/process/liveness.ts";
+import { readCheckOutput } from "../../platform/project/attempt-files.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { attemptsBegunIn, readAttempt } from "../../platform/store/attempts.ts";
 import { readRun, runsWithAgents } from "../../platform/store/runs.ts";
+import { readDiff } from "./diff.ts";
 import { type RunOverview, runsUnderWay } from "./overview.ts";
 
 const MOST_RUNS = 50;
 
 /** An attempt without its longer texts. */
-export interface AttemptSummary extends Omit<Attempt, "detail" | "summary" | "resolutions" | "paths" | "report"> {
+export interface AttemptSummary extends Omit<Attempt, "said" | "work" | "kept"> {
   /** A run that is alive has it. */
   live: boolean;
 }
 
 export interface AttemptEvidence extends Attempt, Pick<AttemptSummary, "live"> {
+  /** Of the commit that `diff` shows. */
+  tip: string | undefined;
   diff: string | null;
-  check: string | null;
+  checkOutput: string | null;
 }
 
-export interface RunSummary extends Pick<RunRecord, "id" | "target" | "startedAt" | "endedAt"> {
+export interface RunHeading extends Pick<RunRecord, "id" | "target" | "startedAt" | "endedAt"> {
   state: RunOverview["state"] | "ended";
 }
 
 export interface Timeline {
   /** Newest first. */
-  runs: RunSummary[];
+  runs: RunHeading[];
   /** Null when no agent has ever been run. */
-  run: RunSummary | null;
+  run: RunHeading | null;
   /** The run's latest, oldest first. */
   attempts: AttemptSummary[];
   /** Of all its attempts. */
@@ -39,7 +48,7 @@ export interface Timeline {
 export function timelineOf(workspace: Workspace, id: string | undefined, limit: number): Timeline {
   const { db } = workspace;
   const states = new Map(runsUnderWay(workspace).map((run) => [run.id, run.state]));
-  const summarise = ({ id, target, startedAt, endedAt }: RunRecord): RunSummary => ({
+  const summarise = ({ id, target, startedAt, endedAt }: RunRecord): RunHeading => ({
     ...{ id, target, startedAt, endedAt },
     state: states.get(id) ?? "ended",
   });
@@ -54,7 +63,7 @@ export function timelineOf(workspace: Workspace, id: string | undefined, limit: 
     attempts: attempts.slice(-limit).map((attempt) => summaryOf(workspace, attempt)),
     totals: {
       attempts: attempts.length,
-      landed: attempts.filter(({ landed }) => landed).length,
+      landed: attempts.filter(landedAs).length,
       usage: totalUsage(attempts.map(({ usage }) => usage)),
     },
   };
@@ -62,13 +71,21 @@ export function timelineOf(workspace: Workspace, id: string | undefined, limit: 
 
 export async function evidenceOf(workspace: Workspace, id: string): Promise<AttemptEvidence> {
   const attempt = requireAttempt(workspace, id);
-  const [live, check] = [isLive(workspace, attempt), readCheckOutput(workspace, attempt)];
-  return { ...attempt, live, check, diff: await readDiff(workspace, attempt) };
+  const { tip, diff } = await readDiff(workspace, attempt);
+  return {
+    ...attempt,
+    state: withDetail(attempt.state, printable),
+    live: isLive(workspace, attempt),
+    tip,
+    diff,
+    checkOutput: readCheckOutput(workspace, id),
+  };
 }
 
 export function summaryOf(workspace: Workspace, attempt: Attempt): AttemptSummary {
-  const { detail, summary, resolutions, paths, report, ...brief } = attempt;
-  return { ...brief, live: isLive(workspace, attempt) };
+  const { said, work, kept, state, ...rest } = attempt;
+
+  return { ...rest, state: withDetail(state, () => undefined), live: isLive(workspace, attempt) };
 }
 
 export function requireAttempt({ db }: Workspace, id: string): Attempt {
@@ -77,7 +94,13 @@ export function requireAttempt({ db }: Workspace, id: string): Attempt {
   throw new CoppiceError("not_found", `No attempt has the id ${id}. "coppice log ID" lists a task's.`);
 }
 
-export function isLive({ db }: Workspace, { run, endedAt }: Attempt): boolean {
-  const owner = run !== undefined && endedAt === undefined ? readRun(db, run) : null;
-  return owner !== null && isAlive(owner.process);
+export function isLive({ stateDir }: Workspace, attempt: Attempt): boolean {
+  const holder = holderOf(attempt);
+  return holder !== undefined && isSupervising(stateDir, holder);
+}
+
+function withDetail(state: AttemptState, shown: (detail: string) => string | undefined): AttemptState {
+  return "ending" in state && state.ending.detail
+    ? { ...state, ending: { ...state.ending, detail: shown(state.ending.detail) } }
+    : state;
 }

@@ -34,7 +34,7 @@ export async function* followTask(workspace: Workspace, reference: string): Asyn
       for (const entry of entries) yield { type: "entry", attempt, entry };
       if (!isOver) continue;
       ended.add(attempt.id);
-      yield { type: "end", attempt, check: readCheckOutput(workspace, attempt) };
+      yield { type: "end", attempt, check: readCheckOutput(workspace, attempt.id) };
     }
     if (ended.size === attempts.length) return;
     await sleep(POLL_MS);

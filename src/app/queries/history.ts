@@ -1,24 +1,34 @@
-import { type Attempt, totalUsage, type Usage } from "../../model/attempt.ts";
+import type { Attempt, Kept, Verdict } from "../../model/attempt.ts";
+import type { Outcome, StateName } from "../../model/attempt-state.ts";
+import { endingOf, explanationOf } from "../../model/attempt-state.ts";
 import { type HistoryEntry, isoTime } from "../../model/task.ts";
+import type { Usage } from "../../model/usage.ts";
+import { totalUsage } from "../../model/usage.ts";
 import { mergeEntries, readTranscript, type TranscriptEntry } from "../../platform/agents/transcript.ts";
-import { readCheckOutput, readDiff, transcriptPath } from "../../platform/project/attempt-files.ts";
+import { readCheckOutput, transcriptPath } from "../../platform/project/attempt-files.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { attemptsAt } from "../../platform/store/attempts.ts";
 import { eventsOf, latestEvents, type TaskEvent } from "../../platform/store/state.ts";
 import { resolveId } from "../../tracking/tasks/freshness.ts";
 import { expireLeases } from "../../tracking/tasks/status-change.ts";
+import { readDiff } from "./diff.ts";
 
 export interface LogEntry extends HistoryEntry {
   task: string;
 }
 
 /** An attempt as scripts and people see it. */
-export interface AttemptRecord extends Pick<Attempt, "id" | "number" | "role" | "stage" | "usage"> {
+export interface AttemptRecord extends Pick<Attempt, "id" | "number" | "role" | "usage"> {
+  stage: StateName;
   agent: string | null;
   worker: string | null;
-  outcome: NonNullable<Attempt["outcome"]> | null;
+  outcome: Outcome | null;
   detail: string | null;
   branch: string | null;
+  /** Its work, as a verdict names it. */
+  commit: string | null;
+  kept: Kept | null;
+  verdict: Verdict | null;
   /** The commit on the target. */
   landed: string | null;
   startedAt: string;
@@ -63,15 +73,17 @@ export async function taskLog(workspace: Workspace, reference: string, number?: 
 }
 
 async function recordOf(workspace: Workspace, attempt: Attempt): Promise<AttemptRecord> {
-  const { id, number, role, stage, usage, startedAt, endedAt } = attempt;
-  const { agent = null, worker = null, outcome = null, detail = null, branch = null, landed = null } = attempt;
+  const { id, number, role, state, turn, work, kept = null, verdict = null, usage, startedAt, endedAt } = attempt;
+  const { outcome = null, landed = null } = endingOf(attempt) ?? {};
+  const { tip: commit = null, diff } = await readDiff(workspace, attempt);
   return {
-    ...{ id, number, role, agent, worker, stage, outcome, detail, branch, landed, usage },
+    ...{ id, number, role, agent: turn?.agent ?? null, worker: turn?.worker ?? null, stage: state.name, outcome },
+    ...{ detail: explanationOf(attempt) ?? null, branch: work?.branch ?? null, commit, kept, verdict, landed, usage },
     startedAt: isoTime(startedAt),
     endedAt: endedAt === undefined ? null : isoTime(endedAt),
     transcript: mergeEntries(readTranscript(transcriptPath(workspace, id)).entries),
-    diff: await readDiff(workspace, attempt),
-    check: readCheckOutput(workspace, attempt),
+    diff,
+    check: readCheckOutput(workspace, id),
   };
 }
 

@@ -10,9 +10,9 @@ import { noticeAll } from "../../tracking/tasks/freshness.ts";
 import { readyIds } from "../../tracking/tasks/read.ts";
 import { editRevision } from "../../tracking/tasks/revision.ts";
 import { columnsOf, findCards } from "./cards.ts";
-import { dossierOf } from "./dossier.ts";
 import { planOf } from "./plan.ts";
 import { sessionTrees } from "./sessions.ts";
+import { taskViewOf } from "./task-view.ts";
 
 const shownIn = ({ nodes }) => nodes.flatMap(({ card, inside }) => [card.id, ...(inside ? shownIn(inside) : [])]);
 
@@ -36,7 +36,7 @@ test("whatever the links, a task is in one column and once in the plan, and one 
     expect(columns.ready.toSorted()).toEqual(ids(tasks.filter(designRules(tasks).isReady)));
     expect(columns.ready).toEqual(readyIds(workspace));
     expect(shownIn(planOf(workspace, { all: true, limit: 99 })).sort()).toEqual(ids(tasks));
-    for (const id of columns.waiting) expect(dossierOf(workspace, id).why.holds).not.toEqual([]);
+    for (const id of columns.waiting) expect(taskViewOf(workspace, id).why.holds).not.toEqual([]);
   });
   fc.assert(property, { numRuns: 60 });
 });
@@ -65,11 +65,11 @@ test("a hand edit that nothing has noticed yet makes a copy stale, and a note do
   const { workspace, repo, add, file } = await openIn();
   const id = add("First");
   const edit = ({ revision }) => editRevision(workspace, id, revision, { title: "Mine" });
-  const noted = dossierOf(workspace, id);
+  const noted = taskViewOf(workspace, id);
   addNote(workspace, id, "A note");
   expect(edit(noted).title).toBe("Mine");
 
-  const overtaken = dossierOf(workspace, id);
+  const overtaken = taskViewOf(workspace, id);
   repo.write(file(id), "---\ntitle: By hand\n---\n");
   expect(refusal(() => edit(overtaken)).code).toBe("stale");
   expect(repo.read(file(id))).toBe("---\ntitle: By hand\n---\n");

@@ -1,8 +1,10 @@
-import type { FleetWorker, Stage } from "../../model/attempt.ts";
+import type { StateName } from "../../model/attempt-state.ts";
+import { holderOf } from "../../model/attempt-state.ts";
 import { graphOfTasks } from "../../model/graph/graph.ts";
 import { type Progress, progressByParent } from "../../model/graph/outline.ts";
+import type { FleetWorker } from "../../model/run.ts";
 import { isFinished, isoTime, STATUSES, type Status, type Task } from "../../model/task.ts";
-import { isAlive } from "../../platform/process/processes.ts";
+import { isSupervising } from "../../platform/process/liveness.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { openAttempts } from "../../platform/store/attempts.ts";
 import { allOutlines, statusCounts, tasksById } from "../../platform/store/queries.ts";
@@ -16,7 +18,7 @@ export interface RunOverview {
   state: "running" | "paused" | "dead";
   target: string;
   startedAt: string;
-  attempts: { task: string; title: string; number: number; stage: Stage; worker?: string }[];
+  attempts: { task: string; title: string; number: number; stage: StateName; worker?: string }[];
 }
 
 export interface Overview {
@@ -49,19 +51,25 @@ export function overview(workspace: Workspace): Overview {
     needsAttention: selectTasks(db, { statuses: ["review", "blocked", "failed"] }),
     projects: projects.map((task) => ({ ...task, progress: progress.get(task.id) ?? { finished: 0, total: 0 } })),
     runs: runsUnderWay(workspace),
-    workers: openRuns(db).find(({ workers, process }) => workers && isAlive(process))?.workers,
+    workers: openRuns(db).find(({ id, workers }) => workers && isSupervising(workspace.stateDir, id))?.workers,
   };
 }
 
-export function runsUnderWay({ db }: Workspace): RunOverview[] {
+export function runsUnderWay({ db, stateDir }: Workspace): RunOverview[] {
   const attempts = openAttempts(db);
-  return openRuns(db).map(({ id, process, paused, target, startedAt }) => ({
+  return openRuns(db).map(({ id, paused, target, startedAt }) => ({
     id,
-    state: !isAlive(process) ? "dead" : paused ? "paused" : "running",
+    state: !isSupervising(stateDir, id) ? "dead" : paused ? "paused" : "running",
     target,
     startedAt: isoTime(startedAt),
     attempts: attempts
-      .filter(({ run }) => run === id)
-      .map(({ task, title, number, stage, worker }) => ({ task, title, number, stage, worker })),
+      .filter((attempt) => holderOf(attempt) === id)
+      .map(({ task, title, number, state, turn }) => ({
+        task,
+        title,
+        number,
+        stage: state.name,
+        worker: turn?.worker,
+      })),
   }));
 }

@@ -1,4 +1,6 @@
-import { NATIVE } from "../../model/attempt.ts";
+import { checkFor, NATIVE } from "../../model/attempt.ts";
+import { isWithAgent } from "../../model/attempt-state.ts";
+import { readSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { openAttempts } from "../../platform/store/attempts.ts";
 import { selectIds } from "../../platform/store/task-lists.ts";
@@ -15,21 +17,24 @@ export interface Submission {
   native: boolean;
   /** Null when a person or an agent submitted the task outside a run. */
   attempt: AttemptSummary | null;
+  /** The check that accepting it runs. */
+  verify: string | null;
 }
 
 /** The tasks of a section share one piece of work, so they are listed once. */
 export function submissions(workspace: Workspace, limit: number): Submission[] {
   const { db } = workspace;
   catchUp(workspace);
-  const byWork = new Map<string, Submission>();
+  const byWork = new Map<string, Omit<Submission, "verify">>();
   for (const { id, title, attempt } of cardsOf(workspace, selectIds(db, { statuses: ["review"], limit }))) {
     const shown = attempt && attempt.tasks.length > 1 ? attempt.title : title;
     if (!byWork.has(attempt?.id ?? id)) byWork.set(attempt?.id ?? id, { id, title: shown, native: true, attempt });
   }
   const tracked = openAttempts(db)
-    .filter(
-      ({ source, role, stage }) => source !== NATIVE && role === "work" && stage !== "queued" && stage !== "working",
-    )
+    .filter((attempt) => attempt.source !== NATIVE && attempt.role === "work" && !isWithAgent(attempt))
     .map((work) => ({ id: work.task, title: work.title, native: false, attempt: summaryOf(workspace, work) }));
-  return [...byWork.values(), ...tracked].slice(0, limit);
+  const { verify } = readSettings(workspace.root).settings;
+  return [...byWork.values(), ...tracked]
+    .slice(0, limit)
+    .map((each) => ({ ...each, verify: (each.attempt && checkFor(each.attempt, verify)?.command) ?? null }));
 }

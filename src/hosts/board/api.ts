@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { evidenceOf, requireAttempt, timelineOf } from "../../app/queries/attempts.ts";
 import { columnsOf, findCards } from "../../app/queries/cards.ts";
-import { dossierOf } from "../../app/queries/dossier.ts";
 import { planOf } from "../../app/queries/plan.ts";
 import { projectSummary } from "../../app/queries/project.ts";
 import { submissions } from "../../app/queries/reviews.ts";
 import { sessionTrees } from "../../app/queries/sessions.ts";
+import { taskViewOf } from "../../app/queries/task-view.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { KINDS, STANDINGS } from "../../model/task.ts";
 import { printable } from "../../model/text.ts";
@@ -74,14 +74,14 @@ export const READS = {
   plan: call({ under: id.optional(), all: z.boolean(), open: names, shut: names, limit }, ({ workspace }, input) =>
     planOf(workspace, input),
   ),
-  task: call({ id }, ({ workspace }, input) => dossierOf(workspace, input.id)),
+  task: call({ id }, ({ workspace }, input) => taskViewOf(workspace, input.id)),
   anchors: call({ id }, async ({ workspace }, input) => (await locateTask(workspace, input.id)).anchors),
   timeline: call({ run: id.optional(), limit: limit.min(1) }, ({ workspace }, input) =>
     timelineOf(workspace, input.run, input.limit),
   ),
   attempt: call({ id }, async ({ workspace }, input) => {
-    const { check, detail, ...evidence } = await evidenceOf(workspace, input.id);
-    return { ...evidence, check: check && printable(check), detail: detail && printable(detail) };
+    const evidence = await evidenceOf(workspace, input.id);
+    return { ...evidence, checkOutput: evidence.checkOutput && printable(evidence.checkOutput) };
   }),
   sessions: call({ limit: limit.min(1) }, ({ workspace }, input) =>
     sessionTrees(workspace, listSessions(workspace).slice(-input.limit)),

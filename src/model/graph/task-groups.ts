@@ -5,7 +5,7 @@ import { ancestorsOf, descendantsOf } from "./links.ts";
 import { type Hold, holdsOn, nextAvailable } from "./readiness.ts";
 
 /** What one attempt takes on: a task, or with `--grouped` a section of the plan. */
-export interface Unit {
+export interface TaskGroup {
   task: TreeTask;
   /** The tasks that it finishes, in an order in which they can be done. */
   members: TreeTask[];
@@ -14,16 +14,16 @@ export interface Unit {
 }
 
 /** What could start now, best first. */
-export function readyUnits(graph: TaskGraph, grouped: boolean): Unit[] {
-  const units = new Map<string, Unit>();
+export function readyGroups(graph: TaskGraph, grouped: boolean): TaskGroup[] {
+  const groups = new Map<string, TaskGroup>();
   for (const task of nextAvailable(graph)) {
     // A project whose children have all finished only needs closing.
     if (!isWork(graph, task.id)) continue;
     const section = grouped ? sectionOf(graph, task.id) : undefined;
-    if (!section) units.set(task.id, { task, members: [task], whole: true });
-    else if (!units.has(section.id)) units.set(section.id, sectionUnit(graph, section));
+    if (!section) groups.set(task.id, { task, members: [task], whole: true });
+    else if (!groups.has(section.id)) groups.set(section.id, sectionGroup(graph, section));
   }
-  return [...units.values()];
+  return [...groups.values()];
 }
 
 /** The tasks at or under `scope` that could all be finished in one go, if only those that `mayDo` allows are done. */
@@ -52,7 +52,7 @@ export function sectionOf(graph: TaskGraph, id: string): TreeTask | undefined {
     : undefined;
 }
 
-function sectionUnit(graph: TaskGraph, section: TreeTask): Unit {
+function sectionGroup(graph: TaskGraph, section: TreeTask): TaskGroup {
   const isFree = ({ id, status, external }: TreeTask) =>
     status === "open" && !external && !holdsOn(graph, id).some(isSetAside);
   const members = finishOrder(graph, section.id, isFree);

@@ -1,5 +1,5 @@
-import type { Usage } from "../../model/attempt.ts";
 import type { ProcessIdentity } from "../../model/process.ts";
+import type { Usage } from "../../model/usage.ts";
 
 /** One line of a transcript. */
 export type AgentEvent =
@@ -46,6 +46,8 @@ export interface AgentRequest {
   /** Told the `sessionId` as soon as there is one, so that a turn which is cut short can still be resumed. */
   onOpen?(sessionId: string): void;
   onEvent?(event: AgentEvent): void;
+  /** Asked when the agent would end its turn. If there is a message, the conversation goes on with it. */
+  nextMessage?(): string | undefined;
 }
 
 export interface AgentResult {

@@ -1,4 +1,5 @@
 import { CoppiceError, hasCode } from "../../model/errors.ts";
+import { trustedGitDirOf } from "./trusted-git-dir.ts";
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -17,6 +18,14 @@ export interface GitResult {
 /** Set when Coppice runs inside a git hook. They would point every call at the hook's repository and index. */
 export const REPOSITORY_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
+/** Coppice's own housekeeping is no event for the user's hooks, and no time to collect garbage or learn merges. */
+export const QUIETLY = [
+  "core.hooksPath=/dev/null",
+  "maintenance.auto=false",
+  "rerere.enabled=false",
+  "core.fsmonitor=false",
+].flatMap((setting) => ["-c", setting]);
+
 /** What git says when it reads the list of worktrees just as another git is adding one. */
 const WORKTREE_RACE = /failed to read .*commondir/;
 
@@ -28,17 +37,22 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
 
 function execGit(cwd: string, args: string[], options: GitOptions): Promise<GitResult> {
   return new Promise((resolve, reject) => {
-    const child = processes().execFile("git", ["-C", cwd, ...args], spawnOptions(options), (error, stdout, stderr) => {
-      if (hasCode(error, "ENOENT")) reject(gitMissing());
-      else resolve(toResult(!error, stdout, stderr));
-    });
+    const child = processes().execFile(
+      "git",
+      [...placeOf(cwd), ...args],
+      spawnOptions(options),
+      (error, stdout, stderr) => {
+        if (hasCode(error, "ENOENT")) reject(gitMissing());
+        else resolve(toResult(!error, stdout, stderr));
+      },
+    );
     // Git may exit without reading its input; its exit status tells the story.
     child.stdin?.on("error", () => {}).end(options.input);
   });
 }
 
 export function tryGitSync(cwd: string, args: string[], options: GitOptions = {}): GitResult {
-  const { error, status, stdout, stderr } = processes().spawnSync("git", ["-C", cwd, ...args], {
+  const { error, status, stdout, stderr } = processes().spawnSync("git", [...placeOf(cwd), ...args], {
     ...spawnOptions(options),
     input: options.input === undefined ? undefined : Buffer.from(options.input),
   });
@@ -58,6 +72,18 @@ export function gitSync(cwd: string, args: string[], options?: GitOptions): stri
 /** The entries of `-z` output. */
 export function splitNul(output: string): string[] {
   return output.split("\0").filter(Boolean);
+}
+
+/** A git command that takes its paths, literally, from standard input with a NUL between each. */
+export function fromStandardInput(...command: string[]): string[] {
+  return ["--literal-pathspecs", ...command, "--pathspec-from-file=-", "--pathspec-file-nul"];
+}
+
+/** The `.git` in one of Coppice's worktrees is the agent's, and its settings could make git run anything. */
+function placeOf(cwd: string): string[] {
+  const gitDir = trustedGitDirOf(cwd);
+  const trusted = gitDir ? [`--git-dir=${gitDir}`, `--work-tree=${cwd}`, "-c", "diff.ignoreSubmodules=all"] : [];
+  return ["-C", cwd, ...trusted];
 }
 
 /** Loaded on first use, since most commands never start git. */

@@ -1,5 +1,5 @@
 import { CoppiceError } from "../../model/errors.ts";
-import { gitSync, splitNul, tryGitSync } from "./git.ts";
+import { git, gitSync, QUIETLY, splitNul, tryGit, tryGitSync } from "./git.ts";
 
 /** The commit that a ref names, if there is such a ref. */
 export function commitOf(cwd: string, ref: string): string | undefined {
@@ -47,4 +47,36 @@ export function commitFiles(cwd: string, { ref, parent, message, files }: NewCom
     "\nget-mark :1\ndone\n",
   ];
   return gitSync(cwd, ["fast-import", "--quiet", "--force", "--done"], { input: commands.join("\n") });
+}
+
+export async function isAncestor(cwd: string, older: string, newer: string): Promise<boolean> {
+  return (await tryGit(cwd, ["merge-base", "--is-ancestor", older, newer])).ok;
+}
+
+/** Points each ref at its commit, and deletes those that have none: all or nothing. */
+export async function setRefs(cwd: string, refs: [ref: string, commit?: string][]): Promise<void> {
+  const lines = refs.map(([ref, commit]) => (commit ? `update ${ref} ${commit}\n` : `delete ${ref}\n`));
+  if (lines.length > 0) await git(cwd, [...QUIETLY, "update-ref", "--stdin"], { input: lines.join("") });
+}
+
+export interface ChangedPath {
+  path: string;
+  kind: "added" | "deleted" | "modified";
+  /** It is a submodule afterwards. */
+  isSubmodule: boolean;
+}
+
+export async function changesBetween(cwd: string, from: string, to: string): Promise<ChangedPath[]> {
+  const raw = await git(cwd, ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to]);
+  return [...raw.matchAll(/:\d+ (\d+) \w+ \w+ (\w)\0([^\0]+)\0/g)].map(([, mode, letter, path = ""]) => ({
+    path,
+    kind: letter === "A" ? "added" : letter === "D" ? "deleted" : "modified",
+    isSubmodule: mode === "160000",
+  }));
+}
+
+/** The change from `base` to `tip`, as one commit. */
+export async function squash(root: string, base: string, tip: string, subject: string): Promise<string> {
+  const parents = await git(root, ["rev-parse", `${tip}^@`]);
+  return parents === base ? tip : git(root, ["commit-tree", "-p", base, "-m", subject, `${tip}^{tree}`]);
 }

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { CoppiceError } from "../../model/errors.ts";
-import { git, gitSync, tryGit } from "./git.ts";
+import { tryGit } from "./git.ts";
+import { trustedGitDirOf } from "./trusted-git-dir.ts";
 
 export interface Repository {
   /** The top of the working tree that the command was run in. */
@@ -12,27 +13,21 @@ export interface Repository {
   commonDir: string;
 }
 
-export interface Worktree {
-  path: string;
-  /** The full ref name; null when detached. */
-  branch: string | null;
-  bare: boolean;
-}
-
 /** Follows git's own pointer files rather than starting git, which would cost every command a fifth of its time. */
 export function findRepository(from: string): Repository {
   if (!existsSync(from)) throw new CoppiceError("not_found", `There is no folder ${from}. Check the path.`);
   for (let checkout = realpathSync.native(from); ; checkout = dirname(checkout)) {
-    const gitDir = gitDirOf(checkout);
-    if (gitDir) {
-      const pointer = join(gitDir, "commondir");
-      const commonDir = existsSync(pointer) ? resolve(gitDir, readFileSync(pointer, "utf8").trim()) : gitDir;
-      return { checkout, gitDir, commonDir };
-    }
+    const gitDir = trustedGitDirOf(checkout) ?? gitDirOf(checkout);
+    if (gitDir) return { checkout, gitDir, commonDir: commonDirOf(gitDir) };
     if (checkout === dirname(checkout)) {
       throw new CoppiceError("not_a_repository", `${from} is not in a git repository. Run "git init" there first.`);
     }
   }
+}
+
+export function commonDirOf(gitDir: string): string {
+  const pointer = join(gitDir, "commondir");
+  return existsSync(pointer) ? resolve(gitDir, readFileSync(pointer, "utf8").trim()) : gitDir;
 }
 
 /** The git directory of the working tree whose top is `checkout`, if it is one. */
@@ -57,24 +52,4 @@ function readIfThere(path: string): string {
   } catch {
     return "";
   }
-}
-
-const LIST_WORKTREES = ["worktree", "list", "--porcelain", "-z"];
-
-/** The main checkout comes first. */
-export function listWorktrees(cwd: string): Worktree[] {
-  return parseWorktrees(gitSync(cwd, LIST_WORKTREES));
-}
-
-export async function listWorktreesAsync(cwd: string): Promise<Worktree[]> {
-  return parseWorktrees(await git(cwd, LIST_WORKTREES));
-}
-
-function parseWorktrees(output: string): Worktree[] {
-  const records = output.split("\0\0").filter(Boolean);
-  return records.map((record) => {
-    const lines = record.split("\0");
-    const value = (key: string) => lines.find((line) => line.startsWith(`${key} `))?.slice(key.length + 1);
-    return { path: value("worktree") ?? "", branch: value("branch") ?? null, bare: lines.includes("bare") };
-  });
 }

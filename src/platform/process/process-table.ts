@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { hasCode } from "../../model/errors.ts";
 
 export interface ProcessEntry {
@@ -14,6 +14,8 @@ export interface ProcessEntry {
 export interface ProcessTable {
   /** Differs after each restart of the machine, when ids begin again. */
   boot(): string;
+  /** Differs between containers, each of which has ids of its own. */
+  namespace(): string | undefined;
   find(pid: number): ProcessEntry | undefined;
   all(): ProcessEntry[];
   /** The processes, started no earlier than this, whose environment holds `NAME=value`. */
@@ -22,6 +24,7 @@ export interface ProcessTable {
 
 const procTable: ProcessTable = {
   boot: () => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim(),
+  namespace: () => readlinkSync("/proc/self/ns/pid"),
   find: readStat,
   all: () => readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) && readStat(Number(name))) || []),
   marked: (variable, since) =>
@@ -34,6 +37,7 @@ const procTable: ProcessTable = {
 
 export const psTable: ProcessTable = {
   boot: () => outputOf("/usr/sbin/sysctl", "-n", "kern.bootsessionuuid").trim(),
+  namespace: () => undefined,
   find: (pid) => ps("-p", `${pid}`)[0],
   all: () => ps("-A"),
   // `ps` cannot tell a process's variables from its arguments.

@@ -22,7 +22,6 @@ test("a process is alive until it exits, and only under its own start time", asy
   await exited;
   expect(isAlive(leader)).toBe(false);
   expect(isAlive(identify(leader.pid))).toBe(false);
-  expect(isAlive({ ...leader, host: "elsewhere" })).toBe(true);
 });
 
 test("a zombie is dead", async () => {
@@ -50,10 +49,10 @@ test("asks first, even a stopped process, and kills one that will not go", async
   expect(await stubborn.exited).toEqual([null, "SIGKILL"]);
 });
 
-test("spares a group whose id was recorded for another process, boot or host", async () => {
+test("spares a group whose id was recorded for another process, boot or container", async () => {
   const { leader, member, child, exited } = await group("sleep 100 & echo $!; read _");
   await endGroup({ ...leader, started: `${leader.started}0` });
-  await endGroup({ ...leader, host: "elsewhere" });
+  await endGroup({ ...leader, namespace: "another container's" });
   expect(isAlive(leader)).toBe(true);
   child.stdin.end();
   await exited;

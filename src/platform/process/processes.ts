@@ -1,4 +1,3 @@
-import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../../model/errors.ts";
 import type { ProcessIdentity } from "../../model/process.ts";
@@ -12,14 +11,12 @@ let boot: string | undefined;
 
 /** A process that has already gone gets an identity that is never alive. */
 export function identify(pid: number): ProcessIdentity {
-  return { host: hostname(), pid, started: stamp(processTable.find(pid)) };
+  return { namespace: processTable.namespace(), pid, started: stamp(processTable.find(pid)) };
 }
 
-/** A process on another host counts as alive, since there is no way to tell from here. */
-export function isAlive({ host, pid, started }: ProcessIdentity): boolean {
-  if (host !== hostname()) return true;
-  const entry = processTable.find(pid);
-  return entry !== undefined && !entry.zombie && stamp(entry) === started;
+export function isAlive(identity: ProcessIdentity): boolean {
+  const entry = isFromHere(identity) ? processTable.find(identity.pid) : undefined;
+  return entry !== undefined && !entry.zombie && stamp(entry) === identity.started;
 }
 
 /** Ends the group that this process leads, or led before it exited: TERM, then KILL for what outlasts the grace. */
@@ -33,7 +30,7 @@ export async function endGroup(leader: ProcessIdentity, graceMs = GRACE_MS): Pro
  */
 export async function endAgent(leader: ProcessIdentity, graceMs = GRACE_MS): Promise<void> {
   await endGroup(leader, graceMs);
-  if (!isFromThisBoot(leader)) return;
+  if (!isFromHere(leader)) return;
   const strays = processTable.marked(`${GROUP_VARIABLE}=${markOf(leader)}`, leader.started.slice(stamp().length));
   const groups = new Set(strays.map(({ group }) => group));
   await Promise.all([...groups].map((group) => terminate(group, graceMs)));
@@ -52,13 +49,13 @@ async function terminate(group: number, graceMs: number): Promise<void> {
   await emptiesWithin(group, GRACE_MS);
 }
 
-function isFromThisBoot({ host, started }: ProcessIdentity): boolean {
-  return host === hostname() && started.startsWith(stamp());
+function isFromHere({ namespace = processTable.namespace(), started }: ProcessIdentity): boolean {
+  return namespace === processTable.namespace() && started.startsWith(stamp());
 }
 
 /** The system gives out no id that a group still has, so a different process under this one means the group is over. */
 function stillNamesGroup(leader: ProcessIdentity): boolean {
-  if (!isFromThisBoot(leader) || !signalGroup(leader.pid, 0)) return false;
+  if (!isFromHere(leader) || !signalGroup(leader.pid, 0)) return false;
   const holder = processTable.find(leader.pid);
   return holder === undefined || stamp(holder) === leader.started;
 }

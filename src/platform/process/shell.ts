@@ -67,3 +67,8 @@ async function startShell(request: ShellRequest): Promise<{ group: Group; output
     if (input !== undefined) closeSync(input);
   }
 }
+
+/** What went wrong with a command, for a person or an agent to read. */
+export function describeFailure(what: string, { reason, output }: ShellResult): string {
+  return `${what} ${reason}.\n${output}`.trim();
+}

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { CoppiceError } from "../../model/errors.ts";
-import { findRepository, gitDirOf, listWorktrees, type Repository } from "../git/repository.ts";
+import { findRepository, gitDirOf, type Repository } from "../git/repository.ts";
+import { listCheckouts } from "../git/user-checkouts.ts";
 import { Database } from "../store/database.ts";
 import { recordable, stampOf } from "../store/disk.ts";
 import { readMeta, writeMeta } from "../store/meta.ts";
@@ -16,7 +17,7 @@ export interface Workspace {
   readonly repository: Repository;
   /** The checkout that holds the task folder and the settings, whichever worktree `cwd` is in. */
   readonly root: string;
-  /** Under git's common directory: the database, transcripts and the run's worktrees. */
+  /** Under git's common directory: the database, transcripts and supervisors' records. */
   readonly stateDir: string;
   readonly db: Database;
   readonly folder: TaskFolder;
@@ -40,13 +41,13 @@ export async function openStore(options: WorkspaceOptions = {}, { create = false
   const cwd = resolve(options.cwd ?? ".");
   const repository = findRepository(cwd);
   const databasePath = databasePathOf(repository);
-  if (!create && !existsSync(databasePath) && !checkoutWithTasks(repository)) {
+  if (!create && !existsSync(databasePath) && !(await checkoutWithTasks(repository))) {
     throw new CoppiceError("not_initialised", `${repository.checkout} has no Coppice project. Run "coppice init".`);
   }
 
   const db = new Database(databasePath, MIGRATIONS);
   try {
-    const root = findRoot(db, repository);
+    const root = await findRoot(db, repository);
     const warn = options.onWarning ?? (() => {});
     const { tasks, lease, problems } = await everydaySettings(db, root);
     for (const problem of problems) warn(problem);
@@ -72,19 +73,20 @@ export async function openStore(options: WorkspaceOptions = {}, { create = false
 }
 
 /** Recorded relative to git's directory, so that a repository which is moved or copied uses its own tasks. */
-function findRoot(db: Database, repository: Repository): string {
+async function findRoot(db: Database, repository: Repository): Promise<string> {
   const recorded = readMeta<string>(db, "root");
   const known = recorded === null ? undefined : resolve(repository.commonDir, recorded);
   if (known && gitDirOf(known) && findRepository(known).commonDir === repository.commonDir) return known;
 
-  const root = checkoutWithTasks(repository) ?? repository.checkout;
+  const root = (await checkoutWithTasks(repository)) ?? repository.checkout;
   writeMeta(db, "root", relative(repository.commonDir, root));
   return root;
 }
 
 /** The main checkout if it has a project, else this worktree if it has. */
-function checkoutWithTasks({ checkout, gitDir, commonDir }: Repository): string | undefined {
-  const main = gitDir === commonDir ? undefined : listWorktrees(checkout).find((worktree) => !worktree.bare)?.path;
+async function checkoutWithTasks(repository: Repository): Promise<string | undefined> {
+  const { checkout, gitDir, commonDir } = repository;
+  const main = gitDir === commonDir ? undefined : (await listCheckouts(repository))[0]?.path;
   return [main, checkout].find((path) => path && existsSync(join(path, COPPICE_FOLDER)));
 }
 

@@ -1,9 +1,17 @@
-import type { Attempt, Outcome } from "../../model/attempt.ts";
+import type { Attempt } from "../../model/attempt.ts";
+import type { AttemptState, Ending } from "../../model/attempt-state.ts";
+import { holderOf, isWaiting, NEXT_STATES } from "../../model/attempt-state.ts";
 import type { Database, SqlValue } from "./database.ts";
 
 /** `null` removes a field. A field that is an object is merged. */
-export type Patch<T> = { [Key in keyof T]?: T[Key] | null };
+export type Patch<T> = {
+  [Key in keyof T]?: (NonNullable<T[Key]> extends unknown[] ? T[Key] : Patch<T[Key]>) | null;
+};
 
+/** All of an attempt that is not its state. */
+export type AttemptFacts = Omit<Attempt, "id" | "state" | "endedAt">;
+
+/** The database refuses a second open attempt to do a task. */
 export function insertAttempt(db: Database, attempt: Attempt): void {
   db.transaction(() => {
     db.run("INSERT INTO attempts (id, record) VALUES (?, ?)", attempt.id, JSON.stringify(attempt));
@@ -12,12 +20,31 @@ export function insertAttempt(db: Database, attempt: Attempt): void {
 }
 
 /** Changes only these fields, since an agent may be writing others. Returns the attempt as it now is. */
-export function updateAttempt(db: Database, id: string, patch: Patch<Attempt>): Attempt {
+export function updateAttempt(db: Database, id: string, patch: Patch<AttemptFacts>): Attempt {
   return db.transaction(() => {
     linkTasks(db, id, patch.tasks ?? []);
     const sql = "UPDATE attempts SET record = json_patch(record, ?) WHERE id = ? RETURNING record";
     return db.json(sql, JSON.stringify(patch), id);
   });
+}
+
+/**
+ * The one place where an attempt's state changes: by the table, and only from the state in which the caller saw it.
+ * Undefined if someone else has changed that meanwhile.
+ */
+export function moveAttempt(db: Database, seen: Attempt, state: AttemptState): Attempt | undefined {
+  const from = seen.state.name;
+  if (!NEXT_STATES[from].includes(state.name)) throw new Error(`An attempt cannot go from ${from} to ${state.name}.`);
+  const moved = db.transaction(() =>
+    db.json<Attempt | null>(
+      `UPDATE attempts SET record = json_patch(json_set(record, '$.state', json(?)), ?)
+       WHERE id = ? AND record ->> '$.state.name' = ? AND record ->> '$.state.run' IS ? RETURNING record`,
+      JSON.stringify(state),
+      JSON.stringify(state.name === "ended" ? { endedAt: Date.now() } : {}),
+      ...[seen.id, from, holderOf(seen) ?? null],
+    ),
+  );
+  return moved ?? undefined;
 }
 
 export function readAttempt(db: Database, id: string): Attempt | undefined {
@@ -38,7 +65,7 @@ export function attemptsBegunIn(db: Database, run: string): Attempt[] {
   return select(db, "record ->> '$.turn.run' = ?", run);
 }
 
-/** The claims of all runs, live or dead, and the work that is parked. */
+/** The claims of all runs, live or dead, and the work that waits. */
 export function openAttempts(db: Database): Attempt[] {
   return select(db, "ended_at IS NULL");
 }
@@ -48,18 +75,18 @@ export function openAttemptAt(db: Database, task: string): Attempt | undefined {
   return select(db, `id IN (SELECT attempt FROM attempt_tasks WHERE task = ?) AND ${open}`, task)[0];
 }
 
-/** Attempts that are over or parked, but still have a branch. */
-export function attemptsWithBranches(db: Database): Attempt[] {
-  return select(db, "record ->> 'branch' IS NOT NULL AND (ended_at IS NOT NULL OR record ->> 'run' IS NULL)");
+/** Attempts that no run has, and whose work is still held. */
+export function attemptsWithWork(db: Database): Attempt[] {
+  return select(db, "record ->> '$.work.branch' IS NOT NULL AND record ->> '$.state.run' IS NULL");
 }
 
-/** Work that waited for a decision has had one. Its branch stays. */
-export function closeParkedAttempt(db: Database, task: string, outcome: Outcome, detail?: string): void {
+/** The task has left review, so work that waited there is not to land. Its branch stays. */
+export function endWaitingAttempt(db: Database, task: string, ending: Ending): void {
   const attempt = openAttemptAt(db, task);
-  if (!attempt || attempt.run || attempt.outcome) return;
+  if (!attempt || !isWaiting(attempt.state)) return;
   // The other tasks of a section are still in review, and the next run reopens them.
-  const end = attempt.tasks.length > 1 ? { report: { status: "open" as const } } : { endedAt: Date.now() };
-  updateAttempt(db, attempt.id, { outcome, detail: detail ?? null, ...end });
+  if (attempt.tasks.length > 1) moveAttempt(db, attempt, { name: "reporting", ending, report: { status: "open" } });
+  else moveAttempt(db, attempt, { name: "ended", ending });
 }
 
 function linkTasks(db: Database, attempt: string, tasks: string[]): void {

@@ -1,5 +1,4 @@
-import type { Landing, RunRecord } from "../../model/attempt.ts";
-import type { ProcessIdentity } from "../../model/process.ts";
+import type { Landing, RunRecord } from "../../model/run.ts";
 import type { Patch } from "./attempts.ts";
 import type { Database } from "./database.ts";
 
@@ -24,18 +23,6 @@ export function openRuns(db: Database): RunRecord[] {
 export function runsWithAgents(db: Database, limit: number): RunRecord[] {
   const sql = `SELECT record FROM runs WHERE id IN (SELECT record ->> '$.turn.run' FROM attempts) ORDER BY rowid DESC LIMIT ?`;
   return db.column<string>(sql, limit).map((record) => JSON.parse(record));
-}
-
-export function recordProcess(db: Database, run: string, leader: ProcessIdentity): void {
-  db.unsynced(() => db.run("INSERT OR IGNORE INTO processes VALUES (?, ?)", run, JSON.stringify(leader)));
-}
-
-export function forgetProcess(db: Database, run: string, leader: ProcessIdentity): void {
-  db.unsynced(() => db.run("DELETE FROM processes WHERE run = ? AND leader = ?", run, JSON.stringify(leader)));
-}
-
-export function processesOf(db: Database, run: string): ProcessIdentity[] {
-  return db.json("SELECT json_group_array(json(leader)) FROM processes WHERE run = ?", run);
 }
 
 /** Takes the lock on the target, or updates the record of the run that has it. False if another run has it. */

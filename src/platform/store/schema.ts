@@ -145,4 +145,12 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TRIGGER file_forgotten AFTER DELETE ON files
   BEGIN DELETE FROM meta WHERE key = 'schedule'; END;
   `,
+  // Version 1's records, and its table of processes, are converted by platform/upgrade, which needs git as well.
+  `
+  CREATE TRIGGER one_open_attempt_a_task BEFORE INSERT ON attempt_tasks
+  WHEN (
+    SELECT count(*) FROM attempts WHERE ended_at IS NULL AND record ->> 'role' = 'work'
+      AND (id = new.attempt OR id IN (SELECT attempt FROM attempt_tasks WHERE task = new.task))) > 1
+  BEGIN SELECT raise(ABORT, 'the task has an open attempt already'); END;
+  `,
 ];

@@ -57,7 +57,7 @@ function submit(workspace: Workspace, attempt: Attempt, id: string, message: str
   const joins = !own && ancestorsOf(storedLinks(workspace), id).includes(attempt.task);
   if (own || joins) {
     const tasks = joins ? [...attempt.tasks, id] : attempt.tasks;
-    updateAttempt(db, attempt.id, { tasks, resolutions: { [id]: message ?? "" } });
+    updateAttempt(db, attempt.id, { tasks, said: { resolutions: { [id]: message ?? "" } } });
   }
   if (own && (attempt.source !== NATIVE || stateOf(db, id).status !== "in_progress")) return;
 
@@ -70,7 +70,7 @@ function submit(workspace: Workspace, attempt: Attempt, id: string, message: str
 
 function giveUp({ db }: Workspace, attempt: Attempt, verb: "block" | "fail", message: string | undefined): void {
   if (!message) throw new CoppiceError("usage", `Say why, so that a person can take it from here: ${verb} ID -m TEXT.`);
-  updateAttempt(db, attempt.id, { gaveUp: { status: verb === "block" ? "blocked" : "failed", message } });
+  updateAttempt(db, attempt.id, { said: { gaveUp: { status: verb === "block" ? "blocked" : "failed", message } } });
 }
 
 function giveVerdict({ db }: Workspace, attempt: Attempt, id: string, verb: Verb, message = ""): void {

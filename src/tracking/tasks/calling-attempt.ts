@@ -7,7 +7,7 @@ import { readRun, updateRun } from "../../platform/store/runs.ts";
 /** The attempt whose agent is calling, if one of this project's is. Refuses an agent whose turn is over. */
 export function callingAttempt({ db, attemptId }: Workspace): Attempt | undefined {
   const attempt = attemptId === undefined ? undefined : readAttempt(db, attemptId);
-  if (attempt && (attempt.stage !== "working" || attempt.outcome)) {
+  if (attempt && attempt.state.name !== "working") {
     throw new CoppiceError(
       "stale",
       `This attempt at ${attempt.task} is over, so it can change nothing more. Stop here.`,
@@ -18,7 +18,7 @@ export function callingAttempt({ db, attemptId }: Workspace): Attempt | undefine
 
 /** Agents that add tasks for agents that add tasks must come to an end. */
 export function countAddedTask(workspace: Workspace): void {
-  const runId = callingAttempt(workspace)?.run;
+  const runId = callingAttempt(workspace)?.turn?.run;
   const run = runId === undefined ? null : readRun(workspace.db, runId);
   if (!run) return;
   if (run.mayAdd <= 0) {

@@ -1,3 +1,5 @@
+import { RUN_ACTOR } from "../../model/attempt.ts";
+import { holderOf, landedAs } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { descendantsOf } from "../../model/graph/links.ts";
 import { isReady } from "../../model/graph/readiness.ts";
@@ -95,10 +97,16 @@ function checkChildren({ db }: Workspace, id: string): void {
   );
 }
 
+/** Work that a run submitted is done only by landing. */
 function checkLanded({ db }: Workspace, id: string): void {
   const attempt = openAttemptAt(db, id);
-  if (!attempt || attempt.landed) return;
-  const advice = attempt.run ? "A run is checking it." : `${suggestion("accept", id)} checks and lands it.`;
+  const { status, assignee } = stateOf(db, id);
+  if (attempt ? landedAs(attempt) : status !== "review" || assignee !== RUN_ACTOR) return;
+  const advice = !attempt
+    ? 'It is in the clone where the run was: accept it there, and then "coppice sync".'
+    : holderOf(attempt)
+      ? "A run is checking it."
+      : `${suggestion("accept", id)} checks and lands it.`;
   throw new CoppiceError(
     "refused",
     `The work on ${id} has not landed. ${advice} "coppice done --force" closes it without.`,

@@ -2,7 +2,7 @@ import { ancestorsOf } from "../../model/graph/links.ts";
 import { isFinished } from "../../model/task.ts";
 import { closesWithChildren, nextStatus, type Verb } from "../../model/transitions.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import { closeParkedAttempt } from "../../platform/store/attempts.ts";
+import { endWaitingAttempt } from "../../platform/store/attempts.ts";
 import { childrenOf, outlinesById, parentOf, unfinishedChildrenOf } from "../../platform/store/queries.ts";
 import { expiredLeases, readState, recordEvent, type TaskState, writeState } from "../../platform/store/state.ts";
 
@@ -34,7 +34,8 @@ export function applyVerb({ db }: Workspace, id: string, verb: Verb, change: Cha
     });
     const { actor, message, event = verb } = change;
     recordEvent(db, { task: id, at, actor, event, from: before.status, to: status, message });
-    if (before.status === "review") closeParkedAttempt(db, id, verb === "reject" ? "rejected" : "withdrawn", message);
+    if (before.status === "review")
+      endWaitingAttempt(db, id, { outcome: verb === "reject" ? "rejected" : "withdrawn", detail: message });
   });
 }
 

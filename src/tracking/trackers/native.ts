@@ -1,10 +1,8 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { RUN_ACTOR } from "../../model/attempt.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { isFinished, type Status, type Task } from "../../model/task.ts";
 import type { TaskBrief, TaskTree, Tracker } from "../../model/tracker.ts";
-import { findRepository } from "../../platform/git/repository.ts";
+import { tryGitSync } from "../../platform/git/git.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { troubledFiles } from "../../platform/store/file-index.ts";
 import { anchorsByTask, parentOf, unfinishedChildrenOf } from "../../platform/store/queries.ts";
@@ -46,7 +44,7 @@ export class NativeTracker implements Tracker {
     return { id, title, status, description, resolution, notes, anchors, data, heldByOther: isHeldByOther(task) };
   }
 
-  async setTaskStatus(id: string, status: Status, message?: string): Promise<void> {
+  async setTaskStatus(id: string, status: Status, message?: string, by = RUN_ACTOR): Promise<void> {
     const workspace = this.#workspace;
     const { db } = workspace;
     db.transaction(() => {
@@ -57,7 +55,7 @@ export class NativeTracker implements Tracker {
       const verbs = verbsBetween(task.status, to);
       for (const verb of verbs) {
         applyVerb(workspace, id, verb, {
-          actor: RUN_ACTOR,
+          actor: verb === "claim" ? RUN_ACTOR : by,
           message: verb === verbs.at(-1) || verb === "reject" ? message : undefined,
         });
       }
@@ -78,8 +76,9 @@ export class NativeTracker implements Tracker {
   #present(): Map<string, Task> {
     const { db } = this.#workspace;
     const tasks = new Map(selectTasks(db, { unreadable: true }).map((task) => [task.id, task]));
-    const switched = this.#head() !== this.#headAtStart;
-    for (const { id, health } of troubledFiles(db)) {
+    const troubled = troubledFiles(db);
+    const switched = troubled.some(({ health }) => health === "missing") && this.#head() !== this.#headAtStart;
+    for (const { id, health } of troubled) {
       const task = tasks.get(id);
       if (health === "broken" && task?.status === "open") task.status = "blocked";
       if (health === "missing" && !(switched && this.#lastTree.has(id))) tasks.delete(id);
@@ -94,7 +93,7 @@ export class NativeTracker implements Tracker {
   }
 
   #head(): string {
-    return readFileSync(join(findRepository(this.#workspace.root).gitDir, "HEAD"), "utf8");
+    return tryGitSync(this.#workspace.root, ["symbolic-ref", "--quiet", "HEAD"]).stdout;
   }
 }
 

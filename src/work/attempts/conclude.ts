@@ -1,35 +1,48 @@
-import { type Attempt, FAULTS, type Outcome, type StatusReport, totalUsage } from "../../model/attempt.ts";
+import type { Attempt } from "../../model/attempt.ts";
+import type { Ending, StatusReport } from "../../model/attempt-state.ts";
+import { endingOf, isFault, landedAs, reportOf } from "../../model/attempt-state.ts";
 import { hasCode } from "../../model/errors.ts";
 import { keepTail, plural } from "../../model/text.ts";
+import { totalUsage } from "../../model/usage.ts";
 import { attemptsAt } from "../../platform/store/attempts.ts";
-import { type Assignment, type Ending, findBrief, isHeldForRun } from "./assignment.ts";
+import type { ActiveAttempt, Conclusion } from "./active-attempt.ts";
+import { findBrief, isHeldForRun } from "./active-attempt.ts";
 import { workOn } from "./claim.ts";
 import type { Run } from "./run.ts";
 
-/** Records how the attempt ended, and only then tells the tracker, so that a failure between the two loses nothing. */
-export async function conclude(assignment: Assignment, ending: Ending): Promise<void> {
-  const { run, attempt } = assignment;
-  if ("parked" in ending) assignment.update({ stage: ending.parked, detail: ending.detail, run: null });
-  else assignment.update({ ...ending, report: reportOn(run, { ...attempt, ...ending }) });
-  run.emit({ type: "end", attempt: assignment.attempt });
-  if (assignment.attempt.report) await deliverReport(assignment);
+/** After this many, the trouble is not passing, and a person must look. */
+const MOST_ERRORS = 3;
+
+/** Records how the attempt left the run. `deliverReport` comes after, so that a failure between the two loses nothing. */
+export function settle(active: ActiveAttempt, conclusion: Conclusion): void {
+  const { run, attempt } = active;
+  const isOver = "outcome" in conclusion;
+  active.move(
+    isOver
+      ? { name: "reporting", run: run.id, ending: conclusion, report: reportOn(run, attempt, conclusion) }
+      : conclusion,
+  );
+  run.emit({ type: "end", attempt: active.attempt });
 }
 
-/** Ends the attempt once its tracker has heard. It never overrules what a person has done to a task meanwhile. */
-export async function deliverReport(assignment: Assignment): Promise<void> {
-  const { run, attempt } = assignment;
-  const { tasks, waiting = [], landed, resolutions = {}, report = { status: "open" } } = attempt;
+/** Ends an attempt that is reporting, once its tracker has heard. It never overrules what a person has done meanwhile. */
+export async function deliverReport(active: ActiveAttempt): Promise<void> {
+  const { run, attempt } = active;
+  const { state, tasks, waiting = [], said: { resolutions = {} } = {} } = attempt;
+  if (state.name !== "reporting") return;
+  const { ending, report } = state;
   for (const id of tasks) {
     const brief = await findBrief(run, id);
     const status = report.status === "done" && waiting.includes(id) ? "open" : report.status;
     if (!brief || !(isHeldForRun(brief) || (status === "done" && brief.status === "open"))) continue;
-    if (landed || attempt.usage.costUsd !== undefined) await run.tracker.setTaskData(id, dataOf(run, attempt, id));
-    const message = status !== report.status ? undefined : (landed && resolutions[id]) || report.message;
+    if (ending.landed || attempt.usage.costUsd !== undefined)
+      await run.tracker.setTaskData(id, dataOf(run, attempt, id));
+    const message = status !== report.status ? undefined : (ending.landed && resolutions[id]) || report.message;
     await run.tracker
-      .setTaskStatus(id, status, message)
+      .setTaskStatus(id, status, message, report.by)
       .catch((error) => (isOvertaken(error) ? undefined : Promise.reject(error)));
   }
-  assignment.update({ endedAt: Date.now() });
+  active.move({ name: "ended", ending, report });
 }
 
 /** Someone changed the task between our reading it and our writing. */
@@ -37,41 +50,44 @@ export function isOvertaken(error: unknown): boolean {
   return hasCode(error, "held", "invalid_transition", "not_found");
 }
 
-export function landedReport({ landed, target }: Pick<Attempt, "landed" | "target">): StatusReport {
-  return { status: "done", message: `Landed on ${target} as ${landed?.slice(0, 10)}.` };
+export function landedEnding({ waiting = [] }: Attempt, landed: string): Ending {
+  return { outcome: waiting.length > 0 ? "split" : "landed", landed };
 }
 
-function reportOn(run: Run, attempt: Attempt & { outcome: Outcome }): StatusReport {
-  const { outcome, landed, gaveUp, detail, verdict, branch, commit } = attempt;
-  const message = detail && keepTail(detail, 2000);
-  if (landed) return landedReport(attempt);
-  if (outcome === "gave_up" && gaveUp) return gaveUp;
-  if (outcome === "code_gone") return { status: "blocked", message };
+export function landedReport({ target, verdict }: Attempt, landed: string): StatusReport {
+  return { status: "done", message: `Landed on ${target} as ${landed.slice(0, 10)}.`, by: verdict?.person };
+}
 
+function reportOn(run: Run, attempt: Attempt, ending: Ending): StatusReport {
+  const { outcome, landed, detail } = ending;
+  const { said, verdict, work } = attempt;
+  const message = detail && keepTail(detail, 2000);
+  if (landed) return landedReport(attempt, landed);
+  if (outcome === "gave_up" && said?.gaveUp) return said.gaveUp;
+  if (outcome === "code_gone") return { status: "blocked", message };
+  if (outcome === "rejected" && verdict?.person) return { status: "open", message, by: verdict.person };
+
+  const ended: Attempt = { ...attempt, state: { name: "ended", ending } };
   const earlier = workOn(run, attempt.task).filter(({ id }) => id !== attempt.id);
   // Whoever reopens a task gives it a fresh set of retries.
   const streak = [
-    ...earlier.slice(earlier.findLastIndex(({ report }) => report && report.status !== "open") + 1),
-    attempt,
+    ...earlier.slice(earlier.findLastIndex((each) => (reportOf(each)?.status ?? "open") !== "open") + 1),
+    ended,
   ];
-  const faults = streak.filter(isFault).length;
-  const rejections = streak.filter((each) => each.verdict?.accepted === false).length;
-  const isSpent = isFault(attempt)
-    ? faults > run.settings.retries
-    : verdict?.accepted === false && rejections > run.settings.reviewRounds;
-  if (!isSpent) return { status: "open", message };
-  const kept = commit ? ` Its work is on the branch ${branch}.` : "";
+  const count = (test: (attempt: Attempt) => boolean) => (test(ended) ? streak.filter(test).length : 0);
+  if (count((each) => endingOf(each)?.outcome === "error") >= MOST_ERRORS) return { status: "blocked", message };
+  const rejections = count((each) => each.verdict?.accepted === false && !each.verdict.person);
+  if (count(isFault) <= run.settings.retries && rejections <= run.settings.reviewRounds)
+    return { status: "open", message };
+  const kept = work ? ` Its work is on the branch ${work.branch}.` : "";
   return { status: "failed", message: `Gave up after ${plural(streak.length, "attempt")}.${kept}\n${message}` };
 }
 
-function isFault({ outcome }: Attempt): boolean {
-  return FAULTS.some((fault) => fault === outcome);
-}
-
-function dataOf({ workspace }: Run, { landed, target, verify }: Attempt, id: string): Record<string, string> {
+function dataOf({ workspace }: Run, attempt: Attempt, id: string): Record<string, string> {
+  const landed = landedAs(attempt);
   const { costUsd } = totalUsage(attemptsAt(workspace.db, id).map(({ usage }) => usage));
   return {
-    ...(landed && { commit: landed, branch: target, checked: `${verify !== undefined}` }),
+    ...(landed && { commit: landed, branch: attempt.target, checked: `${attempt.check !== undefined}` }),
     ...(costUsd !== undefined && { costUsd: costUsd.toFixed(4) }),
   };
 }

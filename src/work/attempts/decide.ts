@@ -1,59 +1,97 @@
-import type { Attempt } from "../../model/attempt.ts";
+import type { Attempt, Verdict } from "../../model/attempt.ts";
+import { checkFor } from "../../model/attempt.ts";
+import type { Ending } from "../../model/attempt-state.ts";
+import { explanationOf, holderOf, isWaiting, landedAs, reportOf } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
+import { suggestion } from "../../model/text.ts";
+import { requireRecentGit } from "../../platform/git/version.ts";
 import { requireSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { readAttempt } from "../../platform/store/attempts.ts";
 import { openTracker } from "../../tracking/trackers/open.ts";
 import { Target } from "../landing/target.ts";
-import { pruneBranches } from "./branches.ts";
+import { currentWork, releaseSpentWork } from "./branches.ts";
 import { adopt } from "./claim.ts";
-import { conclude, deliverReport } from "./conclude.ts";
-import { landParked } from "./land.ts";
+import { deliverReport, settle } from "./conclude.ts";
+import { landUnlessLanded } from "./land.ts";
 import { clearUpAfter, recover } from "./recovery.ts";
+import type { Run } from "./run.ts";
 import { openRun } from "./run.ts";
 
 export interface Decision {
   verb: "accept" | "reject";
   message?: string | undefined;
-  signal?: AbortSignal;
+  /** The commit that the person read. The verdict is refused if the work is now another. */
+  commit?: string | undefined;
+  signal?: AbortSignal | undefined;
 }
 
-/** Checks and lands work that a run has left in review, or sends it back. No run need be alive. */
-export async function decideOnWork(workspace: Workspace, waiting: Attempt, decision: Decision): Promise<Attempt> {
-  const { verb, message, signal = new AbortController().signal } = decision;
-  const saved = requireSettings(workspace.root);
-  const settings = { ...saved, verify: waiting.verify ?? saved.verify };
-  await recover(workspace, settings);
-  const source = await openTracker(workspace, waiting.source);
-  const run = openRun({
-    ...source,
-    workspace,
-    settings,
-    target: new Target(workspace, waiting.target),
-    signal,
-    emit() {},
-  });
+/** Checks and lands work that waits in review, or sends it back. No run need be alive. */
+export async function decideOnWork(workspace: Workspace, { id, task }: Attempt, decision: Decision): Promise<Attempt> {
+  const { verb, signal = new AbortController().signal } = decision;
+  const settings = requireSettings(workspace.root);
+  await requireRecentGit(workspace.root);
+  await recover(workspace);
+  const attempt = readAttempt(workspace.db, id);
+  if (!attempt || attempt.endedAt)
+    throw new CoppiceError("stale", `Someone has just decided on ${task}. See ${suggestion("show", task)}.`);
+  if (holderOf(attempt)) throw busyError(task);
+
+  const source = await openTracker(workspace, attempt.source);
+  const [check, target] = [checkFor(attempt, settings.verify), new Target(workspace, attempt.target)];
+  const run = openRun({ ...source, workspace, settings, check, target, signal, emit() {} });
   try {
-    const assignment = adopt(run, waiting);
-    if (!assignment)
-      throw new CoppiceError("held", `A run is working on ${waiting.task}. Wait for it, or cancel the task.`);
-    if (assignment.attempt.report) await deliverReport(assignment);
-    else if (verb === "reject")
-      await conclude(assignment, { outcome: "rejected", detail: message ?? "No reason was given." });
-    else await conclude(assignment, await landParked(assignment));
-    if (verb === "accept") requireLanded(assignment.attempt);
-    else if (assignment.attempt.landed)
-      throw new CoppiceError("refused", `The work on ${waiting.task} has landed already.`);
-    return assignment.attempt;
+    const decided = await decideIn(run, attempt, decision);
+    if (verb === "accept") requireLanded(decided);
+    else if (landedAs(decided)) throw new CoppiceError("refused", `The work on ${task} has landed already.`);
+    return decided;
   } finally {
-    await clearUpAfter(workspace, settings, run.record);
-    await pruneBranches(workspace);
+    await clearUpAfter(workspace, run.supervisor);
+    await releaseSpentWork(workspace);
   }
 }
 
-function requireLanded({ task, landed, outcome, detail, report }: Attempt): void {
-  if (landed) return;
-  const state = outcome
-    ? `so it is ${report?.status === "failed" ? "failed" : "open again"}, with its work kept.`
+async function decideIn(run: Run, attempt: Attempt, decision: Decision): Promise<Attempt> {
+  const { workspace } = run;
+  const verdict = isWaiting(attempt.state) ? await verdictOn(workspace, attempt, decision) : undefined;
+  const rejection: Ending = { outcome: "rejected", detail: decision.message ?? "No reason was given." };
+  // The verdict and the step that it starts are one change, so that a kill cannot leave rejected work to be landed.
+  const active = workspace.db.transaction(() => {
+    const taken = adopt(run, attempt, "checking");
+    if (!taken) throw busyError(attempt.task);
+    if (verdict) taken.update({ verdict });
+    if (verdict?.accepted === false) settle(taken, rejection);
+    return taken;
+  });
+  if (active.attempt.state.name === "checking") settle(active, await landUnlessLanded(active));
+  await deliverReport(active);
+  return active.attempt;
+}
+
+async function verdictOn(
+  workspace: Workspace,
+  attempt: Attempt,
+  { verb, message = "", commit }: Decision,
+): Promise<Verdict> {
+  const tip = (await currentWork(workspace, attempt))?.tip;
+  if (commit === undefined || tip?.startsWith(commit.toLowerCase()))
+    return { accepted: verb === "accept", message, person: workspace.actor(), commit: tip };
+  const now = tip?.slice(0, 10) ?? "no change";
+  throw new CoppiceError(
+    "stale",
+    `The work on ${attempt.task} is now ${now}, not ${commit}. Read it with ${suggestion("log", attempt.task)}.`,
+  );
+}
+
+function requireLanded(attempt: Attempt): void {
+  if (landedAs(attempt)) return;
+  const report = reportOf(attempt);
+  const state = report
+    ? `so it is ${report.status === "failed" ? "failed" : "open again"}, with its work kept.`
     : "and is still in review:";
-  throw new CoppiceError("refused", `${task} did not land, ${state} ${detail ?? ""}`.trim());
+  throw new CoppiceError("refused", `${attempt.task} did not land, ${state} ${explanationOf(attempt) ?? ""}`.trim());
+}
+
+function busyError(task: string): CoppiceError {
+  return new CoppiceError("held", `A run is working on ${task}. Wait for it, or cancel the task.`);
 }

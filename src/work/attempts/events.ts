@@ -7,11 +7,11 @@ export type RunEvent =
   /** `jobs` is absent when it is however many slots the workers have. */
   | { type: "start"; target: string; verify: string | undefined; jobs: number | undefined }
   | { type: "progress"; finished: number; total: number }
-  /** The attempt has entered a stage. */
-  | { type: "stage"; attempt: Attempt }
+  /** The attempt has begun a step. */
+  | { type: "state"; attempt: Attempt }
   /** What its agent is doing now. */
   | { type: "activity"; attempt: Attempt; text: string }
-  /** The attempt has an outcome, or has been parked. */
+  /** The attempt is over, or has been left to wait. */
   | { type: "end"; attempt: Attempt }
   /** It has begun or ceased to start attempts. */
   | { type: "mode"; mode: RunMode }

@@ -1,7 +1,7 @@
 import type { Anchor } from "../../model/anchor.ts";
-import type { Attempt } from "../../model/attempt.ts";
+import type { Attempt, TurnRecord } from "../../model/attempt.ts";
 import type { AgentEvent, AgentResult } from "../../platform/agents/agent.ts";
-import type { Work } from "../../platform/worktrees/saved-work.ts";
+import type { SavedWork } from "../../platform/worktrees/saved-work.ts";
 
 /** All that is needed to carry out one attempt. It is plain data, so that it can travel to another machine. */
 export interface Job {
@@ -13,10 +13,12 @@ export interface Job {
   needsAnchors?: boolean;
   /** The commit to start from. */
   base: string;
+  /** The branch that the work is for. The worktree has one of this name, at `base`. */
+  target: string;
   /** An earlier attempt's work, as one commit, to be put on top of `base` for the agent to go on with. */
-  carry?: string;
-  /** Where the work is to be kept. A review has none, and what it changes is dropped. */
-  branch?: string;
+  carry?: { attempt: string; commit: string };
+  /** Each is pointed at the work. A review has none, and what it changes is dropped. */
+  refs: string[];
   /** Paths whose changes are left out of the work. */
   protect: string[];
   /** Absent for the executor's own choice. */
@@ -28,22 +30,21 @@ export interface Job {
 
 export interface JobObserver {
   signal: AbortSignal;
-  /** The agent is about to begin. `worktree` is given if it is on this machine, where recovery can save its work. */
-  onBegin(place: { agent: string; worker: string; worktree?: string }): void;
+  /** Where the turn is recorded. Absent on a fleet worker, which sends its events to the run. */
+  transcript?: string;
+  /** The agent is about to begin. */
+  onBegin(place: Pick<TurnRecord, "agent" | "worker">): void;
   onEvent(event: AgentEvent): void;
   /** The agent has stopped. Its work is saved once this resolves. */
   onStop?(): Promise<void>;
 }
 
-export interface JobResult {
+export interface JobResult extends SavedWork {
   /** `code_gone`: none of the anchors could be found, so no agent was started. */
   outcome: AgentResult["outcome"] | "code_gone";
   detail: string;
   usage: AgentResult["usage"];
-  /** Present whenever something changed, however the agent ended. The job's branch, here, points at it. */
-  work?: Work;
-  /** Protected paths that the agent changed. */
-  leftOut: string[];
+
   /** Files that still hold the markers of a conflict with the carried work. */
   unresolved: string[];
 }
@@ -54,7 +55,7 @@ export interface Executor {
   readonly slots?: number;
   /** Throws unless it could start these agents. Undefined stands for its own choice. */
   checkAgents(agents: (string | undefined)[]): void;
-  /** Ends soon after the signal aborts, with the work so far. Rejects only when no attempt could go ahead. */
+  /** Ends soon after the signal aborts, with the work so far. Rejects if something went wrong around the agent. */
   execute(job: Job, observer: JobObserver): Promise<JobResult>;
   close(): Promise<void>;
 }

@@ -14,8 +14,12 @@ export class LiveGraph {
   #last: Promise<unknown> = Promise.resolve();
   #restUntil = 0;
 
-  constructor(tracker: Tracker, root: string | null) {
-    this.#read = async () => buildGraph(await tracker.getTaskTree(root));
+  constructor(tracker: Tracker, root: string | null, onRead: (graph: TaskGraph) => void) {
+    this.#read = async () => {
+      const graph = buildGraph(await tracker.getTaskTree(root));
+      onRead(graph);
+      return graph;
+    };
   }
 
   /** From a reading that begins after this call. */

@@ -1,10 +1,15 @@
-import type { Attempt, Usage } from "../../model/attempt.ts";
+import type { Attempt } from "../../model/attempt.ts";
+import { endingOf, reportOf } from "../../model/attempt-state.ts";
 import { formatDuration } from "../../model/duration.ts";
+import type { Usage } from "../../model/usage.ts";
 import type { JobResult } from "./executor.ts";
 
 const MOST_BACKOFFS = 7;
 /** A check that fails whatever the work would otherwise use up the retries of a whole backlog. */
 const MOST_FAILED_BEFORE_A_PASS = 3;
+
+/** Errors that meet this many attempts in a row are the machine's. */
+const MOST_ERRORS_IN_A_ROW = 5;
 
 export interface PaceOptions {
   /** The first wait after a rate limit. Each in a row is twice as long. */
@@ -23,6 +28,7 @@ export class Pace {
   #notBefore = 0;
   #hasLanded = false;
   #failedTasks = 0;
+  #errors = 0;
   #stopped: string | undefined;
 
   constructor(options: PaceOptions) {
@@ -61,7 +67,7 @@ export class Pace {
     }
   }
 
-  record({ id, agent, startedAt }: Attempt, { outcome, detail, usage }: JobResult): void {
+  record({ id, turn, startedAt }: Attempt, { outcome, detail, usage }: JobResult): void {
     this.spend(id, usage);
     if (outcome === "unavailable") this.stop(detail);
     // Attempts that were under way together meet the same limit, and count as one.
@@ -69,16 +75,20 @@ export class Pace {
     else if (outcome !== "cancelled" && !this.isBackingOff) this.#backoffs = 0;
 
     const { budgetUsd, notify } = this.#options;
+    const agent = turn?.agent;
     if (outcome === "finished" && budgetUsd !== undefined && !this.#costs.has(id) && !this.#silentAgents.has(agent)) {
       this.#silentAgents.add(agent);
       notify(`The agent "${agent}" reports no cost, so --budget cannot limit what it spends.`);
     }
   }
 
-  recordEnd({ landed, outcome, report, target }: Attempt): void {
+  recordEnd(attempt: Attempt): void {
+    const { outcome, landed, detail } = endingOf(attempt) ?? {};
+    this.#errors = outcome === "error" ? this.#errors + 1 : 0;
+    if (this.#errors === MOST_ERRORS_IN_A_ROW) this.stop(`${this.#errors} attempts in a row met an error. ${detail}`);
     if (landed) this.#hasLanded = true;
-    if (this.#hasLanded || outcome !== "check_failed" || report?.status !== "failed") return;
-    const doubt = `Nothing has passed the check in this run. See that it passes on ${target} itself, in a fresh clone.`;
+    if (this.#hasLanded || outcome !== "check_failed" || reportOf(attempt)?.status !== "failed") return;
+    const doubt = `Nothing has passed the check in this run. See that it passes on ${attempt.target} itself, in a fresh clone.`;
     if (++this.#failedTasks === 1) this.#options.notify(doubt);
     if (this.#failedTasks === MOST_FAILED_BEFORE_A_PASS) this.stop(doubt);
   }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { type Attempt, FAULTS } from "../../model/attempt.ts";
+import type { Attempt } from "../../model/attempt.ts";
+import { endingOf, explanationOf, isFault, landedAs, reportOf } from "../../model/attempt-state.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import { linksOf } from "../../model/graph/graph.ts";
 import { ancestorsOf, descendantsOf } from "../../model/graph/links.ts";
@@ -7,7 +8,7 @@ import { keepHead, keepTail, oneLine, shellWords } from "../../model/text.ts";
 import type { TaskBrief } from "../../model/tracker.ts";
 import { attemptsAt } from "../../platform/store/attempts.ts";
 import { activeTasks, focusOn } from "../../tracking/anchors/tasks/current-file.ts";
-import { findBrief } from "./assignment.ts";
+import { findBrief } from "./active-attempt.ts";
 import type { Claim } from "./claim.ts";
 import type { Run } from "./run.ts";
 
@@ -15,8 +16,8 @@ import type { Run } from "./run.ts";
 const MOST = { task: 40_000, ancestor: 6000, ancestors: 6, note: 2000, notes: 10, delivered: 15, evidence: 8000 };
 
 /** All that an agent needs to know that is not in its worktree. */
-export async function workPrompt({ assignment, unit, briefs, earlier }: Claim, graph: TaskGraph): Promise<string> {
-  const { run, attempt } = assignment;
+export async function workPrompt({ active, group, briefs, earlier }: Claim, graph: TaskGraph): Promise<string> {
+  const { run, attempt } = active;
   const isSection = briefs[0]?.id !== attempt.task;
   const above = [...(isSection ? [attempt.task] : []), ...ancestorsOf(linksOf(graph), attempt.task)];
   const [context, delivered, neighbours] = await Promise.all([
@@ -25,7 +26,7 @@ export async function workPrompt({ assignment, unit, briefs, earlier }: Claim, g
     describeNeighbours(run, briefs),
   ]);
   return paragraphs(
-    isSection && `# ${oneLine(unit.task.title)} (${attempt.task})\n\nDo all of these tasks, in this order.`,
+    isSection && `# ${oneLine(group.task.title)} (${attempt.task})\n\nDo all of these tasks, in this order.`,
     describeTasks(briefs, isSection ? "##" : "#"),
     context && `## What this is part of\n\n${context}`,
     delivered && `## Already done\n\n${delivered}`,
@@ -70,10 +71,12 @@ async function describeDeliveries(run: Run, graph: TaskGraph, waiters: string[],
     .filter(({ status, kind }) => status === "done" && kind !== "project");
 
   const lines = done.slice(0, MOST.delivered).map(async ({ id, title }) => {
-    const landed = attemptsAt(run.workspace.db, id).findLast((attempt) => attempt.landed);
-    const words = landed ? landed.resolutions?.[id] || landed.summary : (await findBrief(run, id))?.resolution;
+    const landed = attemptsAt(run.workspace.db, id).findLast(landedAs);
+    const words = landed
+      ? landed.said?.resolutions?.[id] || landed.said?.summary
+      : (await findBrief(run, id))?.resolution;
     const files =
-      landed?.paths && `Commit ${landed.landed?.slice(0, 10)} changed ${landed.paths.slice(0, 12).join(", ")}.`;
+      landed?.work && `Commit ${landedAs(landed)?.slice(0, 10)} changed ${landed.work.paths.slice(0, 12).join(", ")}.`;
     return [`- ${oneLine(title)} (${id}).`, files, words && oneLine(words).slice(0, 500)].filter(Boolean).join(" ");
   });
   const more = done.length > MOST.delivered ? [`- and ${done.length - MOST.delivered} more; see \`git log\`.`] : [];
@@ -88,7 +91,7 @@ async function describeNeighbours({ workspace }: Run, briefs: TaskBrief[]): Prom
 
 /** What a person said when they rejected, released or reopened a task. */
 function describeFeedback(briefs: TaskBrief[], earlier: Attempt[]): string | undefined {
-  const ours = earlier.map(({ report }) => report?.message);
+  const ours = earlier.map((attempt) => reportOf(attempt)?.message);
   const said = new Set(
     briefs.flatMap(({ resolution }) => (resolution && !ours.includes(resolution) ? resolution : [])),
   );
@@ -99,19 +102,26 @@ function describeFeedback(briefs: TaskBrief[], earlier: Attempt[]): string | und
 
 /** An interruption says nothing about the work, so the last thing that did is still the thing to fix. */
 function describeSetback(earlier: Attempt[]): string | undefined {
-  const last = earlier.findLast(({ outcome }) => ["rejected", "gave_up", ...FAULTS].some((told) => told === outcome));
+  const last = earlier.findLast(
+    (attempt) => isFault(attempt) || ["rejected", "gave_up"].includes(endingOf(attempt)?.outcome ?? ""),
+  );
   if (!last) return undefined;
-  const heading = last.outcome === "rejected" ? "was rejected, with this feedback" : "did not land";
-  return `## Attempt ${last.number} ${heading}\n\n${keepTail(last.detail ?? "No reason was given.", MOST.evidence)}`;
+  const heading = endingOf(last)?.outcome === "rejected" ? "was rejected, with this feedback" : "did not land";
+  const ignored = last.kept?.files.join(", ");
+  return paragraphs(
+    `## Attempt ${last.number} ${heading}`,
+    keepTail(explanationOf(last) ?? "No reason was given.", MOST.evidence),
+    ignored && `These were not in its commit: ${ignored}. If git ignores one that belongs there, use \`git add -f\`.`,
+  );
 }
 
-function rules({ task, verify, target }: Attempt): string {
+function rules({ task, check, target }: Attempt): string {
   const id = shellWords(task);
   return [
     "## How to work\n",
     "- This folder is a git worktree of your own. Make the change here and stop; there is no need to commit.",
-    verify
-      ? `- The change is then put on top of ${target}, and lands only if this passes: \`${verify}\``
+    check
+      ? `- The change is then put on top of ${target}, and lands only if this passes: \`${check.command}\``
       : `- The change is then put on top of ${target}, with no check, so test it yourself.`,
     `- Say what you did with \`coppice done ${id} -m "…"\`. If no change is needed, you must say why in this way.`,
     `- If you cannot go on without a person, run \`coppice block ${id} -m "why"\` and stop.`,

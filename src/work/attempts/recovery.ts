@@ -1,87 +1,80 @@
-import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import type { Attempt, RunRecord } from "../../model/attempt.ts";
-import { messageOf } from "../../model/errors.ts";
-import { endAgent, identify, isAlive } from "../../platform/process/processes.ts";
-import type { Settings } from "../../platform/project/settings.ts";
+import type { Attempt } from "../../model/attempt.ts";
+import { branchFor, workRef } from "../../model/attempt.ts";
+import type { AttemptState, Ending } from "../../model/attempt-state.ts";
+import { holderOf } from "../../model/attempt-state.ts";
+import { resolveRef } from "../../platform/git/repository.ts";
+import { deadSupervisors, isSupervising } from "../../platform/process/liveness.ts";
+import { Supervisor, windUp } from "../../platform/process/supervisor.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import { openAttempts, type Patch, updateAttempt } from "../../platform/store/attempts.ts";
-import {
-  forgetLanding,
-  forgetProcess,
-  landingsUnderWay,
-  openRuns,
-  processesOf,
-  updateRun,
-} from "../../platform/store/runs.ts";
-import { removeRunFolder } from "../../platform/worktrees/run-folder.ts";
-import { saveWork } from "../../platform/worktrees/saved-work.ts";
-import { Worktree } from "../../platform/worktrees/worktree.ts";
-import { repairLanding } from "../landing/repair.ts";
+import { moveAttempt, openAttempts, readAttempt, updateAttempt } from "../../platform/store/attempts.ts";
+import { forgetLanding, landingsUnderWay, openRuns, readRun, updateRun } from "../../platform/store/runs.ts";
+import { removeWorktrees } from "../../platform/worktrees/worktrees.ts";
+import { removeLandingLocks, restoreCheckout } from "../landing/repair.ts";
 import { Target } from "../landing/target.ts";
 import { endSessionsOf } from "../sessions/acp-host.ts";
-import { landedReport } from "./conclude.ts";
+import { workIn } from "./branches.ts";
+import { landedEnding, landedReport } from "./conclude.ts";
 
-/** Clears up after each run that has died. Returns how many there were. */
-export async function recover(workspace: Workspace, settings: Settings): Promise<number> {
-  const { db } = workspace;
-  const findDead = () => openRuns(db).filter((run) => !isAlive(run.process));
-  if (findDead().length === 0) return 0;
-  // Taking a run over keeps others off it, and leaves it dead again if this process dies too.
-  const dead = db.transaction(() => {
-    const runs = findDead();
-    for (const { id } of runs) updateRun(db, id, { process: identify(process.pid) });
-    return runs;
-  });
-  for (const run of dead) await clearUpAfter(workspace, settings, run);
-  return dead.length;
+/** Clears up after each run, planner, session or worker that has died. Returns how many runs there were. */
+export async function recover(workspace: Workspace): Promise<number> {
+  const { db, stateDir } = workspace;
+  const runs = openRuns(db)
+    .map(({ id }) => id)
+    .filter((id) => !isSupervising(stateDir, id));
+  let count = 0;
+  for (const id of new Set([...runs, ...deadSupervisors(stateDir)])) {
+    // Taking it over keeps others off it, and leaves it dead again if this process dies too.
+    const supervisor = Supervisor.takeOver(stateDir, id);
+    if (!supervisor) continue;
+    if (openRuns(db).some((run) => run.id === id)) count++;
+    await clearUpAfter(workspace, supervisor);
+  }
+  return count;
 }
 
 /**
- * Ends what the run started, saves its agents' work, parks its open attempts and removes its worktrees.
- * It needs no tracker: a parked attempt carries the report that its tracker is owed. Each step can be done twice.
+ * Ends what a run started, saves its agents' work, lets go of its attempts and removes its worktrees.
+ * It needs no tracker: an attempt carries the report that its tracker is owed. Each step can be done twice.
  */
-export async function clearUpAfter(workspace: Workspace, settings: Settings, run: RunRecord): Promise<void> {
-  const { db, root } = workspace;
-  await Promise.all(
-    processesOf(db, run.id).map((leader) => endAgent(leader).then(() => forgetProcess(db, run.id, leader))),
-  );
-  for (const landing of landingsUnderWay(db).filter((landing) => landing.run === run.id)) {
-    await repairLanding(root, landing);
-    forgetLanding(db, landing);
-  }
-  for (const attempt of openAttempts(db).filter((attempt) => attempt.run === run.id)) {
-    await endSessionsOf(workspace, attempt.id);
-    updateAttempt(db, attempt.id, { ...(await settle(workspace, settings, attempt)), run: null, worktree: null });
-  }
-  await removeRunFolder(run.folder, root);
-  updateRun(db, run.id, { endedAt: Date.now() });
+export function clearUpAfter(workspace: Workspace, supervisor: Supervisor): Promise<void> {
+  const { db, root, repository } = workspace;
+  const { id: run } = supervisor;
+  return windUp(supervisor, async () => {
+    for (const landing of landingsUnderWay(db).filter((landing) => landing.run === run)) {
+      removeLandingLocks(repository, landing);
+      await restoreCheckout(supervisor, landing);
+      forgetLanding(db, landing);
+    }
+    const held = () => openAttempts(db).filter((attempt) => holderOf(attempt) === run);
+    for (const { id } of held()) await endSessionsOf(workspace, id);
+    for (const salvaged of await removeWorktrees(root, supervisor)) {
+      if ("problem" in salvaged) workspace.warn(salvaged.problem);
+      else if (salvaged.kept && readAttempt(db, salvaged.attempt))
+        updateAttempt(db, salvaged.attempt, { kept: salvaged.kept });
+    }
+    for (const attempt of held()) {
+      await recordSavedWork(workspace, attempt);
+      moveAttempt(db, attempt, await stateWithoutRun(workspace, attempt));
+    }
+    if (!readRun(db, run)?.endedAt) updateRun(db, run, { endedAt: Date.now() });
+  });
 }
 
-async function settle(workspace: Workspace, settings: Settings, attempt: Attempt): Promise<Patch<Attempt>> {
-  const { role, stage, outcome, target, waiting = [] } = attempt;
-  if (outcome) return {};
-  if (role === "review") return { outcome: "interrupted", endedAt: Date.now() };
-  if (stage === "queued" || stage === "working") {
-    const report = { status: "open", message: "The run was interrupted." } as const;
-    return { outcome: "interrupted", report, ...(await salvage(workspace, settings, attempt)) };
-  }
+/** Work is put at its ref before it is recorded, so the ref knows of some that the record does not. */
+export async function recordSavedWork({ db, root, repository }: Workspace, attempt: Attempt): Promise<void> {
+  const commit = attempt.work ? undefined : await resolveRef(repository, workRef(attempt.id));
+  if (commit) updateAttempt(db, attempt.id, { work: await workIn(root, commit, branchFor(attempt)) });
+}
+
+async function stateWithoutRun(workspace: Workspace, attempt: Attempt): Promise<AttemptState> {
+  const { state, role, target } = attempt;
+  const ending: Ending = { outcome: "interrupted" };
+  if (state.name === "reporting") return { ...state, run: undefined };
+  if (role === "review") return { name: "ended", ending };
+  if (state.name !== "reviewing" && state.name !== "checking")
+    return { name: "reporting", ending, report: { status: "open", message: "The run was interrupted." } };
+
   const landed = await new Target(workspace, target).landingOf(attempt);
-  if (!landed) return { detail: attempt.detail ?? "the run ended before it landed" };
-  return { outcome: waiting.length > 0 ? "split" : "landed", landed, report: landedReport({ landed, target }) };
-}
-
-async function salvage(workspace: Workspace, settings: Settings, attempt: Attempt): Promise<Patch<Attempt>> {
-  const { id, worktree: path, base, branch } = attempt;
-  // Only this attempt's own git can have left a lock on its branch.
-  if (branch) rmSync(join(workspace.repository.commonDir, "refs/heads", `${branch}.lock`), { force: true });
-  if (!path || !base || !branch || !existsSync(path)) return {};
-  const worktree = new Worktree(path, { root: workspace.root, settings, ledger: { started() {}, ended() {} } });
-  try {
-    return { ...(await saveWork(worktree, { base, branch, protect: [workspace.folder.path] })).work };
-  } catch (error) {
-    const detail = `The work could not be committed, so its files are in ${worktree.setAside(id)}. ${messageOf(error)}`;
-    workspace.warn(detail);
-    return { detail };
-  }
+  if (!landed) return { name: "parked", next: state.name, reason: "the run ended before it landed" };
+  return { name: "reporting", ending: landedEnding(attempt, landed), report: landedReport(attempt, landed) };
 }

@@ -1,59 +1,75 @@
 import type { Attempt } from "../../model/attempt.ts";
+import type { Ending } from "../../model/attempt-state.ts";
+import { endingOf, explanationOf } from "../../model/attempt-state.ts";
+import { messageOf } from "../../model/errors.ts";
 import { keepHead, shellWords } from "../../model/text.ts";
 import { git } from "../../platform/git/git.ts";
 import { insertAttempt } from "../../platform/store/attempts.ts";
-import { Assignment, type Ending, findBrief } from "./assignment.ts";
+import type { Conclusion } from "./active-attempt.ts";
+import { ActiveAttempt, findBrief } from "./active-attempt.ts";
 import { newAttempt } from "./claim.ts";
 import { describeTasks, paragraphs } from "./prompt.ts";
-import { type Crew, takeTurn } from "./turn.ts";
+import { type AgentPool, takeTurn } from "./turn.ts";
 
 const DIFF_CHARACTERS = 100_000;
 const TRIES = 2;
 
-/** Has a second agent judge the work. Gives no ending if it accepts. */
-export async function review(crew: Crew, work: Assignment): Promise<Ending | undefined> {
+/** Has a second agent judge the work. Gives no conclusion if it accepts. */
+export async function review(agents: AgentPool, work: ActiveAttempt): Promise<Conclusion | undefined> {
   work.enter("reviewing");
   const prompt = await reviewPrompt(work);
   let silence = "";
   for (let tries = 0; tries < TRIES; tries++) {
-    const { verdict, outcome, detail = "" } = await askReviewer(crew, work, prompt);
+    const reviewer = await askReviewer(agents, work, prompt);
+    const { verdict } = reviewer;
     if (verdict) {
-      work.update({ verdict });
+      work.update({ verdict: { ...verdict, commit: work.attempt.work?.tip } });
       return verdict.accepted ? undefined : { outcome: "rejected", detail: verdict.message };
     }
-    if (outcome !== "agent_failed") return { parked: "reviewing", detail: "its review was cut short" };
-    silence = detail;
+    if (endingOf(reviewer)?.outcome !== "agent_failed")
+      return { name: "parked", next: "reviewing", reason: "its review was cut short" };
+    silence = explanationOf(reviewer) ?? "";
   }
-  return { parked: "awaiting", detail: `the reviewer gave no verdict in ${TRIES} turns. ${silence}`.trim() };
+  return { name: "awaiting", reason: `the reviewer gave no verdict in ${TRIES} turns. ${silence}`.trim() };
 }
 
-async function askReviewer(crew: Crew, work: Assignment, prompt: string): Promise<Attempt> {
+async function askReviewer(agents: AgentPool, work: ActiveAttempt, prompt: string): Promise<Attempt> {
   const { run } = work;
-  const { task, title, tasks, number, base = "", commit = base } = work.attempt;
+  const { task, title, tasks, number, base = "" } = work.attempt;
   const attempt: Attempt = { ...newAttempt(run, task, title, tasks), role: "review", number };
   insertAttempt(run.workspace.db, attempt);
-  const reviewer = new Assignment(run, attempt);
+  const reviewer = new ActiveAttempt(run, attempt);
   const callOff = () => reviewer.callOff({ outcome: "interrupted" });
   if (work.signal.aborted) callOff();
   work.signal.addEventListener("abort", callOff);
 
-  const job = { prompt, anchors: [], base: commit, protect: [], ...run.settings.reviewer };
-  const { outcome, detail, usage } = await takeTurn(crew, reviewer, job);
-  reviewer.update({ usage, worktree: null });
-  const isExcused = outcome === "cancelled" || outcome === "rate_limited" || outcome === "unavailable";
-  reviewer.update({
-    outcome: reviewer.attempt.verdict ? "reviewed" : isExcused ? "interrupted" : "agent_failed",
-    detail: reviewer.attempt.verdict?.message ?? detail,
-    endedAt: Date.now(),
+  const job = {
+    prompt,
+    anchors: [],
+    base: work.attempt.work?.commit ?? base,
+    refs: [],
+    protect: [],
+    ...run.settings.reviewer,
+  };
+  const { outcome, detail, usage } = await takeTurn(agents, reviewer, job).catch((error) => {
+    reviewer.move({ name: "ended", ending: { outcome: "error", detail: messageOf(error) } });
+    throw error;
   });
+  reviewer.update({ usage });
+  const { verdict } = reviewer.attempt;
+  const isExcused = outcome === "cancelled" || outcome === "rate_limited" || outcome === "unavailable";
+  const ending: Ending = verdict
+    ? { outcome: "reviewed", detail: verdict.message }
+    : { outcome: isExcused ? "interrupted" : "agent_failed", detail };
+  reviewer.move({ name: "ended", ending });
   run.emit({ type: "end", attempt: reviewer.attempt });
   return reviewer.attempt;
 }
 
-async function reviewPrompt({ run, attempt }: Assignment): Promise<string> {
-  const { task, tasks, base, commit, resolutions = {}, summary } = attempt;
+async function reviewPrompt({ run, attempt }: ActiveAttempt): Promise<string> {
+  const { task, tasks, work, said: { resolutions = {}, summary } = {} } = attempt;
   const briefs = (await Promise.all(tasks.map((id) => findBrief(run, id)))).filter((brief) => brief !== undefined);
-  const diff = base && commit && (await git(run.workspace.root, ["diff-tree", "-p", "-M", base, commit]));
+  const diff = work && (await git(run.workspace.root, ["diff-tree", "-p", "-M", `${work.commit}^`, work.commit]));
   const words = Object.values(resolutions).join("\n") || summary;
   return paragraphs(
     "# Review a change",

@@ -1,15 +1,15 @@
 import { setMaxListeners } from "node:events";
-import type { RunRecord } from "../../model/attempt.ts";
+import type { Check } from "../../model/attempt.ts";
 import { randomId } from "../../model/ids.ts";
-import type { ProcessLedger } from "../../platform/process/commands.ts";
-import { identify } from "../../platform/process/processes.ts";
+import type { RunRecord } from "../../model/run.ts";
+import { Supervisor } from "../../platform/process/supervisor.ts";
 import type { Settings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import { forgetProcess, insertRun, recordProcess } from "../../platform/store/runs.ts";
-import { makeRunFolder, runFolderPath } from "../../platform/worktrees/run-folder.ts";
+import { insertRun } from "../../platform/store/runs.ts";
+import { Worktrees } from "../../platform/worktrees/worktrees.ts";
 import type { OpenTracker } from "../../tracking/trackers/open.ts";
+import { CheckWorktree } from "../landing/check-worktree.ts";
 import { MergeQueue } from "../landing/queue.ts";
-import { Stage } from "../landing/stage.ts";
 import type { Target } from "../landing/target.ts";
 import type { RunEvent } from "./events.ts";
 
@@ -17,6 +17,8 @@ export interface RunParts extends OpenTracker {
   workspace: Workspace;
   /** As they were when the run began, with the flags applied. */
   settings: Settings;
+  /** Absent when work lands unchecked. */
+  check: Check | undefined;
   target: Target;
   /** Aborts when the user interrupts. */
   signal: AbortSignal;
@@ -27,42 +29,43 @@ export interface RunParts extends OpenTracker {
 export interface Run extends RunParts {
   id: string;
   record: RunRecord;
-  ledger: ProcessLedger;
+  supervisor: Supervisor;
+  worktrees: Worktrees;
   queue: MergeQueue;
   /** The ids of the attempts that it has held. */
   attempts: Set<string>;
+  /** The kept files that it has told the user of. */
+  mentioned: Set<string>;
 }
 
 /** Records the run before it makes anything, so that whatever it leaves can be found. `clearUpAfter` ends it. */
 export function openRun(parts: RunParts): Run {
-  const { workspace, settings, target, signal, source, root } = parts;
-  const { db } = workspace;
+  const { workspace, settings, check, target, signal, source, root } = parts;
   const id = randomId("r");
-  const folder = runFolderPath(workspace.root, settings, id);
+  const supervisor = Supervisor.start(workspace.stateDir, id);
   const record: RunRecord = {
     id,
     source,
     root: root ?? undefined,
     target: target.name,
-    process: identify(process.pid),
-    folder,
     mayAdd: settings.maxAddedTasks,
     startedAt: Date.now(),
   };
-  insertRun(db, record);
-  makeRunFolder(folder, workspace.root, settings);
+  let worktrees: Worktrees;
+  try {
+    worktrees = new Worktrees({ ...workspace, settings, supervisor });
+    insertRun(workspace.db, record);
+  } catch (error) {
+    supervisor.close();
+    throw error;
+  }
   setMaxListeners(0, signal);
-
-  const ledger: ProcessLedger = {
-    started: (leader) => recordProcess(db, id, leader),
-    ended: (leader) => forgetProcess(db, id, leader),
-  };
   const queue = new MergeQueue({
-    stage: new Stage({ root: workspace.root, folder, settings, ledger, signal }),
+    worktree: new CheckWorktree(worktrees, target.name, signal),
     tip: () => target.tip(),
-    advance: (from, to) => target.advance(id, from, to),
-    verify: settings.verify,
+    advance: (from, to) => target.advance(supervisor, from, to),
+    verify: check?.command,
     signal,
   });
-  return { ...parts, id, record, ledger, queue, attempts: new Set() };
+  return { ...parts, id, record, supervisor, worktrees, queue, attempts: new Set(), mentioned: new Set() };
 }

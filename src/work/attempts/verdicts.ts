@@ -1,4 +1,5 @@
 import { type Attempt, NATIVE } from "../../model/attempt.ts";
+import { landedAs, reportOf } from "../../model/attempt-state.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { openAttemptAt } from "../../platform/store/attempts.ts";
 import { trackedTask } from "../../tracking/tasks/attempt-reports.ts";
@@ -10,11 +11,15 @@ import {
   transition,
 } from "../../tracking/tasks/lifecycle.ts";
 import { readyIds, taskOf } from "../../tracking/tasks/read.ts";
+import { stateOf } from "../../tracking/tasks/status-change.ts";
 import { isTrackerId } from "../../tracking/trackers/source.ts";
+import { abandonedWork, takeOverWork } from "./taken-over.ts";
 
 export interface MoveOptions extends TransitionOptions {
   /** Stops a check that `accept` has started. */
   signal?: AbortSignal;
+  /** The commit that a verdict is on. */
+  commit?: string;
 }
 
 export interface Moved extends Transitioned {
@@ -37,14 +42,15 @@ export async function moveTasks(
   }
   const move = (reference: string) => transition(workspace, reference, verb, options);
   const isVerdict = (verb === "accept" || verb === "reject") && !options.force && !workspace.attemptId;
-  const waiting = isVerdict ? references.map((reference) => unlandedWork(workspace, reference)) : [];
+  const waiting = isVerdict ? references.map((reference) => unlandedWork(workspace, reference, verb)) : [];
   if (!isVerdict || !waiting.some(Boolean)) return workspace.db.transaction(() => references.map(move));
 
   const { decideOnWork } = await import("./decide.ts");
   const decided = new Map<string, Attempt>();
   const results: Moved[] = [];
   for (const [index, reference] of references.entries()) {
-    const work = waiting[index];
+    const found = waiting[index];
+    const work = found?.endedAt ? await takeOverWork(workspace, findTask(workspace, reference), found) : found;
     if (!work) {
       results.push(move(reference));
       continue;
@@ -57,8 +63,9 @@ export async function moveTasks(
     const task =
       attempt.source === NATIVE
         ? taskOf(workspace, findTask(workspace, reference))
-        : trackedTask(attempt, attempt.report?.status ?? "review");
-    const landed = attempt.landed ? { target: attempt.target, commit: attempt.landed } : undefined;
+        : trackedTask(attempt, reportOf(attempt)?.status ?? "review");
+    const commit = landedAs(attempt);
+    const landed = commit ? { target: attempt.target, commit } : undefined;
     results.push({ task, madeReady: freed.map((id) => taskOf(workspace, id)), closed: [], landed });
   }
   return results;
@@ -76,7 +83,11 @@ async function reopenElsewhere(
   return results;
 }
 
-function unlandedWork(workspace: Workspace, reference: string): Attempt | undefined {
+function unlandedWork(workspace: Workspace, reference: string, verb: LifecycleVerb): Attempt | undefined {
   const { db } = workspace;
-  return openAttemptAt(db, reference.trim()) ?? openAttemptAt(db, findTask(workspace, reference));
+  const tracked = openAttemptAt(db, reference.trim());
+  if (tracked) return tracked;
+  const id = findTask(workspace, reference);
+  const isSubmitted = verb === "accept" && stateOf(db, id).status === "review";
+  return openAttemptAt(db, id) ?? (isSubmitted ? abandonedWork(workspace, id) : undefined);
 }

@@ -1,19 +1,18 @@
-import type { Attempt, Outcome } from "../../model/attempt.ts";
+import type { Attempt, Kept } from "../../model/attempt.ts";
+import { branchFor, describeKept, refsFor } from "../../model/attempt.ts";
+import type { Ending, Outcome } from "../../model/attempt-state.ts";
 import { hasCode, messageOf } from "../../model/errors.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import { finishOrder } from "../../model/graph/task-groups.ts";
 import { keepTail } from "../../model/text.ts";
 import type { TaskBrief, TreeTask } from "../../model/tracker.ts";
 import type { Settings } from "../../platform/project/settings.ts";
-import { updateAttempt } from "../../platform/store/attempts.ts";
-import { workOnBranch } from "../../platform/worktrees/saved-work.ts";
-import type { Ending } from "./assignment.ts";
-import { branchFor } from "./branches.ts";
+import { takeWork, workIn } from "./branches.ts";
 import type { Claim } from "./claim.ts";
 import type { Job, JobResult } from "./executor.ts";
 import { workPrompt } from "./prompt.ts";
 import type { Run } from "./run.ts";
-import { type Crew, takeTurn } from "./turn.ts";
+import { type AgentPool, takeTurn } from "./turn.ts";
 
 const OUTCOMES: Record<Exclude<JobResult["outcome"], "finished">, Outcome> = {
   failed: "agent_failed",
@@ -25,15 +24,15 @@ const OUTCOMES: Record<Exclude<JobResult["outcome"], "finished">, Outcome> = {
 };
 
 /** Has an agent do the claimed tasks. Gives no ending if there is then work to be landed. */
-export async function doWork(crew: Crew, claim: Claim, graph: TaskGraph): Promise<Ending | undefined> {
-  const { assignment, unit, briefs, earlier } = claim;
-  const { run } = assignment;
-  const choice = chooseAgent(run.settings, [unit.task, ...unit.members], briefs);
+export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph): Promise<Ending | undefined> {
+  const { active, group, briefs, earlier } = claim;
+  const { run } = active;
+  const choice = chooseAgent(run.settings, [group.task, ...group.members], briefs);
   try {
-    if (choice.agent !== undefined) crew.executor.checkAgents([choice.agent]);
+    if (choice.agent !== undefined) agents.executor.checkAgents([choice.agent]);
   } catch (error) {
     if (!hasCode(error, "usage", "agent_missing")) throw error;
-    assignment.update({ gaveUp: { status: "blocked", message: messageOf(error) } });
+    active.update({ said: { gaveUp: { status: "blocked", message: messageOf(error) } } });
     return { outcome: "gave_up", detail: messageOf(error) };
   }
 
@@ -42,29 +41,31 @@ export async function doWork(crew: Crew, claim: Claim, graph: TaskGraph): Promis
     latestWork(run, earlier),
     workPrompt(claim, graph),
   ]);
-  const branch = branchFor(assignment.attempt);
-  assignment.update({ base, branch });
+  active.update({ base });
   const anchors = briefs.flatMap((brief) => brief.anchors);
   const protect = [run.workspace.folder.path, run.folder ?? []].flat();
   const needsAnchors = briefs.every((brief) => brief.anchors.length > 0);
-  const result = await takeTurn(crew, assignment, {
+  const result = await takeTurn(agents, active, {
     prompt,
     anchors,
     needsAnchors,
     base,
     carry,
-    branch,
+    refs: refsFor(active.attempt),
     protect,
     ...choice,
   });
 
   const summary = result.outcome === "finished" ? keepTail(result.detail, 2000) : undefined;
-  assignment.update({ usage: result.usage, worktree: null, summary, ...result.work });
-  if (result.leftOut.length > 0) {
-    const message = `${unit.task.id}: tasks change only through Coppice, so the agent's edits to ${result.leftOut.join(", ")} were left out.`;
+  const { usage, commit, kept, leftOut } = result;
+  const work = commit === undefined ? undefined : await workIn(run.workspace.root, commit, branchFor(active.attempt));
+  active.update({ usage, work, kept, said: { summary } });
+  if (kept) mentionKept(run, group.task.id, kept);
+  if (leftOut.length > 0) {
+    const message = `${group.task.id}: tasks change only through Coppice, so the agent's edits to ${leftOut.join(", ")} were left out.`;
     run.emit({ type: "notice", message });
   }
-  return assignment.calledOff ?? faultIn(assignment.attempt, result) ?? (await splitOrEmpty(crew, claim));
+  return active.calledOff ?? faultIn(active.attempt, result) ?? (await splitOrEmpty(agents, claim));
 }
 
 /** The task's own choice comes first, then that of one of its labels. Without either, it is the run's. */
@@ -75,17 +76,13 @@ export function chooseAgent(settings: Settings, tasks: TreeTask[], briefs: TaskB
   return { agent, model };
 }
 
-async function latestWork({ workspace }: Run, earlier: Attempt[]): Promise<string | undefined> {
-  for (const attempt of earlier.toReversed()) {
-    const work = await workOnBranch(workspace.root, attempt);
-    if (!work) continue;
-    if (work.tip !== attempt.commit) updateAttempt(workspace.db, attempt.id, { commit: work.tip });
-    return work.commit;
-  }
-  return undefined;
+async function latestWork({ workspace }: Run, earlier: Attempt[]): Promise<Job["carry"]> {
+  const last = earlier.findLast(({ work }) => work?.branch);
+  const { work } = last ? await takeWork(workspace, last) : {};
+  return last && work && { attempt: last.id, commit: work.commit };
 }
 
-function faultIn({ gaveUp }: Attempt, { outcome, detail, unresolved }: JobResult): Ending | undefined {
+function faultIn({ said: { gaveUp } = {} }: Attempt, { outcome, detail, unresolved }: JobResult): Ending | undefined {
   if (gaveUp) return { outcome: "gave_up", detail: gaveUp.message };
   if (outcome !== "finished") return { outcome: OUTCOMES[outcome], detail };
   if (unresolved.length === 0) return undefined;
@@ -93,18 +90,26 @@ function faultIn({ gaveUp }: Attempt, { outcome, detail, unresolved }: JobResult
 }
 
 /** Notes which tasks have come to wait for others. With no change, only that or a resolution excuses the agent. */
-async function splitOrEmpty(crew: Crew, { assignment }: Claim): Promise<Ending | undefined> {
-  const { task, tasks, commit, resolutions = {} } = assignment.attempt;
-  const graph = await crew.graph.fresh();
-  await assignment.notice(graph);
-  if (assignment.calledOff) return assignment.calledOff;
+async function splitOrEmpty(agents: AgentPool, { active }: Claim): Promise<Ending | undefined> {
+  const { task, tasks, work, said: { resolutions = {} } = {} } = active.attempt;
+  const graph = await agents.graph.fresh();
+  await active.notice(graph);
+  if (active.calledOff) return active.calledOff;
   const finishing = finishOrder(graph, task, ({ id }) => tasks.includes(id)).map(({ id }) => id);
   const waiting = tasks.filter((id) => !finishing.includes(id));
-  if (tasks.length > 1 || waiting.length > 0) assignment.update({ tasks: [...finishing, ...waiting], waiting });
+  if (tasks.length > 1 || waiting.length > 0) active.update({ tasks: [...finishing, ...waiting], waiting });
 
-  if (commit !== undefined || finishing.some((id) => resolutions[id]) || (finishing.length > 0 && resolutions[task])) {
+  if (work !== undefined || finishing.some((id) => resolutions[id]) || (finishing.length > 0 && resolutions[task])) {
     return undefined;
   }
   if (waiting.length > 0) return { outcome: "split", detail: "It now waits for other tasks." };
   return { outcome: "no_change", detail: "The agent changed nothing, and did not say that no change is needed." };
+}
+
+/** A build folder turns up in every attempt, so each path is mentioned once in a run. `log` has them all. */
+function mentionKept({ mentioned, emit }: Run, task: string, kept: Kept): void {
+  const paths = [...kept.files, ...kept.tooLarge];
+  if (kept.repositories.length > 0 || paths.some((path) => !mentioned.has(path)))
+    emit({ type: "notice", message: `${task}: ${describeKept(kept)}` });
+  for (const path of paths) mentioned.add(path);
 }

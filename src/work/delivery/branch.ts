@@ -1,5 +1,6 @@
 import { CoppiceError } from "../../model/errors.ts";
 import { git, tryGit } from "../../platform/git/git.ts";
+import { isAncestor } from "../../platform/git/plumbing.ts";
 import type { BranchRecord, PullRequests } from "../../tracking/trackers/github/pull-requests.ts";
 import { nameIn } from "../../tracking/trackers/source.ts";
 import type { Remote } from "./remote.ts";
@@ -71,8 +72,4 @@ async function catchUp({ checkout, remote }: Forge, branch: string): Promise<voi
 
 async function tipOf(checkout: string, branch: string): Promise<string | undefined> {
   return (await tryGit(checkout, ["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`])).stdout || undefined;
-}
-
-async function isAncestor(checkout: string, older: string, newer: string): Promise<boolean> {
-  return (await tryGit(checkout, ["merge-base", "--is-ancestor", older, newer])).ok;
 }

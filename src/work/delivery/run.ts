@@ -1,5 +1,6 @@
 import { CoppiceError } from "../../model/errors.ts";
 import { buildGraph } from "../../model/graph/graph.ts";
+import type { RunSummary } from "../../model/run-summary.ts";
 import { git } from "../../platform/git/git.ts";
 import { requireSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
@@ -11,7 +12,6 @@ import { ATTEMPT_TRAILER, TASK_TRAILER } from "../landing/message.ts";
 import { insisting } from "../run/patient-tracker.ts";
 import { chooseTarget } from "../run/preflight.ts";
 import { type RunOptions, runTasks } from "../run/start.ts";
-import type { RunSummary } from "../run/summary.ts";
 import { type Forge, isMerged, prepareBranch, type Route } from "./branch.ts";
 import { titleFor, withSection } from "./description.ts";
 import { Remote } from "./remote.ts";

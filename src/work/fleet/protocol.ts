@@ -1,20 +1,23 @@
 import * as z from "zod/mini";
 import type { Anchor } from "../../model/anchor.ts";
+import { BRANCH_FOLDER, branchFor } from "../../model/attempt.ts";
 import type { AgentEvent } from "../../platform/agents/agent.ts";
-import { BRANCH_FOLDER, branchFor } from "../attempts/branches.ts";
 import type { Job } from "../attempts/executor.ts";
 
 /** Changes when a worker of one release could misread a coordinator of another. */
-const PROTOCOL = 1;
+const PROTOCOL = 2;
 
 const commit = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
+const attemptId = z.string().check(z.regex(/^a-\w+$/));
+const branch = z.string().check(z.regex(/^(?!.*\.\.)[^/].*$/));
+const texts = z.array(z.string());
 const amount = z.optional(z.number().check(z.gte(0)));
 const usage = z.object({ inputTokens: amount, outputTokens: amount, costUsd: amount });
 
 /** Whatever else a job holds is dropped. Nothing here is a command, or a branch other than the attempt's own. */
 const job = z.object({
   attempt: z.object({
-    id: z.string().check(z.regex(/^a-\w+$/)),
+    id: attemptId,
     task: z.string(),
     title: z.string(),
     number: z.number(),
@@ -24,7 +27,8 @@ const job = z.object({
   anchors: z.array(z.custom<Anchor>()),
   needsAnchors: z.optional(z.boolean()),
   base: commit,
-  carry: z.optional(commit),
+  target: branch,
+  carry: z.optional(z.object({ attempt: attemptId, commit })),
   protect: z.array(z.string()),
   agent: z.optional(z.string()),
   model: z.optional(z.string()),
@@ -36,7 +40,8 @@ const result = z.object({
   detail: z.string(),
   usage,
   leftOut: z.array(z.string()),
-  unresolved: z.array(z.string()),
+  unresolved: texts,
+  kept: z.optional(z.object({ folder: z.string(), files: texts, tooLarge: texts, repositories: texts })),
   /** Whether the attempt's branch on the remote now holds work. */
   pushed: z.boolean(),
 });
@@ -56,6 +61,7 @@ const message = z.discriminatedUnion("type", [
 ]);
 
 export type Call = z.infer<typeof CALL>;
+export type RemoteJob = z.infer<typeof job>;
 export type RemoteResult = z.infer<typeof result>;
 export type Message = z.infer<typeof message>;
 

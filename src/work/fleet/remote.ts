@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { BRANCH_FOLDER } from "../../model/attempt.ts";
 import { CoppiceError } from "../../model/errors.ts";
-import { type GitResult, tryGit } from "../../platform/git/git.ts";
-import { QUIETLY } from "../../platform/worktrees/worktree.ts";
-import { BRANCH_FOLDER, deleteRef } from "../attempts/branches.ts";
+import { type GitResult, QUIETLY, tryGit } from "../../platform/git/git.ts";
+import { setRefs } from "../../platform/git/plumbing.ts";
 
 const RETRY_WAITS_MS = [500, 2000, 8000];
 
@@ -49,7 +49,7 @@ export class Remote {
   async move(branch: string, from: string, to: string): Promise<boolean> {
     const ref = `refs/heads/${branch}`;
     const result = await this.#git([...PUSH, `--force-with-lease=${ref}:${from}`], [`${to}:${ref}`]);
-    await deleteRef(this.#root, `refs/remotes/${this.name}/${branch}`);
+    await setRefs(this.#root, [[`refs/remotes/${this.name}/${branch}`]]).catch(() => {});
     return !isOutdated(result) && this.#require(result).ok;
   }
 

@@ -1,4 +1,4 @@
-import type { FleetWorker } from "../../model/attempt.ts";
+import type { FleetWorker } from "../../model/run.ts";
 import { readSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { type Connection, connect, type FleetAddress } from "./connection.ts";

@@ -8,7 +8,7 @@ export const ATTEMPT_TRAILER = "Coppice-Attempt";
 const PARTIAL_TRAILER = "Coppice-Part-Of";
 
 export function commitMessage(attempt: Attempt, subjectTemplate: string): string {
-  const { id, task, title, tasks, waiting = [], resolutions = {} } = attempt;
+  const { id, task, title, tasks, waiting = [], said: { resolutions = {} } = {} } = attempt;
   const subject = subjectTemplate.replace(/\{(title|id)\}/g, (_, key) => (key === "id" ? task : title));
   const body = keepHead(printable(Object.values(resolutions).join("\n")), 4000).trim();
   const trailers = tasks.map(

@@ -7,7 +7,7 @@ function queueOver(poisons: number[][], userCommitsAt: number[]) {
   const state = { tip: "", checks: 0, passed: new Set(), visited: [] };
   const fails = (commit) => poisons.some((set) => set.every((change) => commit.split(" ").includes(`${change}`)));
   const queue = new MergeQueue({
-    stage: {
+    worktree: {
       commit: async (parent, work) => ({ commit: `${parent} ${work}`, tree: `${parent} ${work}` }),
       async check(commit) {
         if (userCommitsAt.includes(state.checks++)) state.tip += " user";

@@ -1,4 +1,4 @@
-import type { CheckResult, Refusal, Stage } from "./stage.ts";
+import type { CheckResult, CheckWorktree, Refusal } from "./check-worktree.ts";
 import type { Advance } from "./target.ts";
 
 export interface Candidate {
@@ -10,12 +10,12 @@ export interface Candidate {
   onChecked(result: CheckResult): void;
 }
 
-export type Verdict =
+export type LandingResult =
   | { outcome: "landed"; commit: string }
   | { outcome: Refusal["outcome"] | "check_failed" | "held" | "withdrawn" | "interrupted"; detail: string };
 
 export interface QueueParts {
-  stage: Pick<Stage, "commit" | "check">;
+  worktree: Pick<CheckWorktree, "commit" | "check">;
   tip(): Promise<string>;
   advance(from: string, to: string): Promise<Advance>;
   /** Undefined when work lands unchecked. */
@@ -24,7 +24,7 @@ export interface QueueParts {
 }
 
 interface Entry extends Candidate {
-  resolve(verdict: Verdict): void;
+  resolve(verdict: LandingResult): void;
   reject(error: unknown): void;
   /** How often the target has moved between its check and its landing. */
   overtaken: number;
@@ -51,7 +51,7 @@ export class MergeQueue {
     this.#parts = parts;
   }
 
-  land(candidate: Candidate): Promise<Verdict> {
+  land(candidate: Candidate): Promise<LandingResult> {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ ...candidate, resolve, reject, overtaken: 0 });
       if (!this.#draining) void this.#drain();
@@ -103,12 +103,12 @@ export class MergeQueue {
 
   /** Commits each entry on top of the last. */
   async #stack(batch: Entry[], base: string): Promise<Stacked[]> {
-    const { stage, signal } = this.#parts;
+    const { worktree, signal } = this.#parts;
     const stack: Stacked[] = [];
     for (const entry of batch) {
       const result = signal.aborted
         ? undefined
-        : await stage.commit(stack.at(-1)?.commit ?? base, entry.work, entry.message);
+        : await worktree.commit(stack.at(-1)?.commit ?? base, entry.work, entry.message);
       if (!result || signal.aborted) interrupt([entry]);
       else if ("commit" in result) stack.push({ entry, ...result });
       // It may only clash with an entry that will itself fail, so it is not to blame until it stands first.
@@ -119,9 +119,9 @@ export class MergeQueue {
   }
 
   async #check({ commit, tree }: Stacked, checked: Map<string, CheckResult>): Promise<CheckResult | undefined> {
-    const { stage, verify } = this.#parts;
+    const { worktree, verify } = this.#parts;
     if (verify === undefined) return undefined;
-    const result = checked.get(tree) ?? (await stage.check(commit, verify));
+    const result = checked.get(tree) ?? (await worktree.check(commit, verify));
     checked.set(tree, result);
     return result;
   }

@@ -1,67 +1,143 @@
-import { lstatSync, readFileSync, readlinkSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Landing } from "../../model/attempt.ts";
-import { git, splitNul, tryGit } from "../../platform/git/git.ts";
-import { findRepository, gitDirOf } from "../../platform/git/repository.ts";
-import { endGroup, isAlive } from "../../platform/process/processes.ts";
-import { fromStandardInput } from "../../platform/worktrees/saved-work.ts";
-import { QUIETLY } from "../../platform/worktrees/worktree.ts";
-
-const SURVIVOR_WAIT_MS = 60_000;
+import type { Stats } from "node:fs";
+import {
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { hasCode } from "../../model/errors.ts";
+import type { Landing } from "../../model/run.ts";
+import { fromStandardInput, QUIETLY, tryGit } from "../../platform/git/git.ts";
+import type { ChangedPath } from "../../platform/git/plumbing.ts";
+import { changesBetween } from "../../platform/git/plumbing.ts";
+import type { Repository } from "../../platform/git/repository.ts";
+import { gitDirOf } from "../../platform/git/repository.ts";
+import type { Supervisor } from "../../platform/process/supervisor.ts";
 
 /** A lock made later than this after the landing began is somebody else's. */
 const OWN_LOCK_MS = 10_000;
+/** The file system's clock runs a tick behind ours. */
+const TICK_MS = 50;
 
 /**
- * Clears up after a fast-forward that may have been killed: the locks that it took, and the files that it had begun
- * to write. A file that holds anything else is the user's, and stays.
+ * Call before a fast-forward. Git replaces a file rather than writing into it, so a second link keeps the old one.
+ * That can be put back even when the cause of the trouble is a filter that fails, or a full disk.
  */
-export async function repairLanding(root: string, landing: Landing): Promise<void> {
-  const { checkout, process: merge, target, from } = landing;
-  if (merge) {
-    for (const deadline = Date.now() + SURVIVOR_WAIT_MS; isAlive(merge) && Date.now() < deadline; ) await sleep(25);
-    await endGroup(merge);
+export function backUp(supervisor: Supervisor, checkout: string, paths: string[]): void {
+  for (const path of paths) {
+    const backup = join(backupFolder(supervisor), path);
+    try {
+      mkdirSync(dirname(backup), { recursive: true });
+      linkSync(join(checkout, path), backup);
+    } catch {
+      // As on another file system. Git can write the file again.
+    }
   }
-  removeOwnLock(join(findRepository(root).commonDir, "refs/heads", `${target}.lock`), landing);
+}
+
+export function dropBackups(supervisor: Supervisor): void {
+  rmSync(backupFolder(supervisor), { recursive: true, force: true });
+}
+
+/** Removes the locks of a git that was killed while it moved the target. */
+export function removeLandingLocks({ commonDir }: Repository, { checkout, target, startedAt }: Landing): void {
   const gitDir = checkout && gitDirOf(checkout);
-  if (!checkout || !gitDir) return;
+  const ofCheckout = gitDir
+    ? ["index", "HEAD", "ORIG_HEAD", "reftable/tables.list"].map((name) => join(gitDir, name))
+    : [];
+  for (const locked of [
+    join(commonDir, "refs/heads", target),
+    join(commonDir, "reftable/tables.list"),
+    ...ofCheckout,
+  ]) {
+    const age = (statOf(`${locked}.lock`)?.mtimeMs ?? Number.NaN) - startedAt;
+    if (age > -TICK_MS && age < OWN_LOCK_MS) rmSync(`${locked}.lock`, { force: true });
+  }
+}
 
-  for (const name of ["index", "HEAD", "ORIG_HEAD"]) removeOwnLock(join(gitDir, `${name}.lock`), landing);
+/** Undoes what a fast-forward that did not finish had written. A file that holds anything else is the user's, and stays. */
+export async function restoreCheckout(supervisor: Supervisor, landing: Landing): Promise<void> {
+  const { checkout, target, from, to } = landing;
+  if (!checkout || !gitDirOf(checkout)) return;
   const head = await tryGit(checkout, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]);
-  if (head.stdout === `${from}\nrefs/heads/${target}`) await restorePaths(checkout, landing);
-}
+  if (head.stdout !== `${from}\nrefs/heads/${target}`) return;
 
-function removeOwnLock(path: string, { startedAt }: Pick<Landing, "startedAt">): void {
-  const age = (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Number.NaN) - startedAt;
-  // The file system's clock runs a tick behind ours.
-  if (age > -50 && age < OWN_LOCK_MS) rmSync(path, { force: true });
-}
-
-async function restorePaths(checkout: string, { from, to, startedAt }: Landing): Promise<void> {
-  const diff = async (...flags: string[]) =>
-    splitNul(await git(checkout, ["diff-tree", "-r", "-z", "--name-only", ...flags, from, to]));
-  const added = new Set(await diff("--diff-filter=A"));
-  const ours: string[] = [];
-  for (const path of await diff()) {
-    if (await isOurWriting(checkout, path, to, startedAt)) ours.push(path);
+  const ours: ChangedPath[] = [];
+  const absent = new Set(landing.absent);
+  for (const change of await changesBetween(checkout, from, to)) {
+    const isThere = statOf(join(checkout, change.path))?.isDirectory() === false;
+    const isOurs = isThere
+      ? await isOurWriting(supervisor, checkout, change.path, landing)
+      : !change.isSubmodule && change.kind !== "added" && !absent.has(change.path);
+    if (isOurs) ours.push(change);
   }
   if (ours.length === 0) return;
 
-  await git(checkout, [...QUIETLY, ...fromStandardInput("reset", "--quiet"), from], { input: ours.join("\0") });
-  for (const path of ours) if (added.has(path)) rmSync(join(checkout, path), { force: true });
-  const existing = ours.filter((path) => !added.has(path));
-  if (existing.length > 0)
-    await git(checkout, ["checkout-index", "--force", "-u", "-z", "--stdin"], { input: existing.join("\0") });
+  const isNew = ({ path, kind }: ChangedPath) => kind === "added" || absent.has(path);
+  for (const { path } of ours.filter(isNew)) removeWithEmptyFolders(checkout, path);
+  const unsaved = ours.filter((change) => !isNew(change) && !putBack(supervisor, checkout, change.path));
+  const pathsOf = (changes: ChangedPath[]) => ({ input: changes.map(({ path }) => path).join("\0") });
+  await tryGit(checkout, [...QUIETLY, ...fromStandardInput("reset", "--quiet"), from], pathsOf(ours));
+  if (unsaved.length > 0)
+    await tryGit(checkout, ["checkout-index", "-u", "--force", "-z", "--stdin"], pathsOf(unsaved));
 }
 
-/** Git removes a file, then writes the new one: so it is absent, or was written just then and is a start of the new text. */
-async function isOurWriting(checkout: string, path: string, to: string, startedAt: number): Promise<boolean> {
+/** Whether the file was written just then, and is the new text or a start of it. */
+async function isOurWriting(
+  supervisor: Supervisor,
+  checkout: string,
+  path: string,
+  { to, startedAt }: Landing,
+): Promise<boolean> {
   const file = join(checkout, path);
-  const stats = lstatSync(file, { throwIfNoEntry: false });
-  if (!stats) return true;
-  if (stats.isDirectory() || stats.mtimeMs < startedAt - 50) return false;
+  const stats = lstatSync(file);
+  if (stats.ino === statOf(join(backupFolder(supervisor), path))?.ino || stats.mtimeMs < startedAt - TICK_MS)
+    return false;
   const wanted = await tryGit(checkout, ["cat-file", "--filters", `${to}:${path}`]);
   const found = stats.isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file);
-  return wanted.ok && wanted.bytes.subarray(0, found.length).equals(found);
+  if (wanted.ok) return wanted.bytes.subarray(0, found.length).equals(found);
+  // The filter that wrote it has stopped working since.
+  const [stored, hashed] = await Promise.all([
+    tryGit(checkout, ["rev-parse", `${to}:${path}`]),
+    tryGit(checkout, ["hash-object", "--", path]),
+  ]);
+  return stored.ok && stored.stdout === hashed.stdout;
+}
+
+function putBack(supervisor: Supervisor, checkout: string, path: string): boolean {
+  const backup = join(backupFolder(supervisor), path);
+  if (statOf(backup)?.isDirectory() !== false) return false;
+  mkdirSync(dirname(join(checkout, path)), { recursive: true });
+  renameSync(backup, join(checkout, path));
+  return true;
+}
+
+function removeWithEmptyFolders(checkout: string, path: string): void {
+  rmSync(join(checkout, path), { force: true });
+  for (
+    let folder = dirname(path);
+    folder !== "." && readdirSync(join(checkout, folder)).length === 0;
+    folder = dirname(folder)
+  )
+    rmdirSync(join(checkout, folder));
+}
+
+/** Undefined also where a folder on the way is a file. */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
+    throw error;
+  }
+}
+
+function backupFolder(supervisor: Supervisor): string {
+  return join(supervisor.records, "backup");
 }

@@ -1,16 +1,20 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Attempt, Landing } from "../../model/attempt.ts";
+import type { Attempt } from "../../model/attempt.ts";
 import { CoppiceError } from "../../model/errors.ts";
+import type { Landing } from "../../model/run.ts";
 import { git, splitNul, tryGit } from "../../platform/git/git.ts";
-import { gitDirOf, listWorktreesAsync, resolveRef } from "../../platform/git/repository.ts";
+import type { ChangedPath } from "../../platform/git/plumbing.ts";
+import { changesBetween, isAncestor } from "../../platform/git/plumbing.ts";
+import { resolveRef } from "../../platform/git/repository.ts";
+import { listCheckouts } from "../../platform/git/user-checkouts.ts";
 import { agentEnvironment } from "../../platform/process/environment.ts";
-import { runShell } from "../../platform/process/shell.ts";
+import type { Supervisor } from "../../platform/process/supervisor.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { forgetLanding, recordLanding } from "../../platform/store/runs.ts";
 import { ATTEMPT_TRAILER } from "./message.ts";
-import { repairLanding } from "./repair.ts";
+import { backUp, dropBackups, removeLandingLocks, restoreCheckout, statOf } from "./repair.ts";
 
 /** `moved`: the branch is no longer where the work was checked on. */
 export type Advance = "landed" | "moved" | { obstacle: string };
@@ -55,17 +59,23 @@ export class Target {
   }
 
   /** Moves the branch from exactly `from` to `to`, or leaves everything as it was. */
-  async advance(run: string, from: string, to: string): Promise<Advance> {
+  async advance(supervisor: Supervisor, from: string, to: string): Promise<Advance> {
     const { db } = this.#workspace;
-    const landing: Landing = { target: this.name, run, from, to, startedAt: Date.now() };
+    const landing: Landing = { target: this.name, run: supervisor.id, from, to, startedAt: Date.now() };
     for (const deadline = Date.now() + LOCK_WAIT_MS; !recordLanding(db, landing); await sleep(25)) {
       if (Date.now() > deadline) return { obstacle: `another run is landing on ${this.name}` };
     }
     try {
-      const [tip, { checkout, obstacle }] = await Promise.all([this.tip(), this.#use()]);
+      const [tip, { checkout, obstacle }, changes] = await Promise.all([
+        this.tip(),
+        this.#use(),
+        changesBetween(this.#workspace.root, from, to),
+      ]);
       if (tip !== from) return "moved";
       if (obstacle) return { obstacle };
-      const problem = await this.#move({ ...landing, checkout, startedAt: Date.now() });
+      const problem = checkout
+        ? await this.#fastForward(supervisor, { ...landing, checkout }, changes)
+        : await this.#move(supervisor, landing);
       // Go by where the branch is, not by how git ended: a hook may fail after it has moved.
       const now = await this.tip();
       if (now === to || (now !== from && (await this.contains(to)))) return "landed";
@@ -94,8 +104,8 @@ export class Target {
     return inTheWay.length > 0 ? `it would overwrite ${inTheWay.slice(0, 5).join(", ")} in ${checkout}` : undefined;
   }
 
-  async contains(commit: string): Promise<boolean> {
-    return (await tryGit(this.#workspace.root, ["merge-base", "--is-ancestor", commit, this.#ref])).ok;
+  contains(commit: string): Promise<boolean> {
+    return isAncestor(this.#workspace.root, commit, this.#ref);
   }
 
   /** The commit that this attempt landed as, if it did. */
@@ -113,28 +123,59 @@ export class Target {
     return (await tryGit(this.#workspace.root, search)).stdout || undefined;
   }
 
+  /** Returns what went wrong, in which case the checkout is as it was. */
+  async #fastForward(
+    supervisor: Supervisor,
+    landing: Landing & { checkout: string },
+    changes: ChangedPath[],
+  ): Promise<string> {
+    const { checkout } = landing;
+    const existing = changes.filter(({ kind, isSubmodule }) => kind !== "added" && !isSubmodule);
+    const absent = existing.filter(({ path }) => !statOf(join(checkout, path)));
+    // Git takes a file that the user has deleted for one that it is free to write.
+    const deleted = absent.length > 0 ? splitNul(await git(checkout, ["ls-files", "-z", "--deleted"])) : [];
+    const undone = absent.find(({ path, kind }) => kind === "modified" && deleted.includes(path));
+    if (undone) return `it would bring back ${undone.path}, which is deleted in ${checkout}`;
+
+    const whole = { ...landing, absent: absent.map(({ path }) => path), startedAt: Date.now() };
+    recordLanding(this.#workspace.db, whole);
+    backUp(
+      supervisor,
+      checkout,
+      existing.map(({ path }) => path),
+    );
+    try {
+      const problem = await this.#move(supervisor, whole);
+      if (problem) await restoreCheckout(supervisor, whole);
+      return problem;
+    } finally {
+      dropBackups(supervisor);
+    }
+  }
+
   /** In a recorded group of its own, where Ctrl-C cannot stop it half-way. Returns what went wrong. */
-  async #move(landing: Landing): Promise<string> {
+  async #move(supervisor: Supervisor, landing: Landing): Promise<string> {
     const { checkout, from, to } = landing;
-    const result = await runShell({
+    const request = {
       command: checkout ? FAST_FORWARD : COMPARE_AND_SWAP,
       cwd: checkout ?? this.#workspace.root,
       env: agentEnvironment({ REF: this.#ref, FROM: from, TO: to, GIT_REFLOG_ACTION: "coppice: land" }),
       signal: new AbortController().signal,
       totalMs: LOCK_WAIT_MS,
-      onStart: (process) => recordLanding(this.#workspace.db, { ...landing, process }),
-    });
-    if (result.reason.includes("killed") || result.ending !== "exited")
-      await repairLanding(this.#workspace.root, landing);
-    return result.status === 0
-      ? ""
-      : `git will not update ${checkout ?? this.name}: ${result.output.trim() || result.reason}`;
+    };
+    const { status, output, reason } = await supervisor.runShell(request, "landing");
+    if (status === null || status > 128) removeLandingLocks(this.#workspace.repository, landing);
+    return status === 0 ? "" : `git will not update ${checkout ?? this.name}: ${output.trim() || reason}`;
   }
 
   async #use(): Promise<{ checkout?: string; obstacle?: string }> {
-    for (const { path, branch } of await listWorktreesAsync(this.#workspace.root)) {
-      const gitDir = gitDirOf(path);
-      if (!gitDir || (branch !== this.#ref && !this.#returnsHere(gitDir))) continue;
+    const { repository, root } = this.#workspace;
+    for (const { path, gitDir, branch } of await listCheckouts(repository, [root])) {
+      if (branch !== this.#ref && !this.#returnsHere(gitDir)) continue;
+      if (path === undefined)
+        return {
+          obstacle: `${this.name} is checked out in a folder that git does not name. Accept the task from there`,
+        };
       const operation = Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitDir, file)));
       return { checkout: path, obstacle: operation && `${operation[1]} is under way in ${path}` };
     }

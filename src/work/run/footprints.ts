@@ -1,5 +1,6 @@
 import { isFound } from "../../model/anchor.ts";
 import type { Attempt } from "../../model/attempt.ts";
+import { endingOf } from "../../model/attempt-state.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import { isFinished } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
@@ -39,9 +40,9 @@ export class Footprints {
   }
 
   /** Tasks that conflicted take turns from then on, or they would only conflict again. */
-  learnFrom({ outcome, tasks, paths = [] }: Attempt): void {
-    const regions = paths.map((path) => ({ path }));
-    if (outcome === "conflict") for (const id of tasks) this.#contested.set(id, regions);
+  learnFrom(attempt: Attempt): void {
+    const regions = attempt.work?.paths.map((path) => ({ path })) ?? [];
+    if (endingOf(attempt)?.outcome === "conflict") for (const id of attempt.tasks) this.#contested.set(id, regions);
   }
 
   of(ids: string[]): Region[] {

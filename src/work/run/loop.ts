@@ -1,21 +1,22 @@
 import type { Attempt } from "../../model/attempt.ts";
+import { holderOf } from "../../model/attempt-state.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import { linksOf } from "../../model/graph/graph.ts";
 import { ancestorsOf } from "../../model/graph/links.ts";
 import { closableProjects } from "../../model/graph/progress.ts";
-import { readyUnits, type Unit } from "../../model/graph/task-groups.ts";
+import { readyGroups, type TaskGroup } from "../../model/graph/task-groups.ts";
 import { openAttempts } from "../../platform/store/attempts.ts";
 import { readRun } from "../../platform/store/runs.ts";
-import type { Assignment, Ending } from "../attempts/assignment.ts";
-import { pruneBranches } from "../attempts/branches.ts";
+import type { ActiveAttempt, Conclusion } from "../attempts/active-attempt.ts";
+import { releaseSpentWork } from "../attempts/branches.ts";
 import { adopt, claim } from "../attempts/claim.ts";
-import { conclude, deliverReport, isOvertaken } from "../attempts/conclude.ts";
-import { carryOn, carryOut } from "../attempts/course.ts";
+import { deliverReport, isOvertaken, settle } from "../attempts/conclude.ts";
 import type { RunMode } from "../attempts/events.ts";
 import { recover } from "../attempts/recovery.ts";
 import type { Run } from "../attempts/run.ts";
-import type { Crew } from "../attempts/turn.ts";
+import { afterError, carryOn, carryOut } from "../attempts/steps.ts";
+import type { AgentPool } from "../attempts/turn.ts";
 import { Alarm } from "./alarm.ts";
 import { Footprints } from "./footprints.ts";
 import { overlap } from "./overlap.ts";
@@ -37,13 +38,13 @@ export interface LoopOptions {
 interface UnderWay {
   tasks: string[];
   /** Absent until the claim has succeeded. */
-  assignment?: Assignment;
+  active?: ActiveAttempt;
 }
 
 /** Starts whatever is ready whenever a slot is free, until nothing more can happen. */
 export class Loop {
   readonly #run: Run;
-  readonly #crew: Crew;
+  readonly #agents: AgentPool;
   readonly #options: LoopOptions;
   readonly #slots: Slots;
   readonly #parked: Parked;
@@ -57,11 +58,11 @@ export class Loop {
   #prunedAt = Date.now();
   #failure: { error: unknown } | undefined;
 
-  constructor(run: Run, crew: Crew, options: LoopOptions) {
+  constructor(run: Run, agents: AgentPool, options: LoopOptions) {
     this.#run = run;
-    this.#crew = crew;
+    this.#agents = agents;
     this.#options = options;
-    this.#slots = new Slots(run.settings, crew.executor);
+    this.#slots = new Slots(run.settings, agents.executor);
     this.#footprints = new Footprints(run.workspace);
     this.#parked = new Parked(run);
     run.signal.addEventListener("abort", () => this.#interrupt());
@@ -70,7 +71,7 @@ export class Loop {
   /** Nothing that it started is still under way when it settles. */
   async run(): Promise<void> {
     const { target, settings, emit } = this.#run;
-    const jobs = this.#crew.executor.slots === undefined ? this.#slots.limit : settings.jobs;
+    const jobs = this.#agents.executor.slots === undefined ? this.#slots.limit : settings.jobs;
     emit({ type: "start", target: target.name, verify: settings.verify, jobs });
     for (;;) {
       const isExpectingMore = await this.#step().catch((error) => this.#fail(error));
@@ -82,16 +83,16 @@ export class Loop {
 
   /** Returns whether there is something to wait for besides the attempts under way. */
   async #step(): Promise<boolean> {
-    const { workspace, settings, signal, emit, id } = this.#run;
-    const { pace } = this.#crew;
+    const { workspace, target, signal, emit, id } = this.#run;
+    const { pace } = this.#agents;
     if (signal.aborted || this.#failure) return false;
-    if ((await recover(workspace, settings)) > 0)
-      emit({ type: "notice", message: "Cleared up after a run that died." });
+    if ((await recover(workspace)) > 0) emit({ type: "notice", message: "Cleared up after a run that died." });
 
-    const graph = await this.#crew.graph.fresh();
+    // With the target gone, every attempt would end in the same error.
+    const [graph] = await Promise.all([this.#agents.graph.fresh(), target.tip()]);
     emit({ type: "progress", ...progressOf(graph) });
     // If the tracker cannot answer now, the attempt asks again before it lands.
-    for (const { assignment } of this.#underWay.values()) assignment?.notice(graph).catch(() => {});
+    for (const { active } of this.#underWay.values()) active?.notice(graph).catch(() => {});
     const open = openAttempts(workspace.db).filter(({ task }) => graph.nodes.has(task));
     const isPaused = readRun(workspace.db, id)?.paused === true;
     if (!isPaused) await this.#takeUpParked(graph, open);
@@ -104,75 +105,76 @@ export class Loop {
     );
 
     const isAwaited = (attempt: Attempt) =>
-      attempt.run ? attempt.run !== id : this.#parked.isWorthWaitingFor(attempt);
+      holderOf(attempt) ? holderOf(attempt) !== id : this.#parked.isWorthWaitingFor(attempt);
     return !pace.stopped && (this.#options.watch || isPaused || ready.length > 0 || open.some(isAwaited));
   }
 
   /** A task that has been begun comes first, while its work is still close to the target. */
-  #unclaimed(graph: TaskGraph, open: Attempt[]): Unit[] {
+  #unclaimed(graph: TaskGraph, open: Attempt[]): TaskGroup[] {
     const taken = new Set([...this.#underWay.keys(), ...open.flatMap(({ task, tasks }) => [task, ...tasks])]);
     const isFree = ({ id }: { id: string }) => !taken.has(id) && (this.#declinedUntil.get(id) ?? 0) <= Date.now();
     // Children that an agent adds to its task build on its work, so they wait for that attempt to end.
     const isUnderAttempt = (id: string) => ancestorsOf(linksOf(graph), id).some((above) => taken.has(above));
-    const units = readyUnits(graph, this.#options.grouped).filter(
+    const groups = readyGroups(graph, this.#options.grouped).filter(
       ({ task, members }) => [task, ...members].every(isFree) && !isUnderAttempt(task.id),
     );
-    const whole = units.filter((unit) => unit.whole);
+    const whole = groups.filter((group) => group.whole);
     // Part of a section is taken only when nothing else could make the rest of it ready.
-    const chosen = whole.length > 0 || this.#underWay.size > 0 ? whole : units;
+    const chosen = whole.length > 0 || this.#underWay.size > 0 ? whole : groups;
     return chosen.sort((a, b) => Number(this.#begun.has(b.task.id)) - Number(this.#begun.has(a.task.id)));
   }
 
-  async #fillSlots(graph: TaskGraph, ready: Unit[], open: Attempt[]): Promise<void> {
-    const room = () => (this.#crew.pace.isProbing ? 1 - this.#slots.used : this.#slots.free(this.#underWay.size));
+  async #fillSlots(graph: TaskGraph, ready: TaskGroup[], open: Attempt[]): Promise<void> {
+    const room = () => (this.#agents.pace.isProbing ? 1 - this.#slots.used : this.#slots.free(this.#underWay.size));
     if (ready.length === 0 || room() <= 0) return;
     const { avoidOverlap } = this.#run.settings;
     if (avoidOverlap) await this.#footprints.refresh(graph);
     const busy = this.#footprints.of(
-      [...this.#underWay.values(), ...open.filter(({ run }) => run)].flatMap(({ tasks }) => tasks),
+      [...this.#underWay.values(), ...open.filter(holderOf)].flatMap(({ tasks }) => tasks),
     );
-    for (const unit of ready) {
+    for (const group of ready) {
       if (room() <= 0 || this.#run.signal.aborted) return;
-      const footprint = this.#footprints.of(unit.members.map(({ id }) => id));
+      const footprint = this.#footprints.of(group.members.map(({ id }) => id));
       if (avoidOverlap && overlap(footprint, busy)) continue;
       busy.push(...footprint);
-      this.#start(unit, graph);
+      this.#start(group, graph);
     }
   }
 
-  #start(unit: Unit, graph: TaskGraph): void {
-    const underWay: UnderWay = { tasks: unit.members.map(({ id }) => id) };
-    this.#launch(unit.task.id, underWay, async (freeSlot) => {
-      const claimed = await claim(this.#run, unit);
-      if (!claimed) return void this.#declinedUntil.set(unit.task.id, Date.now() + DECLINED_MS);
-      underWay.assignment = claimed.assignment;
+  #start(group: TaskGroup, graph: TaskGraph): void {
+    const underWay: UnderWay = { tasks: group.members.map(({ id }) => id) };
+    this.#launch(group.task.id, underWay, async (freeSlot) => {
+      const claimed = await claim(this.#run, group);
+      if (!claimed) return void this.#declinedUntil.set(group.task.id, Date.now() + DECLINED_MS);
+      underWay.active = claimed.active;
       if (this.#run.signal.aborted) this.#interrupt();
-      this.#begun.add(unit.task.id);
-      await this.#conclude(claimed.assignment, await carryOut(this.#crew, claimed, graph, freeSlot));
+      this.#begun.add(group.task.id);
+      await this.#conclude(claimed.active, carryOut(this.#agents, claimed, graph, freeSlot));
     });
   }
 
   async #takeUpParked(graph: TaskGraph, open: Attempt[]): Promise<void> {
-    const { pace } = this.#crew;
+    const { pace } = this.#agents;
     for (const attempt of open) {
-      const lacksAgent = attempt.stage === "reviewing" && !attempt.report && (pace.stopped || pace.isBackingOff);
+      const { state } = attempt;
+      const lacksAgent = state.name === "parked" && state.next === "reviewing" && (pace.stopped || pace.isBackingOff);
       const isOutside = graph.nodes.get(attempt.task)?.task.external || this.#underWay.has(attempt.task);
-      const assignment = !lacksAgent && !isOutside && (await this.#parked.isDue(attempt)) && adopt(this.#run, attempt);
-      if (!assignment) continue;
-      this.#launch(attempt.task, { tasks: attempt.tasks, assignment }, async (freeSlot) =>
-        this.#conclude(assignment, attempt.report ? undefined : await carryOn(this.#crew, assignment, freeSlot)),
+      const active = !lacksAgent && !isOutside && (await this.#parked.isDue(attempt)) && adopt(this.#run, attempt);
+      if (!active) continue;
+      this.#launch(attempt.task, { tasks: attempt.tasks, active }, async (freeSlot) =>
+        this.#conclude(active, state.name === "reporting" ? undefined : carryOn(this.#agents, active, freeSlot)),
       );
     }
   }
 
-  #launch(id: string, underWay: UnderWay, course: (freeSlot: () => void) => Promise<void>): void {
+  #launch(id: string, underWay: UnderWay, steps: (freeSlot: () => void) => Promise<void>): void {
     const release = this.#slots.take();
     const freeSlot = () => {
       release();
       this.#alarm.ring();
     };
     this.#underWay.set(id, underWay);
-    course(freeSlot)
+    steps(freeSlot)
       .catch((error) => this.#fail(error))
       .finally(() => {
         this.#underWay.delete(id);
@@ -180,18 +182,22 @@ export class Loop {
       });
   }
 
-  /** Without an ending, the attempt has had one and only its report is owed. */
-  async #conclude(assignment: Assignment, ending: Ending | undefined): Promise<void> {
+  /** With no steps left, the attempt is over and only its report is owed. */
+  async #conclude(active: ActiveAttempt, steps: Promise<Conclusion> | undefined): Promise<void> {
+    const conclusion = await steps?.catch((error) => afterError(active, error));
+
+    if (conclusion) settle(active, conclusion);
     try {
-      await (ending ? conclude(assignment, ending) : deliverReport(assignment));
+      await deliverReport(active);
     } catch (error) {
-      if (!assignment.attempt.report) throw error;
-      assignment.update({ run: null });
-      const message = `The tracker has not heard about ${assignment.attempt.task} yet, and will be told later. ${messageOf(error)}`;
+      const { state } = active.attempt;
+      if (state.name !== "reporting") throw error;
+      active.move({ ...state, run: undefined });
+      const message = `The tracker has not heard about ${active.attempt.task} yet, and will be told later. ${messageOf(error)}`;
       this.#run.emit({ type: "notice", message });
     }
-    this.#footprints.learnFrom(assignment.attempt);
-    this.#crew.pace.recordEnd(assignment.attempt);
+    this.#footprints.learnFrom(active.attempt);
+    this.#agents.pace.recordEnd(active.attempt);
   }
 
   async #tidy(graph: TaskGraph): Promise<void> {
@@ -205,7 +211,7 @@ export class Loop {
     }
     if (Date.now() - this.#prunedAt < PRUNE_MS) return;
     this.#prunedAt = Date.now();
-    await pruneBranches(this.#run.workspace);
+    await releaseSpentWork(this.#run.workspace);
   }
 
   #announce(mode: RunMode): void {
@@ -214,8 +220,8 @@ export class Loop {
   }
 
   #interrupt(): void {
-    for (const { assignment } of this.#underWay.values()) {
-      assignment?.callOff({ outcome: "interrupted", detail: "The run was interrupted." });
+    for (const { active } of this.#underWay.values()) {
+      active?.callOff({ outcome: "interrupted", detail: "The run was interrupted." });
     }
     this.#alarm.ring();
   }

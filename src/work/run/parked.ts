@@ -10,7 +10,7 @@ interface Tries {
   notBefore: number;
 }
 
-/** Decides when to take up parked attempts: work that is yet to land, and reports that a tracker is yet to hear. */
+/** Decides when to take up attempts that no run has: work that is yet to land, and reports that a tracker is yet to hear. */
 export class Parked {
   readonly #run: Run;
   readonly #tries = new Map<string, Tries>();
@@ -24,8 +24,7 @@ export class Parked {
     if (!this.#isOurs(attempt)) return false;
     const tries = this.#triesAt(attempt);
     if (Date.now() < tries.notBefore) return false;
-    const isHeld =
-      !attempt.report && attempt.stage === "held" && (await this.#run.target.obstacleTo(attempt.paths ?? []));
+    const isHeld = attempt.state.name === "held" && (await this.#run.target.obstacleTo(attempt.work?.paths ?? []));
     tries.notBefore = Date.now() + (isHeld ? FIRST_WAIT_MS : tries.waitMs);
     if (!isHeld) tries.waitMs = Math.min(2 * tries.waitMs, LONGEST_WAIT_MS);
     return !isHeld;
@@ -37,10 +36,10 @@ export class Parked {
   }
 
   /** Work is never landed on another branch than it was meant for, or without the check that it was to have. */
-  #isOurs({ run, report, stage, target, verify }: Attempt): boolean {
-    if (run) return false;
-    const isCheckable = verify === undefined || this.#run.settings.verify !== undefined;
-    return report !== undefined || (stage !== "awaiting" && target === this.#run.target.name && isCheckable);
+  #isOurs({ state, target, check }: Attempt): boolean {
+    if (state.name === "reporting") return state.run === undefined;
+    const isCheckable = check === undefined || this.#run.check !== undefined;
+    return (state.name === "parked" || state.name === "held") && target === this.#run.target.name && isCheckable;
   }
 
   #triesAt({ id }: Attempt): Tries {

@@ -10,7 +10,7 @@ export function patiently(tracker: Tracker, firstWaitMs: number, signal: AbortSi
   return {
     getTaskTree: (root) => insist(() => tracker.getTaskTree(root)),
     getTask: (id) => insist(() => tracker.getTask(id)),
-    setTaskStatus: (id, status, message) => insist(() => tracker.setTaskStatus(id, status, message)),
+    setTaskStatus: (id, status, message, by) => insist(() => tracker.setTaskStatus(id, status, message, by)),
     setTaskData: (id, data) => insist(() => tracker.setTaskData(id, data)),
   };
 }

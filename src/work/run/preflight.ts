@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { join, normalize } from "node:path";
+import { BRANCH_FOLDER } from "../../model/attempt.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { git, splitNul, tryGit } from "../../platform/git/git.ts";
+import { requireRecentGit } from "../../platform/git/version.ts";
 import { isInstalled, programOf } from "../../platform/process/installed.ts";
 import type { Settings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import { BRANCH_FOLDER } from "../attempts/branches.ts";
 import { Target } from "../landing/target.ts";
 
 /** A word of a shell command that looks like a relative path, and is not where its output goes. */
@@ -14,6 +15,7 @@ const RELATIVE_FILE = /(?<=^|[\s"';&|(])(?<!>\s*["']?)[\w.-]{1,200}[./][\w./-]{1
 /** The branch to land on: the one named, or the one checked out here. It refuses a repository that cannot take work. */
 export async function chooseTarget(workspace: Workspace, into: string | undefined): Promise<Target> {
   const { checkout } = workspace.repository;
+  await requireRecentGit(checkout);
   const ask = (...args: string[]) => tryGit(checkout, args);
   const [head, current, author, committer, clash, named] = await Promise.all([
     ask("rev-parse", "--verify", "--quiet", "HEAD^{commit}"),

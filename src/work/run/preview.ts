@@ -4,7 +4,7 @@ import type { TaskGraph } from "../../model/graph/graph.ts";
 import { buildGraph } from "../../model/graph/graph.ts";
 import { closableProjects, isClosable } from "../../model/graph/progress.ts";
 import { describeHold, holdsOn, isReady, rank } from "../../model/graph/readiness.ts";
-import { readyUnits } from "../../model/graph/task-groups.ts";
+import { readyGroups } from "../../model/graph/task-groups.ts";
 import { isFinished } from "../../model/task.ts";
 import type { TreeTask } from "../../model/tracker.ts";
 import { requireSettings } from "../../platform/project/settings.ts";
@@ -41,7 +41,7 @@ export async function previewRun(
   const steps = options.grouped ? playSections(graph) : playTasks(graph);
   const widest = steps.reduce((most, step) => Math.max(most, step.length), 1);
   return {
-    order: steps.flatMap((step, index) => step.map((unit) => ({ ...unit, round: index + 1 }))),
+    order: steps.flatMap((step, index) => step.map((group) => ({ ...group, round: index + 1 }))),
     concurrency: Math.min(limit, widest),
     criticalPath: path,
     stuck: workInScope(graph)
@@ -74,8 +74,8 @@ function playTasks(graph: TaskGraph): Step[] {
 
 function playSections(graph: TaskGraph): Step[] {
   const steps: Step[] = [];
-  for (let units = readyUnits(graph, true); units.length > 0; units = readyUnits(graph, true)) {
-    const chosen = units.some(({ whole }) => whole) ? units.filter(({ whole }) => whole) : units;
+  for (let groups = readyGroups(graph, true); groups.length > 0; groups = readyGroups(graph, true)) {
+    const chosen = groups.some(({ whole }) => whole) ? groups.filter(({ whole }) => whole) : groups;
     for (const { members } of chosen) for (const { id } of members) finish(graph, id);
     steps.push(chosen.map(({ task, members }) => ({ ...named(task), tasks: members.map(({ id }) => id) })));
   }

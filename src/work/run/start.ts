@@ -1,14 +1,18 @@
+import { endingOf, holderOf } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
+import type { RunSummary } from "../../model/run-summary.ts";
 import { isFinished } from "../../model/task.ts";
 import { suggestion } from "../../model/text.ts";
+import type { TreeTask } from "../../model/tracker.ts";
+import { Launcher } from "../../platform/agents/launcher.ts";
 import { requireSettings, type Settings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { openAttempts } from "../../platform/store/attempts.ts";
 import { callingAttempt } from "../../tracking/tasks/calling-attempt.ts";
 import { openTracker } from "../../tracking/trackers/open.ts";
-import { Assignment } from "../attempts/assignment.ts";
-import { pruneBranches } from "../attempts/branches.ts";
+import { ActiveAttempt } from "../attempts/active-attempt.ts";
+import { releaseSpentWork } from "../attempts/branches.ts";
 import { deliverReport } from "../attempts/conclude.ts";
 import type { RunEvent } from "../attempts/events.ts";
 import type { Executor } from "../attempts/executor.ts";
@@ -21,8 +25,8 @@ import { chooseAgent } from "../attempts/work.ts";
 import { Loop } from "./loop.ts";
 import { patiently } from "./patient-tracker.ts";
 import { chooseTarget, createTarget, requireCheck, uncommittedScripts } from "./preflight.ts";
-import { workInScope } from "./scope.ts";
-import { type RunSummary, summarise } from "./summary.ts";
+import { strayedTasks, workInScope } from "./scope.ts";
+import { summarise } from "./summary.ts";
 
 export interface RunOptions {
   /** A source such as `github:acme/app#12`. The default is Coppice's own store. */
@@ -47,21 +51,25 @@ export interface RunOptions {
 export async function runTasks(workspace: Workspace, options: RunOptions): Promise<RunSummary> {
   const { signal, onEvent: emit, exec, review, budgetUsd, grouped = false, watch = false } = options;
   if (callingAttempt(workspace)) throw new CoppiceError("refused", "An agent in a run cannot start another run.");
-  const settings = requireSettings(workspace.root, options.settings);
+  const [saved, settings] = [requireSettings(workspace.root), requireSettings(workspace.root, options.settings)];
   requireCheck(settings);
   const target = await chooseTarget(workspace, options.into);
   const source = await openTracker(workspace, options.from, options.root, signal);
   const tracker = patiently(source.tracker, settings.backoff / 10, signal);
-  const graph = new LiveGraph(tracker, source.root);
+  const everInScope = new Map<string, TreeTask>();
+  const graph = new LiveGraph(tracker, source.root, (read) => {
+    for (const task of workInScope(read)) everInScope.set(task.id, task);
+  });
   const first = await graph.fresh();
   requireWork(first);
 
   const notify = (message: string) => emit({ type: "notice", message });
   const pace = new Pace({ backoffMs: settings.backoff, budgetUsd, notify });
-  const run = openRun({ ...source, tracker, workspace, settings, target, signal, emit });
+  const check = settings.verify === undefined ? undefined : { command: settings.verify, setting: saved.verify };
+  const run = openRun({ ...source, tracker, workspace, settings, check, target, signal, emit });
   let executor: Executor | undefined;
   try {
-    const local = { root: workspace.root, folder: run.record.folder, settings, ledger: run.ledger, exec };
+    const local = { worktrees: run.worktrees, launcher: new Launcher(run.supervisor), settings, exec };
     executor = (await options.openExecutor?.(run)) ?? new LocalExecutor(local);
     executor.checkAgents(agentsNeeded(first, settings, review));
     await createTarget(workspace, target);
@@ -71,11 +79,13 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
     await new Loop(run, { executor, graph, pace, review }, { grouped, watch }).run();
   } finally {
     await executor?.close();
-    await clearUpAfter(workspace, settings, run.record);
+    await clearUpAfter(workspace, run.supervisor);
     await reportLeftovers(run);
   }
-  const unlanded = await pruneBranches(workspace);
-  return summarise(run, await graph.fresh(), unlanded, signal.aborted ? "Interrupted." : pace.stopped);
+  const unlanded = await releaseSpentWork(workspace);
+  const last = await graph.fresh();
+  const strayed = await strayedTasks(run, last, [...everInScope.values()]);
+  return summarise(run, last, { unlanded, strayed, stopped: signal.aborted ? "Interrupted." : pace.stopped });
 }
 
 function requireWork({ root, nodes }: TaskGraph): void {
@@ -93,7 +103,7 @@ function agentsNeeded(graph: TaskGraph, settings: Settings, review: RunOptions["
 /** After a failure, reopens the tasks of the attempts that it cut short. What the tracker cannot hear now, it is owed. */
 async function reportLeftovers(run: Run): Promise<void> {
   for (const attempt of openAttempts(run.workspace.db)) {
-    if (attempt.outcome !== "interrupted" || attempt.run || !run.attempts.has(attempt.id)) continue;
-    await deliverReport(new Assignment(run, attempt)).catch(() => {});
+    if (endingOf(attempt)?.outcome !== "interrupted" || holderOf(attempt) || !run.attempts.has(attempt.id)) continue;
+    await deliverReport(new ActiveAttempt(run, attempt)).catch(() => {});
   }
 }

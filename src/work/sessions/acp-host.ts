@@ -9,7 +9,7 @@ import { findAgent } from "../../platform/agents/catalog.ts";
 import { PRESETS } from "../../platform/agents/presets.ts";
 import { COPPICE_COMMAND } from "../../platform/agents/tool-server.ts";
 import { agentEnvironment } from "../../platform/process/environment.ts";
-import { endAgent, endGroup } from "../../platform/process/processes.ts";
+import { endGroup } from "../../platform/process/processes.ts";
 import { requireSettings, type Settings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { readAttempt } from "../../platform/store/attempts.ts";
@@ -19,7 +19,7 @@ import { historyOf } from "./fork/parent.ts";
 import { tokenCounter } from "./fork/tokens.ts";
 import { trimHistory } from "./fork/trim.ts";
 import type { PreparedTurn } from "./host.ts";
-import { endTurn, storedLedger } from "./ledger.ts";
+import { endLeftovers, endTurn, storedLedger } from "./ledger.ts";
 import { sessionCapabilities } from "./provide.ts";
 import type { Orders } from "./supervise.ts";
 
@@ -97,7 +97,7 @@ function chooseAgent(
 ): Pick<Session, "agent" | "model"> {
   const parent = readSession(db, from);
   const isKnown = (name?: string) => name !== undefined && (PRESETS.has(name) || Object.hasOwn(settings.agents, name));
-  const defaults = [parent?.agent, readAttempt(db, from)?.agent].filter(isKnown);
+  const defaults = [parent?.agent, readAttempt(db, from)?.turn?.agent].filter(isKnown);
   const host = [parent?.host, readConversation(db, from)?.host].find(isKnown);
   const agent = resumed?.agent ?? asked.agent ?? defaults[0] ?? settings.agent ?? host;
   if (agent === undefined) {
@@ -108,8 +108,7 @@ function chooseAgent(
   return { agent, model: asked.model ?? usual?.model };
 }
 
-async function stop({ db }: Workspace, session: Session): Promise<void> {
+async function stop(workspace: Workspace, session: Session): Promise<void> {
   await endGroup(session.process, STOP_MS);
-  const { agentProcess, turns } = readSession(db, session.id) ?? session;
-  if (agentProcess && turns === session.turns) await endAgent(agentProcess);
+  await endLeftovers(workspace, session);
 }

@@ -56,7 +56,7 @@ export function admit(workspace: Workspace, request: Delegation, { pid, ...facts
       attempt,
       process: identify(pid),
       notify: caller.conversation,
-      agentProcess: undefined,
+
       result: undefined,
       endedAt: undefined,
     };

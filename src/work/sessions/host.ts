@@ -1,6 +1,6 @@
-import type { Usage } from "../../model/attempt.ts";
 import type { Delegation, SessionOutput } from "../../model/capabilities/sessions.ts";
 import type { Session, SessionStatus } from "../../model/session.ts";
+import type { Usage } from "../../model/usage.ts";
 import type { Settings } from "../../platform/project/settings.ts";
 import type { ForkLimits } from "./fork/trim.ts";
 

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { totalUsage } from "../../model/attempt.ts";
 import type { SessionOutput } from "../../model/capabilities/sessions.ts";
 import type { Session } from "../../model/session.ts";
+import { supervisorOf } from "../../model/session.ts";
 import { keepTail } from "../../model/text.ts";
+import { totalUsage } from "../../model/usage.ts";
 import { recordsNewestFirst } from "../../platform/agents/newest-first.ts";
 import { mergeEntries, type TranscriptEntry } from "../../platform/agents/transcript.ts";
-import { endAgent } from "../../platform/process/processes.ts";
+import { Supervisor, windUp } from "../../platform/process/supervisor.ts";
 import { transcriptPath } from "../../platform/project/attempt-files.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { openSessions, readSession, sessionsAwaitedBy, updateSession } from "../../platform/store/sessions.ts";
@@ -78,12 +79,19 @@ async function readOutput(
   return { session, text: [progress, session.result].filter(Boolean).join("\n\n") };
 }
 
+/** Ends whatever the session's supervisor left running, if that has died. */
+export async function endLeftovers({ stateDir }: Workspace, session: Session): Promise<void> {
+  const supervisor = Supervisor.takeOver(stateDir, supervisorOf(session));
+  if (supervisor) await windUp(supervisor, async () => {});
+}
+
 /** Records the end of those whose process has gone, and ends the agents that they left behind. */
 async function buryDead(workspace: Workspace): Promise<void> {
   for (const { id } of openSessions(workspace.db)) {
-    const { status, turns, result = "", agentProcess } = findSession(workspace, id);
+    const session = findSession(workspace, id);
+    const { status, turns, result = "" } = session;
     if (status !== "died") continue;
-    if (agentProcess) await endAgent(agentProcess);
+    await endLeftovers(workspace, session);
     endTurn(workspace, id, turns, { status, result });
   }
 }

@@ -1,19 +1,15 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
-import { callerVariables } from "../../model/caller.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { randomId } from "../../model/ids.ts";
 import type { AgentEvent, AgentResult } from "../../platform/agents/agent.ts";
 import { findAgent } from "../../platform/agents/catalog.ts";
-import { toolServer, writeCommandInto } from "../../platform/agents/tool-server.ts";
-import { agentEnvironment } from "../../platform/process/environment.ts";
+import { transcriptPath } from "../../platform/project/attempt-files.ts";
 import { requireSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { childrenOf } from "../../platform/store/queries.ts";
 import { addTask } from "../../tracking/tasks/add.ts";
 import { noticeAll } from "../../tracking/tasks/freshness.ts";
 import { removeTasks } from "../../tracking/tasks/remove.ts";
+import { takeSingleTurn } from "./single-turn.ts";
 
 export interface PlanOptions {
   agent?: string;
@@ -41,25 +37,19 @@ export async function planGoal(
   const title = titleOf(goal);
   const { id: draft } = addTask(workspace, { title, description: goal.trim() === title ? "" : goal, kind: "draft" });
 
-  const cwd = workspace.repository.checkout;
-  const bin = mkdtempSync(join(tmpdir(), "coppice-plan-"));
-  writeCommandInto(bin);
-  const env = agentEnvironment({
-    ...callerVariables({ conversation: randomId("plan"), role: "plan", task: draft, actor: `agent:${name}` }),
-    PATH: [bin, process.env.PATH].filter(Boolean).join(delimiter),
-  });
-  const result = await agent.run({
-    cwd,
+  const conversation = randomId("plan");
+  const result = await takeSingleTurn(workspace, conversation, {
+    agent,
+    caller: { conversation, role: "plan", task: draft, actor: `agent:${name}` },
+    cwd: workspace.repository.checkout,
     prompt: planPrompt(goal, draft),
-    env,
-    mcpServers: [toolServer(cwd, env)],
+    transcript: transcriptPath(workspace, conversation),
     model: asked.model ?? (name === settings.agent ? settings.model : undefined),
     idleMs: settings.idleTimeout,
     totalMs: settings.timeout,
     signal,
     onEvent,
   });
-  rmSync(bin, { recursive: true, force: true });
 
   noticeAll(workspace, "unfinished");
   if (childrenOf(workspace.db, draft).length > 0) return { ...result, draft };

@@ -1,17 +1,15 @@
-import { type Caller, callerVariables } from "../../model/caller.ts";
+import type { Caller } from "../../model/caller.ts";
 import { messageOf } from "../../model/errors.ts";
-import { actorOf, describeEnds, type Session } from "../../model/session.ts";
+import { actorOf, describeEnds, type Session, supervisorOf } from "../../model/session.ts";
 import type { AgentResult } from "../../platform/agents/agent.ts";
 import { findAgent } from "../../platform/agents/catalog.ts";
-import { toolServer } from "../../platform/agents/tool-server.ts";
-import { openTranscript } from "../../platform/agents/transcript.ts";
-import { agentEnvironment } from "../../platform/process/environment.ts";
 import { transcriptPath } from "../../platform/project/attempt-files.ts";
 import { requireSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { updateSession } from "../../platform/store/sessions.ts";
 import { endTurn, takeNews } from "./ledger.ts";
 import { findSession } from "./list.ts";
+import { takeSingleTurn } from "./single-turn.ts";
 
 /** What a supervisor is sent on its standard input, once its session is on record. */
 export interface Orders {
@@ -41,26 +39,19 @@ async function takeTurn(
   const settings = requireSettings(workspace.root);
   // In a run it speaks for the attempt.
   const identity = session.attempt === undefined ? { actor: actorOf(session) } : orders.caller;
-  const env = agentEnvironment(callerVariables({ ...identity, conversation: id }));
   const news = describeEnds(await takeNews(workspace, id));
-  const transcript = openTranscript(transcriptPath(workspace, id));
-  try {
-    return await findAgent(agent, settings.agents, settings).run({
-      cwd,
-      prompt: news ? `${news}\n\n${orders.prompt}` : orders.prompt,
-      env,
-      mcpServers: [toolServer(cwd, env)],
-      model: session.model,
-      resume: session.agentSession,
-      priorCostUsd: session.usage.costUsd,
-      idleMs: settings.idleTimeout,
-      totalMs: settings.timeout,
-      signal,
-      onStart: (agentProcess) => updateSession(db, id, { agentProcess }),
-      onOpen: (agentSession) => updateSession(db, id, { agentSession }),
-      onEvent: transcript.append,
-    });
-  } finally {
-    transcript.close();
-  }
+  return takeSingleTurn(workspace, supervisorOf(session), {
+    agent: findAgent(agent, settings.agents, settings),
+    caller: { ...identity, conversation: id },
+    cwd,
+    prompt: news ? `${news}\n\n${orders.prompt}` : orders.prompt,
+    model: session.model,
+    resume: session.agentSession,
+    priorCostUsd: session.usage.costUsd,
+    idleMs: settings.idleTimeout,
+    totalMs: settings.timeout,
+    transcript: transcriptPath(workspace, id),
+    signal,
+    onOpen: (agentSession) => updateSession(db, id, { agentSession }),
+  });
 }

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { followTask } from "../../../app/queries/follow.ts";
 import { recentHistory, taskLog } from "../../../app/queries/history.ts";
+import { explanationOf } from "../../../model/attempt-state.ts";
 import { CoppiceError } from "../../../model/errors.ts";
 import { printable } from "../../../model/text.ts";
 import { type Context, inProject, subcommand, wholeNumber } from "../command.ts";
@@ -51,6 +52,9 @@ async function follow({ workspace, out }: Context, id: string, full: boolean): P
     if (out.json) continue;
     if (event.type === "begin") out.print(attemptHeading(event.attempt));
     else if (event.type === "entry") process.stdout.write(entryText(event.entry, full));
-    else out.print(`\n${standing(event.attempt)[0]}\n${printable(event.attempt.detail ?? event.check ?? "").trim()}`);
+    else
+      out.print(
+        `\n${standing(event.attempt)[0]}\n${printable(explanationOf(event.attempt) ?? event.check ?? "").trim()}`,
+      );
   }
 }

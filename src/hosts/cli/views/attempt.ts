@@ -1,5 +1,8 @@
-import type { Attempt, Outcome, Usage } from "../../../model/attempt.ts";
+import type { Attempt } from "../../../model/attempt.ts";
+import type { Outcome } from "../../../model/attempt-state.ts";
+import { explanationOf, isWaiting, landedAs } from "../../../model/attempt-state.ts";
 import { oneLine } from "../../../model/text.ts";
+import type { Usage } from "../../../model/usage.ts";
 import type { Style } from "../output.ts";
 
 const OUTCOMES: Record<Outcome, [words: string, style: Style]> = {
@@ -20,16 +23,18 @@ const OUTCOMES: Record<Outcome, [words: string, style: Style]> = {
   interrupted: ["interrupted", "dim"],
   rate_limited: ["rate limited", "yellow"],
   unavailable: ["unavailable", "red"],
+  error: ["error", "red"],
 };
 
 /** Where the attempt stands, in a word or two. */
-export function standing({ outcome, stage, run }: Attempt): [words: string, style: Style] {
-  return outcome ? OUTCOMES[outcome] : run ? [stage, "cyan"] : ["not landed", "magenta"];
+export function standing({ state }: Attempt): [words: string, style: Style] {
+  if ("ending" in state) return OUTCOMES[state.ending.outcome];
+  return isWaiting(state) ? ["not landed", "magenta"] : [state.name, "cyan"];
 }
 
 /** The gist of how it ended. */
-export function gist({ landed, detail = "" }: Attempt): string {
-  return landed?.slice(0, 10) ?? oneLine(detail.split("\n", 1)[0] ?? "").slice(0, 200);
+export function gist(attempt: Attempt): string {
+  return landedAs(attempt)?.slice(0, 10) ?? oneLine(explanationOf(attempt)?.split("\n", 1)[0] ?? "").slice(0, 200);
 }
 
 export function describeUsage({ inputTokens, outputTokens, costUsd }: Usage): string {

@@ -1,4 +1,5 @@
 import type { AttemptRecord, LogEntry, TaskLog } from "../../../app/queries/history.ts";
+import { describeKept } from "../../../model/attempt.ts";
 import { formatDuration } from "../../../model/duration.ts";
 import { keepTail, oneLine, printable } from "../../../model/text.ts";
 import type { TranscriptEntry } from "../../../platform/agents/transcript.ts";
@@ -62,6 +63,7 @@ function attemptBlock(attempt: AttemptRecord, full: boolean): string {
     `${attemptHeading(attempt)}  ${oneLine(facts.filter(Boolean).join(", "))}`,
     part("Transcript", transcript.map((entry) => entryText(entry, full)).join("")),
     part("Diff", diff && colourDiff(printable(diff))),
+    part("Kept", attempt.kept && printable(describeKept(attempt.kept))),
     part("Check", check && printable(check)),
     part("Outcome", detail?.trim() === check?.trim() ? null : printable(detail ?? "")),
   ]

@@ -1,6 +1,6 @@
 import type { Overview, RunOverview } from "../../../app/queries/overview.ts";
-import type { FleetWorker } from "../../../model/attempt.ts";
 import { formatDuration } from "../../../model/duration.ts";
+import type { FleetWorker } from "../../../model/run.ts";
 import { STATUSES } from "../../../model/task.ts";
 import { oneLine } from "../../../model/text.ts";
 import { paint } from "../output.ts";

@@ -1,5 +1,6 @@
 import { clearScreenDown, moveCursor } from "node:readline";
 import type { Attempt } from "../../../model/attempt.ts";
+import { reportOf } from "../../../model/attempt-state.ts";
 import { formatDuration } from "../../../model/duration.ts";
 import { oneLine, printable } from "../../../model/text.ts";
 import type { RunEvent } from "../../../work/attempts/events.ts";
@@ -42,13 +43,13 @@ export class RunProgress {
       this.#print(`Landing on ${oneLine(event.target)}, ${check}, with ${most}.`);
     } else if (event.type === "activity")
       this.#underWay.set(event.attempt.id, { attempt: event.attempt, activity: event.text });
-    else if (event.type === "stage") {
+    else if (event.type === "state") {
       this.#underWay.set(event.attempt.id, { attempt: event.attempt });
       if (!this.#timer && event.attempt.role === "work") this.#print(this.#line(event.attempt));
     } else {
       this.#underWay.delete(event.attempt.id);
       this.#print(this.#line(event.attempt, gist(event.attempt)));
-      if (event.attempt.report?.status === "failed")
+      if (reportOf(event.attempt)?.status === "failed")
         this.#print(this.#line(event.attempt, "out of attempts", ["failed", "red"]));
     }
   }

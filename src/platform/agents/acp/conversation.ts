@@ -49,7 +49,17 @@ export class Conversation {
 
   async run(): Promise<Stop> {
     const sessionId = await this.#open();
-    let text = this.#request.prompt;
+    let stop = await this.#say(sessionId, this.#request.prompt);
+    while (stop === "end_turn") {
+      const message = this.#request.nextMessage?.();
+      if (message === undefined) break;
+      stop = await this.#say(sessionId, message);
+    }
+    return stop;
+  }
+
+  async #say(sessionId: string, message: string): Promise<Stop> {
+    let text = message;
     // Some agents drop the whole task at a refusal and wait for a person to say what to do instead.
     for (let nudges = 0; nudges <= MAX_NUDGES; nudges++) {
       const stop = await this.#prompt(sessionId, text);

@@ -4,7 +4,7 @@ import type { PermissionOption, RequestPermissionResponse } from "@agentclientpr
 import type { AgentRequest, PermissionPolicy } from "../agent.ts";
 import type { Call } from "./calls.ts";
 
-export interface Verdict {
+export interface Permission {
   allowed: boolean;
   reason: string;
 }
@@ -14,7 +14,7 @@ type Scope = Pick<AgentRequest, "cwd" | "mcpServers">;
 const READING = ["read", "search", "think", "fetch"];
 const MAX_LINKS = 40;
 
-export function judge(call: Call, policy: PermissionPolicy, { cwd, mcpServers = [] }: Scope): Verdict {
+export function judge(call: Call, policy: PermissionPolicy, { cwd, mcpServers = [] }: Scope): Permission {
   if (policy === "all") return { allowed: true, reason: "the policy allows everything" };
   if (!call.edits && mcpServers.some(({ name }) => isToolOf(name, call))) {
     return { allowed: true, reason: "it is a tool that Coppice provided" };

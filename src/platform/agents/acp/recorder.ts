@@ -2,7 +2,7 @@ import type { PromptResponse, SessionUpdate, ToolCallUpdate } from "@agentclient
 import { Tail } from "../../process/tail.ts";
 import type { AgentEvent, AgentRequest, Usage } from "../agent.ts";
 import { type Call, dig, outputOf, updateCall } from "./calls.ts";
-import type { Verdict } from "./permissions.ts";
+import type { Permission } from "./permissions.ts";
 
 const WORDS_CHARACTERS = 16_000;
 const OUTPUT_CHARACTERS = 64_000;
@@ -72,7 +72,7 @@ export class Recorder {
     return updateCall(this.#calls.get(update.toolCallId)?.call, update);
   }
 
-  permission({ title }: Call, verdict: Verdict): void {
+  permission({ title }: Call, verdict: Permission): void {
     if (!verdict.allowed) {
       this.refusal = `Permission for "${title}" was refused: ${verdict.reason}.`;
       this.haltedByRefusal = true;

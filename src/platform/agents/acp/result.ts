@@ -8,7 +8,7 @@ import { outageInError, outageInOutput } from "../outage.ts";
 import type { Conversation, Stop } from "./conversation.ts";
 import type { Recorder } from "./recorder.ts";
 
-export type Ending = { stop: Stop } | { error: unknown } | { exit: Exit } | { interruption: Interruption };
+export type TurnStop = { stop: Stop } | { error: unknown } | { exit: Exit } | { interruption: Interruption };
 
 type Explanation = Pick<AgentResult, "outcome" | "detail">;
 
@@ -25,7 +25,7 @@ const STOPS: Record<string, string> = {
 
 /** Decides whether the task, the provider or the set-up is to blame, and says what happened. */
 export function explain(
-  ending: Ending,
+  ending: TurnStop,
   conversation: Conversation,
   errorOutput: string,
   { resume }: AgentRequest,

@@ -9,7 +9,7 @@ import type { AgentRequest, AgentResult, PermissionPolicy } from "../agent.ts";
 import { Conversation } from "./conversation.ts";
 import { messagesOf } from "./messages.ts";
 import type { AcpProgram } from "./program.ts";
-import { type Ending, explain } from "./result.ts";
+import { explain, type TurnStop } from "./result.ts";
 
 const ERROR_CHARACTERS = 4000;
 
@@ -30,8 +30,8 @@ export async function takeTurn(
   const errors = new Tail(ERROR_CHARACTERS);
 
   // A listener's failure, such as a full disk under the transcript, ends the turn and not the process.
-  let fail: (ending: Ending) => void;
-  const broken = new Promise<Ending>((resolve) => {
+  let fail: (ending: TurnStop) => void;
+  const broken = new Promise<TurnStop>((resolve) => {
     fail = resolve;
   });
   const onEvent: AgentRequest["onEvent"] = (event) => {
@@ -65,10 +65,10 @@ async function converse(
   conversation: Conversation,
   exited: Promise<Exit>,
   interrupted: Promise<Interruption>,
-): Promise<Ending> {
-  const died = exited.then((exit): Ending => ({ exit }));
+): Promise<TurnStop> {
+  const died = exited.then((exit): TurnStop => ({ exit }));
   const answered = conversation.run().then(
-    (stop): Ending => ({ stop }),
+    (stop): TurnStop => ({ stop }),
     // When the connection breaks, the exit status says more than the broken connection does.
     (error) => (error instanceof RequestError || error instanceof CoppiceError ? { error } : briefly(died, { error })),
   );

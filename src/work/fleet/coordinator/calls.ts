@@ -37,8 +37,8 @@ const MOST_BYTES = 4 * 1024 * 1024;
 export async function answerCall(run: Run, id: string, call: Call): Promise<CommandAnswer | ToolAnswer> {
   const attempt = readAttempt(run.workspace.db, id);
   if (!attempt) throw new Error(`A worker called for ${id}, and there is no such attempt.`);
-  const { task, role, agent } = attempt;
-  const caller: Caller = { conversation: id, attempt: id, task, role, actor: `agent:${agent}` };
+  const { task, role, turn } = attempt;
+  const caller: Caller = { conversation: id, attempt: id, task, role, actor: `agent:${turn?.agent}` };
   if (call.via === "command") return runCommand(run, call.args, caller);
   return callTool(run, { name: call.name, args: call.args, caller: { ...caller, checkout: call.checkout } });
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { FleetWorker } from "../../../model/attempt.ts";
+import type { FleetWorker } from "../../../model/run.ts";
 import type { Job, JobObserver } from "../../attempts/executor.ts";
 import type { Run } from "../../attempts/run.ts";
 import {

@@ -1,7 +1,12 @@
-import type { FleetWorker } from "../../../model/attempt.ts";
-import { git, splitNul } from "../../../platform/git/git.ts";
+import type { FleetWorker } from "../../../model/run.ts";
+import { isWithin } from "../../../model/text.ts";
+import type { AgentEvent } from "../../../platform/agents/agent.ts";
+import { openTranscript } from "../../../platform/agents/transcript.ts";
+import { git } from "../../../platform/git/git.ts";
+import { changesBetween, setRefs, squash } from "../../../platform/git/plumbing.ts";
+import { transcriptPath } from "../../../platform/project/attempt-files.ts";
 import { updateRun } from "../../../platform/store/runs.ts";
-import { isWithin, workOnBranch } from "../../../platform/worktrees/saved-work.ts";
+import { UNLANDED_SUBJECT } from "../../../platform/worktrees/snapshot.ts";
 import type { Executor, Job, JobObserver, JobResult } from "../../attempts/executor.ts";
 import type { Run } from "../../attempts/run.ts";
 import { type Connection, causeOf, connect, type FleetAddress } from "../connection.ts";
@@ -62,19 +67,27 @@ class QueueExecutor implements Executor {
   async execute(job: Job, observer: JobObserver): Promise<JobResult> {
     const { own, earlier } = branchesOf(job.attempt);
     const branches: [string, string][] = [[own, job.base]];
-    if (job.carry) branches.push([earlier, job.carry]);
+    if (job.carry) branches.push([earlier, job.carry.commit]);
     let result = emptyResult("cancelled", "");
+    const transcript = openTranscript(transcriptPath(this.#run.workspace, job.attempt.id));
+    const onEvent = (event: AgentEvent) => {
+      transcript.append(event);
+      observer.onEvent(event);
+    };
     try {
       await this.#push(...branches);
-      if (!observer.signal.aborted) result = this.#judge(job, await this.#dispatcher.dispatch(job, observer));
+      if (!observer.signal.aborted)
+        result = this.#judge(job, await this.#dispatcher.dispatch(job, { ...observer, onEvent }));
       const { pushed, ...rest } = result;
-      const collected = pushed && job.branch ? await this.#collect(job, job.branch) : {};
+      const collected = pushed && job.refs.length > 0 ? await this.#collect(job, own) : {};
       // What cannot be removed now is removed by the next run.
       this.#removed = this.#push(...branches.map(([branch]): [string] => [branch])).catch(() => {});
       return { ...rest, ...collected };
     } catch (error) {
       const outcome = observer.signal.aborted ? "cancelled" : "unavailable";
       return { outcome, detail: causeOf(error), usage: result.usage, leftOut: [], unresolved: [] };
+    } finally {
+      transcript.close();
     }
   }
 
@@ -99,15 +112,19 @@ class QueueExecutor implements Executor {
   }
 
   /** What the work changes decides whether a person must see it, so that is read from the commit. */
-  async #collect({ base, protect }: Job, branch: string): Promise<Partial<JobResult>> {
+  async #collect({ base, refs, protect }: Job, branch: string): Promise<Partial<JobResult>> {
     const { root } = this.#run.workspace;
     await this.#copy(branch);
-    const { commit } = (await workOnBranch(root, { base, branch })) ?? {};
-    if (commit === undefined) return {};
-    const paths = splitNul(await git(root, ["diff-tree", "-r", "-z", "--name-only", base, commit]));
+    const tip = await git(root, ["rev-parse", `refs/heads/${branch}`]);
+    const commit = await squash(root, base, tip, UNLANDED_SUBJECT);
+    await setRefs(
+      root,
+      refs.map((ref) => [ref, commit]),
+    );
+    const paths = (await changesBetween(root, base, commit)).map(({ path }) => path);
     const trespass = paths.find((path) => isWithin(path, protect));
     const refusal = { outcome: "failed", detail: `The work changes ${trespass}, which only Coppice may.` } as const;
-    return { work: { commit, paths }, ...(trespass && refusal) };
+    return { commit, ...(trespass && refusal) };
   }
 
   #muster(workers: FleetWorker[], untaken: number): void {

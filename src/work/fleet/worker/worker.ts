@@ -4,20 +4,25 @@ import type { Job as QueueJob } from "pg-boss";
 import { CoppiceError } from "../../../model/errors.ts";
 import { workerLimit } from "../../../model/graph/concurrency.ts";
 import { randomId } from "../../../model/ids.ts";
-import { tryGit } from "../../../platform/git/git.ts";
+import { Launcher } from "../../../platform/agents/launcher.ts";
+import { QUIETLY, tryGit } from "../../../platform/git/git.ts";
+import type { Repository } from "../../../platform/git/repository.ts";
 import { findRepository } from "../../../platform/git/repository.ts";
+import { requireRecentGit } from "../../../platform/git/version.ts";
+import { deadSupervisors } from "../../../platform/process/liveness.ts";
+import { Supervisor, windUp } from "../../../platform/process/supervisor.ts";
+import { stateDirOf } from "../../../platform/project/paths.ts";
 import { requireSettings, type Settings } from "../../../platform/project/settings.ts";
-import { makeRunFolder, removeRunFolder, runFolderPath } from "../../../platform/worktrees/run-folder.ts";
+import { removeWorktrees, Worktrees } from "../../../platform/worktrees/worktrees.ts";
 import type { Job } from "../../attempts/executor.ts";
 import { LocalExecutor } from "../../attempts/local/local-executor.ts";
 import { capacityOf } from "../../run/slots.ts";
 import { type Connection, connect, type FleetAddress } from "../connection.ts";
 import { type Envelope, emptyResult, type RemoteResult, unseal } from "../protocol.ts";
 import { workerName } from "../roster.ts";
+import { doJob, LAST_BASE, WORKER_BRANCHES, type WorkerParts } from "./job.ts";
 import { Outbox } from "./outbox.ts";
 import { openRelay } from "./relay.ts";
-import { type Workbench, workShift } from "./shift.ts";
-import { clearUpAfterWorkers, forgetBase, leaveTrace } from "./traces.ts";
 
 export type WorkerEvent =
   | { type: "start"; name: string; project: string; slots: number }
@@ -37,18 +42,19 @@ export interface WorkerOptions extends FleetAddress {
   onEvent(event: WorkerEvent): void;
 }
 
+const WORKER_PREFIX = "w";
+
 /** Carries out the project's attempts until it is told to end. It throws if it finds that it cannot do any. */
 export async function runWorker(options: WorkerOptions): Promise<{ name: string; attempts: number }> {
   const repository = findRepository(options.cwd);
   const root = repository.checkout;
   const settings = requireSettings(root, options.settings);
+  await requireRecentGit(root);
   await assumeIdentity(root);
   const notify = (message: string) => options.onEvent({ type: "notice", message });
-  for (const branch of await clearUpAfterWorkers(repository, settings))
-    notify(`A worker that was killed left unfinished work, which is now on the branch ${branch}.`);
+  await clearUpAfterWorkers(repository, notify);
 
-  const folder = runFolderPath(root, settings, randomId("w"));
-  const ledger = leaveTrace(repository, folder);
+  const supervisor = Supervisor.start(stateDirOf(repository), randomId(WORKER_PREFIX));
   const callers: Callers = new Map();
   const relay = await openRelay(async (attempt, call) => {
     const outbox = callers.get(attempt);
@@ -57,9 +63,15 @@ export async function runWorker(options: WorkerOptions): Promise<{ name: string;
   });
   let connection: Connection | undefined;
   try {
-    makeRunFolder(folder, root, settings);
+    const worktrees = new Worktrees({ root, repository, settings, supervisor, warn: notify });
     const env = { COPPICE_RELAY: relay.url };
-    const executor = new LocalExecutor({ root, folder, settings, ledger, exec: options.exec, env });
+    const executor = new LocalExecutor({
+      worktrees,
+      launcher: new Launcher(supervisor),
+      settings,
+      exec: options.exec,
+      env,
+    });
     executor.checkAgents([undefined]);
     connection = await connect({ ...options, root, settings, isWorker: true, notify });
     return await new Worker(
@@ -71,9 +83,23 @@ export async function runWorker(options: WorkerOptions): Promise<{ name: string;
   } finally {
     relay.close();
     await connection?.boss.stop();
-    await removeRunFolder(folder, root);
-    await forgetBase(root);
-    ledger.erase();
+    await windUp(supervisor, () => removeWorktrees(root, supervisor));
+    await tryGit(root, [...QUIETLY, "update-ref", "-d", LAST_BASE]);
+  }
+}
+
+/** Ends the agents that killed workers left in this clone, keeps their work and removes their worktrees. */
+async function clearUpAfterWorkers(repository: Repository, notify: (message: string) => void): Promise<void> {
+  const stateDir = stateDirOf(repository);
+  for (const id of deadSupervisors(stateDir).filter((id) => id.startsWith(`${WORKER_PREFIX}-`))) {
+    const dead = Supervisor.takeOver(stateDir, id);
+    for (const salvaged of dead ? await windUp(dead, () => removeWorktrees(repository.checkout, dead)) : []) {
+      if ("problem" in salvaged) notify(salvaged.problem);
+      else if (salvaged.commit)
+        notify(
+          `A worker that was killed left unfinished work, which is now on the branch ${WORKER_BRANCHES}${salvaged.attempt}.`,
+        );
+    }
   }
 }
 
@@ -92,22 +118,22 @@ type Callers = Map<string, Outbox>;
 class Worker {
   readonly #name = workerName(hostname(), process.pid);
   readonly #connection: Connection;
-  readonly #bench: Workbench;
+  readonly #parts: WorkerParts;
   readonly #callers: Callers;
   readonly #options: WorkerOptions;
   readonly #unfit = new AbortController();
   #attempts = 0;
 
-  constructor(connection: Connection, bench: Workbench, callers: Callers, options: WorkerOptions) {
+  constructor(connection: Connection, parts: WorkerParts, callers: Callers, options: WorkerOptions) {
     this.#connection = connection;
-    this.#bench = bench;
+    this.#parts = parts;
     this.#callers = callers;
     this.#options = options;
   }
 
   async run(): Promise<{ name: string; attempts: number }> {
     const { boss, jobs, project } = this.#connection;
-    const slots = workerLimit(capacityOf(this.#bench.settings));
+    const slots = workerLimit(capacityOf(this.#parts.settings));
     // A heartbeat is also how a worker learns that its job was cancelled.
     const pace = { heartbeatRefreshSeconds: 1, pollingIntervalSeconds: 0.5, notifyPollingIntervalSeconds: 0.5 };
     await boss.work<Envelope>(jobs, { localConcurrency: slots, ...pace }, async ([job]) => job && this.#take(job));
@@ -132,7 +158,7 @@ class Worker {
     const { attempt } = message.job;
     onEvent({ type: "begin", attempt });
     this.#callers.set(attempt.id, outbox);
-    const { result, kept } = await workShift(this.#bench, message.job, {
+    const { result, kept } = await doJob(this.#parts, message.job, {
       signal: AbortSignal.any([signal, stop]),
       onBegin: ({ agent }) => outbox.post({ type: "begin", agent }),
       onEvent: (event) => outbox.report(event),

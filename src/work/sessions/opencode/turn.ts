@@ -1,5 +1,5 @@
-import { totalUsage } from "../../../model/attempt.ts";
 import { keepTail } from "../../../model/text.ts";
+import { totalUsage } from "../../../model/usage.ts";
 import type { AgentEvent } from "../../../platform/agents/agent.ts";
 import type { Transcript } from "../../../platform/agents/transcript.ts";
 import { type Limits, startWatchdog, type Watchdog } from "../../../platform/process/watchdog.ts";

@@ -6,7 +6,7 @@ import type { Card } from "../../../../app/queries/cards.ts";
 import { RUN_ACTOR } from "../../../../model/attempt.ts";
 import { Label } from "../parts/basics.tsx";
 import { KindChip, PriorityIcon } from "../parts/icons.tsx";
-import { AttemptState } from "../run/attempt-state.tsx";
+import { StateChip } from "../run/attempt-state.tsx";
 import { onKeys } from "../state/keys.ts";
 import { href } from "../state/route.ts";
 import { taskKeys } from "../task/task-keys.ts";
@@ -54,7 +54,7 @@ export function CardView({ card, isFirst }: { card: Card; isFirst: boolean }): J
       </span>
       <span class="card-title">{title}</span>
       <span class="chips">
-        {attempt && <AttemptState attempt={attempt} />}
+        {attempt && <StateChip attempt={attempt} />}
         {holder && (
           <span class="chip">
             <User />

@@ -1,5 +1,5 @@
-import type { Usage } from "../../../../model/attempt.ts";
 import type { Standing } from "../../../../model/task.ts";
+import type { Usage } from "../../../../model/usage.ts";
 
 export const STANDING_NAMES: Record<Standing, string> = {
   waiting: "Waiting",

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { PlanLevel, PlanNode } from "../../../../app/queries/plan.ts";
 import { Label, ProgressBar } from "../parts/basics.tsx";
 import { PriorityIcon, StandingIcon } from "../parts/icons.tsx";
-import { AttemptState } from "../run/attempt-state.tsx";
+import { StateChip } from "../run/attempt-state.tsx";
 import { onKeys } from "../state/keys.ts";
 import { href } from "../state/route.ts";
 import { taskKeys } from "../task/task-keys.ts";
@@ -41,7 +41,7 @@ function Row({ node }: { node: PlanNode }): JSX.Element {
       >
         <StandingIcon standing={card.standing} />
         <span class={progress ? "cut-short parent" : "cut-short"}>{card.title}</span>
-        {card.attempt && <AttemptState attempt={card.attempt} />}
+        {card.attempt && <StateChip attempt={card.attempt} />}
         {critical && !node.inside && <span class="chip critical">Critical</span>}
         <span class="grow" />
         <span class="chips wide-only">

@@ -2,12 +2,13 @@ import { Check, CheckCheck, Undo2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import type { Submission } from "../../../../app/queries/reviews.ts";
+import { describeKept } from "../../../../model/attempt.ts";
 import { Empty, Problem, Scroller } from "../parts/basics.tsx";
 import { Diff } from "../parts/code.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { sentenceCase } from "../parts/words.ts";
 import { factsOf } from "../run/attempt-pane.tsx";
-import { AttemptState, attemptName } from "../run/attempt-state.tsx";
+import { attemptName, StateChip } from "../run/attempt-state.tsx";
 import { useRead } from "../state/api.ts";
 import { href, param } from "../state/route.ts";
 import { Anchors } from "../task/anchors.tsx";
@@ -42,9 +43,11 @@ export function ReviewView(): JSX.Element {
         {submissions.map(({ id, title, attempt }) => (
           <a key={id} href={href({ id })} aria-current={id === chosen.id} data-item>
             <span class="cut-short">{title}</span>
-            {attempt?.live && <AttemptState attempt={attempt} />}
+            {attempt?.live && <StateChip attempt={attempt} />}
             <span class="quiet cut-short">
-              {attempt ? [attemptName(attempt), attempt.agent].join(" · ") : "Submitted outside a run"}
+              {attempt
+                ? [attemptName(attempt), attempt.turn?.agent ?? "by hand"].join(" · ")
+                : "Submitted outside a run"}
             </span>
           </a>
         ))}
@@ -55,11 +58,11 @@ export function ReviewView(): JSX.Element {
 }
 
 function Review({ submission }: { submission: Submission }): JSX.Element {
-  const { id, title, native, attempt } = submission;
+  const { id, title, native, attempt, verify } = submission;
   const isTaken = moving.value.includes(id) || attempt?.live;
-  const checked = attempt?.verify ? (
+  const checked = verify ? (
     <>
-      runs <code>{attempt.verify}</code> and lands it
+      runs <code>{verify}</code> and lands it
     </>
   ) : (
     "lands it, with no check,"
@@ -70,7 +73,7 @@ function Review({ submission }: { submission: Submission }): JSX.Element {
         <div class="grow">
           <h2>
             {native ? <a href={href({ task: id })}>{title}</a> : title}{" "}
-            {attempt?.live && <AttemptState attempt={attempt} />}
+            {attempt?.live && <StateChip attempt={attempt} />}
           </h2>
           <p class="quiet">
             {attempt ? (
@@ -129,16 +132,17 @@ function Brief({ id, isByHand }: { id: string; isByHand: boolean }): JSX.Element
 function Work({ id }: { id: string }): JSX.Element {
   const { data: attempt, error } = useRead("attempt", { id }, POLL_MS);
   if (!attempt) return <Problem error={error} />;
-  const { resolutions = {}, summary, verdict, diff, stage, detail, turn } = attempt;
+  const { said: { resolutions = {}, summary } = {}, verdict, diff, state, turn, kept } = attempt;
   return (
     <>
-      {stage === "held" && detail && <p class="notice bad">{sentenceCase(detail)}</p>}
+      {state.name === "held" && <p class="notice bad">{sentenceCase(state.reason)}</p>}
+      {kept && <p class="notice">{describeKept(kept)}</p>}
       <Words by="What the agent said" text={Object.values(resolutions).join("\n\n") || summary || "Nothing."}>
         <p class="quiet">
           {factsOf(attempt)} · <a href={href({ run: turn?.run, attempt: id }, "run")}>Transcript</a>
         </p>
       </Words>
-      {verdict && <Words by="What the reviewing agent said" text={verdict.message} />}
+      {verdict && !verdict.person && <Words by="What the reviewing agent said" text={verdict.message} />}
       {diff ? <Diff text={diff} /> : <p class="quiet">The agent changed nothing.</p>}
     </>
   );

@@ -1,12 +1,13 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { NATIVE } from "../../../../model/attempt.ts";
+import { describeKept, NATIVE } from "../../../../model/attempt.ts";
+import { endingOf, isWithAgent, landedAs } from "../../../../model/attempt-state.ts";
 import { Problem, Scroller, Segments } from "../parts/basics.tsx";
 import { Diff } from "../parts/code.tsx";
 import { cost, sentenceCase, tokens } from "../parts/words.ts";
 import { type Output, useRead } from "../state/api.ts";
 import { href } from "../state/route.ts";
-import { AttemptState, attemptName, timeTaken } from "./attempt-state.tsx";
+import { attemptName, StateChip, timeTaken } from "./attempt-state.tsx";
 import { Transcript } from "./transcript.tsx";
 
 const TABS = { transcript: "Transcript", diff: "Diff", check: "Check" };
@@ -15,7 +16,9 @@ export function AttemptPane({ id }: { id: string }): JSX.Element {
   const { data: attempt, error } = useRead("attempt", { id });
   const [tab, setTab] = useState<keyof typeof TABS>("transcript");
   if (!attempt) return <Problem error={error} />;
-  const { title, task, source, diff, check, detail, verify, live, stage, outcome } = attempt;
+  const { title, task, source, diff, checkOutput: check, kept, live, state } = attempt;
+  const { outcome, detail } = endingOf(attempt) ?? {};
+  const verify = attempt.check?.command;
   const gist = detail?.trim().split("\n", 1)[0];
 
   return (
@@ -23,11 +26,11 @@ export function AttemptPane({ id }: { id: string }): JSX.Element {
       <div class="pane-head">
         <div class="grow">
           <h2>
-            {source === NATIVE ? <a href={href({ task })}>{title}</a> : title} <AttemptState attempt={attempt} />
+            {source === NATIVE ? <a href={href({ task })}>{title}</a> : title} <StateChip attempt={attempt} />
           </h2>
           <p class="quiet">{factsOf(attempt)}</p>
         </div>
-        {!live && !outcome && stage !== "working" && stage !== "queued" && (
+        {!live && !outcome && !isWithAgent(attempt) && (
           <a class="button primary" href={href({ id: task }, "review")}>
             Review
           </a>
@@ -40,7 +43,8 @@ export function AttemptPane({ id }: { id: string }): JSX.Element {
             <b>{sentenceCase(outcome)}.</b> {detail?.trim() === check?.trim() ? gist : detail}
           </p>
         )}
-        {tab === "transcript" && <Transcript of="attempt" id={id} isLive={live && stage === "working"} />}
+        {tab === "transcript" && <Transcript of="attempt" id={id} isLive={live && state.name === "working"} />}
+        {tab === "diff" && kept && <p class="notice">{describeKept(kept)}</p>}
         {tab === "diff" &&
           (diff ? (
             <Diff text={diff} />
@@ -60,11 +64,12 @@ export function AttemptPane({ id }: { id: string }): JSX.Element {
 }
 
 export function factsOf(attempt: Output<"attempt">): string {
-  const { agent, worker, usage, landed } = attempt;
+  const { turn, usage } = attempt;
+  const landed = landedAs(attempt);
   const facts = [
     attemptName(attempt),
-    agent,
-    worker,
+    turn?.agent,
+    turn?.worker,
     timeTaken(attempt),
     tokens(usage),
     cost(usage),

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { AttemptSummary } from "../../../../app/queries/attempts.ts";
-import { FAULTS, type Outcome } from "../../../../model/attempt.ts";
+import type { Outcome } from "../../../../model/attempt-state.ts";
+import { FAULTS, isWithAgent } from "../../../../model/attempt-state.ts";
 import { formatDuration } from "../../../../model/duration.ts";
 import { cost, sentenceCase } from "../parts/words.ts";
 import { href } from "../state/route.ts";
@@ -8,7 +9,7 @@ import { href } from "../state/route.ts";
 export type Tone = "good" | "bad" | "warn" | "busy" | "decide" | "idle";
 
 const TONES: Partial<Record<Outcome, Tone>> = {
-  ...Object.fromEntries([...FAULTS, "gave_up", "code_gone", "unavailable"].map((fault) => [fault, "bad"])),
+  ...Object.fromEntries([...FAULTS, "gave_up", "code_gone", "unavailable", "error"].map((fault) => [fault, "bad"])),
   landed: "good",
   split: "good",
   reviewed: "decide",
@@ -16,14 +17,14 @@ const TONES: Partial<Record<Outcome, Tone>> = {
   interrupted: "idle",
 };
 
-export function stateOf({ outcome, stage, live }: AttemptSummary): [words: string, tone: Tone] {
-  if (outcome) return [sentenceCase(outcome), TONES[outcome] ?? "warn"];
-  if (live) return [sentenceCase(stage), "busy"];
-  if (stage === "queued" || stage === "working") return ["Cut short", "idle"];
-  return [stage === "awaiting" ? "Needs review" : "Not landed", "decide"];
+export function stateOf({ state, live }: Pick<AttemptSummary, "state" | "live">): [words: string, tone: Tone] {
+  if ("ending" in state) return [sentenceCase(state.ending.outcome), TONES[state.ending.outcome] ?? "warn"];
+  if (live) return [sentenceCase(state.name), "busy"];
+  if (isWithAgent({ state })) return ["Cut short", "idle"];
+  return [state.name === "awaiting" ? "Needs review" : "Not landed", "decide"];
 }
 
-export function AttemptState({ attempt }: { attempt: AttemptSummary }): JSX.Element {
+export function StateChip({ attempt }: { attempt: AttemptSummary }): JSX.Element {
   const [words, tone] = stateOf(attempt);
   return <span class={`chip ${tone}`}>{words}</span>;
 }
@@ -42,9 +43,9 @@ export function AttemptRow({ attempt }: { attempt: AttemptSummary }): JSX.Elemen
     <a class="row" href={href({ run: attempt.turn?.run, attempt: attempt.id }, "run")}>
       {attemptName(attempt)}
       <span class="quiet grow cut-short">
-        {[attempt.agent, timeTaken(attempt), cost(attempt.usage)].filter(Boolean).join(" · ")}
+        {[attempt.turn?.agent, timeTaken(attempt), cost(attempt.usage)].filter(Boolean).join(" · ")}
       </span>
-      <AttemptState attempt={attempt} />
+      <StateChip attempt={attempt} />
     </a>
   );
 }

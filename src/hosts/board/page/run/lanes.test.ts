@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { lanesOf, ticksWithin } from "./lanes.ts";
 
-const attempt = (id, worker, from, to?) => ({ id, worker, turn: { from, to } });
+const attempt = (id, worker, from, to?) => ({ id, turn: { worker, from, to } });
 
 test("a machine that runs several agents at once has a row for each, and reuses one that is free", () => {
   const attempts = [

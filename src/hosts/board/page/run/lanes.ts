@@ -18,7 +18,7 @@ export function lanesOf(attempts: AttemptSummary[], end: number): [worker: strin
   });
   const lanes = new Map<string, Bar[][]>();
   for (const bar of bars.sort((a, b) => a.from - b.from)) {
-    const { worker = "" } = bar.attempt;
+    const worker = bar.attempt.turn?.worker ?? "";
     const rows = lanes.get(worker) ?? [];
     const free = rows.find((row) => (row.at(-1)?.to ?? 0) <= bar.from);
     if (free) free.push(bar);

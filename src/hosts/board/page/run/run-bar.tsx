@@ -1,6 +1,6 @@
 import { Pause, Play } from "lucide-preact";
 import type { JSX } from "preact";
-import type { RunSummary, Timeline } from "../../../../app/queries/attempts.ts";
+import type { RunHeading, Timeline } from "../../../../app/queries/attempts.ts";
 import { formatDuration } from "../../../../model/duration.ts";
 import { announce } from "../parts/toast.tsx";
 import { cost, dateTime, tokens } from "../parts/words.ts";
@@ -8,19 +8,19 @@ import { write } from "../state/api.ts";
 import { go, href } from "../state/route.ts";
 import type { Tone } from "./attempt-state.tsx";
 
-const STATES: Record<RunSummary["state"], [words: string, tone: Tone]> = {
+const STATES: Record<RunHeading["state"], [words: string, tone: Tone]> = {
   running: ["Running", "busy"],
   paused: ["Paused", "warn"],
   dead: ["Killed", "bad"],
   ended: ["Ended", "idle"],
 };
 
-export function isAlive({ state }: RunSummary): boolean {
+export function isAlive({ state }: RunHeading): boolean {
   return state === "running" || state === "paused";
 }
 
 /** Chooses a run, sums it up and pauses it. */
-export function RunBar({ run, runs, totals, end }: Timeline & { run: RunSummary; end: number }): JSX.Element {
+export function RunBar({ run, runs, totals, end }: Timeline & { run: RunHeading; end: number }): JSX.Element {
   const [words, tone] = STATES[run.state];
   const isRunning = run.state === "running";
   const figures = {

@@ -1,14 +1,14 @@
 import { Activity } from "lucide-preact";
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { RunSummary, Timeline as RunTimeline } from "../../../../app/queries/attempts.ts";
+import type { RunHeading, Timeline as RunTimeline } from "../../../../app/queries/attempts.ts";
 import type { ProjectSummary } from "../../../../app/queries/project.ts";
 import { Empty, Problem, Segments } from "../parts/basics.tsx";
 import { cost } from "../parts/words.ts";
 import { useRead } from "../state/api.ts";
 import { go, href, param } from "../state/route.ts";
 import { AttemptPane } from "./attempt-pane.tsx";
-import { AttemptState, attemptName, timeTaken } from "./attempt-state.tsx";
+import { attemptName, StateChip, timeTaken } from "./attempt-state.tsx";
 import { isAlive, RunBar } from "./run-bar.tsx";
 import { Sessions } from "./sessions.tsx";
 import { Timeline } from "./timeline.tsx";
@@ -50,7 +50,7 @@ export function RunView({ project }: { project?: ProjectSummary }): JSX.Element 
   );
 }
 
-function Attempts(props: RunTimeline & { run: RunSummary; end: number; onMore(): void }): JSX.Element {
+function Attempts(props: RunTimeline & { run: RunHeading; end: number; onMore(): void }): JSX.Element {
   const { run, attempts, totals, end, onMore } = props;
   const isWhole = attempts.length === totals.attempts;
   // What is being read stays on screen when other attempts begin and end.
@@ -67,7 +67,7 @@ function Attempts(props: RunTimeline & { run: RunSummary; end: number; onMore():
           {attempts.toReversed().map((attempt) => (
             <a key={attempt.id} href={href({ attempt: attempt.id })} aria-current={attempt.id === chosen} data-item>
               <span class="cut-short">{attempt.title}</span>
-              <AttemptState attempt={attempt} />
+              <StateChip attempt={attempt} />
               <span class="quiet cut-short">
                 {[attemptName(attempt), timeTaken(attempt), cost(attempt.usage)].filter(Boolean).join(" · ")}
               </span>
@@ -86,7 +86,7 @@ function Attempts(props: RunTimeline & { run: RunSummary; end: number; onMore():
 }
 
 /** When the run ended or was last heard of. While it is alive that is now, and the view keeps up with the clock. */
-function useEnd(run: RunSummary | null | undefined, attempts: RunTimeline["attempts"]): number {
+function useEnd(run: RunHeading | null | undefined, attempts: RunTimeline["attempts"]): number {
   const isTicking = Boolean(run && isAlive(run));
   const [, tick] = useState(0);
   useEffect(() => {

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Card } from "../../../../app/queries/cards.ts";
-import type { Dossier } from "../../../../app/queries/dossier.ts";
+import type { TaskView } from "../../../../app/queries/task-view.ts";
 import { hasCode } from "../../../../model/errors.ts";
 import { DEFAULT_PRIORITY } from "../../../../model/task.ts";
 import { Problem } from "../parts/basics.tsx";
@@ -78,14 +78,14 @@ function EditTask({ id }: { id: string }): JSX.Element | null {
 }
 
 /** `latest` goes on following the file, while the form stays with the copy that it was opened on. */
-function EditForm({ latest }: { latest: Dossier }): JSX.Element {
+function EditForm({ latest }: { latest: TaskView }): JSX.Element {
   const [opened] = useState(latest);
   const [draft, setDraft] = useState<Draft>(opened.task);
   const [titles] = useState(new Map(opened.cards.map(({ id, title }) => [id, title])));
   const { run, error, isBusy } = useAction();
   const mine = differences(opened.task, draft);
   const isStale = hasCode(error, "stale");
-  const save = ({ revision, task }: Dossier) =>
+  const save = ({ revision, task }: TaskView) =>
     run(() => write("edit", { id: task.id, revision, content: mine }).then(closeDialog));
   function submit(event: Event): void {
     event.preventDefault();

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Dossier } from "../../../../app/queries/dossier.ts";
+import type { TaskView } from "../../../../app/queries/task-view.ts";
 import { Label, Problem } from "../parts/basics.tsx";
 import { PriorityIcon, StandingIcon } from "../parts/icons.tsx";
 import { dateTime, PRIORITY_NAMES, STANDING_NAMES, sentenceCase } from "../parts/words.ts";
@@ -8,7 +8,7 @@ import { write } from "../state/api.ts";
 import { href } from "../state/route.ts";
 import { movesOf, moving, standingAfter, startMove, VERBS } from "./moves.tsx";
 
-export function Properties({ task }: { task: Dossier["task"] }): JSX.Element {
+export function Properties({ task }: { task: TaskView["task"] }): JSX.Element {
   const { id, standing, priority, labels, source, leaseUntil } = task;
   const promotion = useAction();
   const facts: Record<string, ComponentChildren> = {

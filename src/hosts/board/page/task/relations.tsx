@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Dossier } from "../../../../app/queries/dossier.ts";
+import type { TaskView } from "../../../../app/queries/task-view.ts";
 import type { Hold } from "../../../../model/graph/readiness.ts";
 import { TaskLink } from "../parts/basics.tsx";
 
@@ -13,7 +13,7 @@ const REASONS: Record<Hold["reason"], string> = {
   child: "",
 };
 
-export function WhyItWaits({ dossier }: { dossier: Dossier }): JSX.Element | null {
+export function WhyItWaits({ dossier }: { dossier: TaskView }): JSX.Element | null {
   const { task, why } = dossier;
   if (task.standing !== "waiting") return null;
   const others = why.holds.filter(({ by, reason }) => by !== task.id && reason !== "child");
@@ -45,7 +45,7 @@ export function Related({
   ids,
 }: {
   title: string;
-  dossier: Dossier;
+  dossier: TaskView;
   ids: string[];
 }): JSX.Element | null {
   return ids.length === 0 ? null : (
@@ -58,7 +58,7 @@ export function Related({
   );
 }
 
-function Tasks(props: { dossier: Dossier; ids: string[]; noteOf?(id: string): string | undefined }): JSX.Element {
+function Tasks(props: { dossier: TaskView; ids: string[]; noteOf?(id: string): string | undefined }): JSX.Element {
   const { dossier, ids, noteOf } = props;
   const cards = new Map(dossier.cards.map((card) => [card.id, card]));
   return (

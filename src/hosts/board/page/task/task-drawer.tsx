@@ -1,7 +1,7 @@
 import { ChevronRight, ListPlus, Pencil, X } from "lucide-preact";
 import { Fragment, type JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Dossier } from "../../../../app/queries/dossier.ts";
+import type { TaskView } from "../../../../app/queries/task-view.ts";
 import { Problem } from "../parts/basics.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { AttemptRow } from "../run/attempt-state.tsx";
@@ -15,7 +15,7 @@ import { Properties } from "./properties.tsx";
 import { Related, WhyItWaits } from "./relations.tsx";
 import { taskKeys } from "./task-keys.ts";
 
-const RESOLUTIONS: Record<Dossier["task"]["status"], string> = {
+const RESOLUTIONS: Record<TaskView["task"]["status"], string> = {
   open: "Last word",
   in_progress: "Last word",
   review: "Submitted with",
@@ -94,7 +94,7 @@ function TaskPage({ id }: { id: string }): JSX.Element {
   );
 }
 
-function TaskBody({ dossier }: { dossier: Dossier }): JSX.Element {
+function TaskBody({ dossier }: { dossier: TaskView }): JSX.Element {
   const { task, why, attempts } = dossier;
   return (
     <article class="task">

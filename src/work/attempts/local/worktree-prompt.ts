@@ -1,6 +1,6 @@
 import { type Anchor, type AnchorLocation, anchorName, isFound, locationName } from "../../../model/anchor.ts";
 import { fenced, keepHead } from "../../../model/text.ts";
-import type { Carried } from "../../../platform/worktrees/saved-work.ts";
+import type { Carried } from "../../../platform/worktrees/carry.ts";
 import { locateAnchors } from "../../../tracking/anchors/locate.ts";
 import type { Job } from "../executor.ts";
 import { paragraphs } from "../prompt.ts";
@@ -10,7 +10,7 @@ const CODE_CHARACTERS = 24_000;
 const MOST_ANCHORS = 30;
 
 /** Completes the job's prompt with what only its worktree can tell, or says why no agent should be started. */
-export async function brief(
+export async function completePrompt(
   job: Job,
   worktree: string,
   carried?: Carried,

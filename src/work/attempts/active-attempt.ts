@@ -1,15 +1,18 @@
-import type { Attempt, Outcome, Stage } from "../../model/attempt.ts";
-import { hasCode } from "../../model/errors.ts";
+import type { Attempt } from "../../model/attempt.ts";
+import type { AttemptState, BusyState, Ending, WaitingState } from "../../model/attempt-state.ts";
+import { endingOf } from "../../model/attempt-state.ts";
+import { CoppiceError, hasCode } from "../../model/errors.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import type { TaskBrief } from "../../model/tracker.ts";
-import { type Patch, updateAttempt } from "../../platform/store/attempts.ts";
+import type { AttemptFacts } from "../../platform/store/attempts.ts";
+import { moveAttempt, type Patch, updateAttempt } from "../../platform/store/attempts.ts";
 import type { Run } from "./run.ts";
 
-/** How an attempt leaves a run's hands: with an outcome, or parked at a stage from which it can go on. */
-export type Ending = { outcome: Outcome; detail?: string; landed?: string } | { parked: Stage; detail: string };
+/** How an attempt leaves a run's hands: over, or waiting in a state from which it can go on. */
+export type Conclusion = Ending | WaitingState;
 
 /** An attempt that this run holds. It notices when its tasks are changed from outside. */
-export class Assignment {
+export class ActiveAttempt {
   readonly run: Run;
   attempt: Attempt;
   /** Why it must not go on. */
@@ -32,13 +35,20 @@ export class Assignment {
     return this.#controller.signal;
   }
 
-  update(patch: Patch<Attempt>): void {
+  update(patch: Patch<AttemptFacts>): void {
     this.attempt = updateAttempt(this.run.workspace.db, this.attempt.id, patch);
   }
 
-  enter(stage: Stage, patch: Patch<Attempt> = {}): void {
-    this.update({ ...patch, stage });
-    this.run.emit({ type: "stage", attempt: this.attempt });
+  move(state: AttemptState): void {
+    const moved = moveAttempt(this.run.workspace.db, this.attempt, state);
+    if (!moved) throw new CoppiceError("stale", `Another process has taken over the attempt at ${this.attempt.task}.`);
+    this.attempt = moved;
+  }
+
+  /** Begins a step, unless it is at that step. */
+  enter(name: BusyState["name"]): void {
+    if (this.attempt.state.name !== name) this.move({ name, run: this.run.id });
+    this.run.emit({ type: "state", attempt: this.attempt });
   }
 
   callOff(ending: Ending): void {
@@ -49,7 +59,7 @@ export class Assignment {
   /** The graph may be a little old, so it only says when to ask. */
   async notice(graph: TaskGraph): Promise<void> {
     const seen = JSON.stringify(this.attempt.tasks.map((id) => graph.nodes.get(id)?.task));
-    if (seen === this.#seen || !this.isMarked || this.attempt.outcome) return;
+    if (seen === this.#seen || !this.isMarked || endingOf(this.attempt)) return;
     this.#seen = seen;
     const { task } = this.attempt;
     if (graph.nodes.has(task)) await this.isWanted();

@@ -18,7 +18,7 @@ const MOST_RELATED = 200;
 const MOST_CAUSES = 10;
 
 /** A task with all that is around it. */
-export interface Dossier {
+export interface TaskView {
   task: Card & TaskDetail;
   revision: string;
   /** Outermost first. */
@@ -32,7 +32,7 @@ export interface Dossier {
   cards: Card[];
 }
 
-export function dossierOf(workspace: Workspace, reference: string): Dossier {
+export function taskViewOf(workspace: Workspace, reference: string): TaskView {
   const { db } = workspace;
   const id = findTask(workspace, reference);
   catchUp(workspace);
@@ -49,7 +49,7 @@ export function dossierOf(workspace: Workspace, reference: string): Dossier {
   };
 }
 
-function whyItWaits(workspace: Workspace, id: string): Dossier["why"] {
+function whyItWaits(workspace: Workspace, id: string): TaskView["why"] {
   const graph = remainingWork(workspace);
   const { causes, cycles } = explain(graph, id);
   const holds = holdsOn(graph, id);

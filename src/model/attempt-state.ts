@@ -1,0 +1,115 @@
+import type { Status } from "./task.ts";
+
+/** The attempt was at fault, and uses up a retry. */
+export const FAULTS = ["agent_failed", "timed_out", "no_change", "conflict", "hook_failed", "check_failed"] as const;
+
+export type Outcome =
+  | (typeof FAULTS)[number]
+  | "landed"
+  /** The task now waits for children or blockers that were added meanwhile. What the agent made has landed. */
+  | "split"
+  | "rejected"
+  | "reviewed"
+  | "gave_up"
+  | "code_gone"
+  | "edited"
+  | "withdrawn"
+  | "interrupted"
+  | "rate_limited"
+  | "unavailable"
+  /** Something went wrong around the agent, such as its worktree being deleted. */
+  | "error";
+
+export interface Ending {
+  outcome: Outcome;
+  /** The evidence for the outcome. */
+  detail?: string | undefined;
+  /** The commit on the target. */
+  landed?: string;
+}
+
+/** What a tracker is told about a task. */
+export interface StatusReport {
+  status: Status;
+  message?: string | undefined;
+  /** The person whose decision it was. */
+  by?: string | undefined;
+}
+
+/** A run is taking the attempt through this step. */
+export interface BusyState {
+  name: "queued" | "working" | "reviewing" | "checking";
+  run: string;
+}
+
+/** Its work is finished but has not landed, and no run has it. */
+export type WaitingState =
+  /** For a person's verdict. */
+  | { name: "awaiting"; reason: string }
+  /** For something in the user's checkout to be out of the way. */
+  | { name: "held"; reason: string }
+  /** For any run, which goes on with `next`. */
+  | { name: "parked"; reason: string; next: "reviewing" | "checking" };
+
+/** Where an attempt is. docs/attempts.md draws it, and only `moveAttempt` changes it. */
+export type AttemptState =
+  | BusyState
+  | WaitingState
+  /** It is over, but its tracker has yet to hear. With no `run`, any may tell it. */
+  | { name: "reporting"; ending: Ending; report: StatusReport; run?: string | undefined }
+  | { name: "ended"; ending: Ending; report?: StatusReport };
+
+export type StateName = AttemptState["name"];
+
+/** Every way in which an attempt's state may change. One that is open keeps all others off its tasks. */
+export const NEXT_STATES: Record<StateName, readonly StateName[]> = {
+  queued: ["working", "reporting", "ended"],
+  working: ["reviewing", "checking", "awaiting", "reporting", "ended"],
+  reviewing: ["checking", "awaiting", "parked", "reporting"],
+  checking: ["held", "parked", "reporting"],
+  awaiting: ["checking", "reporting", "ended"],
+  held: ["checking", "reporting", "ended"],
+  parked: ["reviewing", "checking", "reporting", "ended"],
+  reporting: ["reporting", "ended"],
+  ended: [],
+};
+
+interface HasState {
+  state: AttemptState;
+}
+
+/** The run that has the attempt, alive or not. */
+export function holderOf({ state }: HasState): string | undefined {
+  return "run" in state ? state.run : undefined;
+}
+
+export function endingOf({ state }: HasState): Ending | undefined {
+  return "ending" in state ? state.ending : undefined;
+}
+
+export function reportOf({ state }: HasState): StatusReport | undefined {
+  return "ending" in state ? state.report : undefined;
+}
+
+/** The commit as which its work is on the target. */
+export function landedAs(attempt: HasState): string | undefined {
+  return endingOf(attempt)?.landed;
+}
+
+export function isWaiting(state: AttemptState): state is WaitingState {
+  return "reason" in state;
+}
+
+/** Whether its agent is yet to finish. */
+export function isWithAgent({ state: { name } }: HasState): boolean {
+  return name === "queued" || name === "working";
+}
+
+export function isFault(attempt: HasState): boolean {
+  return FAULTS.some((fault) => fault === endingOf(attempt)?.outcome);
+}
+
+/** Why it waits, or the evidence for how it ended. */
+export function explanationOf(attempt: HasState): string | undefined {
+  return isWaiting(attempt.state) ? attempt.state.reason : endingOf(attempt)?.detail;
+}

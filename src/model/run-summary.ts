@@ -1,0 +1,22 @@
+import type { Status } from "./task.ts";
+import type { Usage } from "./usage.ts";
+
+export interface RunSummary {
+  run: string;
+  target: string;
+  /** Whether every task in the run's scope is finished. */
+  complete: boolean;
+  /** Why the run ended before it had done all that it could. */
+  stopped: string | null;
+  /** False when work landed with no check. */
+  checked: boolean;
+  landed: { id: string; title: string; commit: string }[];
+  unfinished: { id: string; title: string; status: Status; reason: string }[];
+  /** Branches that hold work which has not landed. */
+  unlanded: { id: string; title: string; branch: string }[];
+  attempts: number;
+  usage: Usage;
+  durationMs: number;
+  /** Only with `--pr`. Null if there was nothing to deliver, or the run was interrupted. */
+  pullRequest?: { number: number; url: string } | null;
+}

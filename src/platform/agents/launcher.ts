@@ -1,0 +1,80 @@
+import { mkdirSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import type { Caller } from "../../model/caller.ts";
+import { callerVariables } from "../../model/caller.ts";
+import { agentEnvironment } from "../process/environment.ts";
+import type { Supervisor } from "../process/supervisor.ts";
+import type { Agent, AgentEvent, AgentRequest, AgentResult } from "./agent.ts";
+import { toolServer, writeCommandInto } from "./tool-server.ts";
+import { openTranscript } from "./transcript.ts";
+
+export interface TurnRequest extends Omit<AgentRequest, "env" | "mcpServers" | "onStart" | "nextMessage"> {
+  agent: Agent;
+  caller: Caller;
+  /** Where to record it. Absent on a fleet worker, whose run does that. */
+  transcript?: string | undefined;
+  /** Added to the user's environment. */
+  env?: Record<string, string>;
+}
+
+/** One go of an agent. */
+export interface Turn {
+  /** Gives the agent a message before its turn ends. False if that was too late, or it holds no conversation. */
+  send(message: string): Promise<boolean>;
+  cancel(): void;
+  /** No process of the agent's is left when this settles. */
+  result: Promise<AgentResult>;
+}
+
+/** Starts every turn, be it work, a review, a plan or a background session. */
+export class Launcher {
+  readonly #supervisor: Supervisor;
+  readonly #bin: string;
+
+  constructor(supervisor: Supervisor) {
+    this.#supervisor = supervisor;
+    this.#bin = join(supervisor.records, "bin");
+    mkdirSync(this.#bin, { recursive: true });
+    writeCommandInto(this.#bin);
+  }
+
+  launch(request: TurnRequest): Turn {
+    const cancelling = new AbortController();
+    const unread: { message: string; settle(wasRead: boolean): void }[] = [];
+    let isOver = false;
+    const nextMessage = () => {
+      const next = unread.shift();
+      next?.settle(true);
+      return next?.message;
+    };
+    const signal = AbortSignal.any([request.signal, cancelling.signal]);
+    return {
+      send: (message) => new Promise((settle) => (isOver ? settle(false) : unread.push({ message, settle }))),
+      cancel: () => cancelling.abort(),
+      result: this.#take({ ...request, signal }, nextMessage).finally(() => {
+        isOver = true;
+        for (const { settle } of unread) settle(false);
+      }),
+    };
+  }
+
+  async #take({ agent, caller, ...request }: TurnRequest, nextMessage: () => string | undefined): Promise<AgentResult> {
+    const transcript = request.transcript === undefined ? undefined : openTranscript(request.transcript);
+    const env = agentEnvironment({
+      ...request.env,
+      ...callerVariables(caller),
+      PATH: [this.#bin, process.env.PATH].filter(Boolean).join(delimiter),
+    });
+    const onEvent = (event: AgentEvent) => {
+      transcript?.append(event);
+      request.onEvent?.(event);
+    };
+    try {
+      return await this.#supervisor.track("agent", (onStart) =>
+        agent.run({ ...request, env, mcpServers: [toolServer(request.cwd, env)], onStart, onEvent, nextMessage }),
+      );
+    } finally {
+      transcript?.close();
+    }
+  }
+}

@@ -1,0 +1,132 @@
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { CoppiceError } from "../../model/errors.ts";
+import { gitDirOf } from "../git/repository.ts";
+import type { Checkout } from "./checkout.ts";
+
+/** What a worktree's own repository is given of the one whose objects it borrows. */
+export interface RepositorySeed {
+  settings: string;
+  packedRefs: string;
+}
+
+export interface Head {
+  commit: string;
+  /** All are at the commit, and the first is checked out. With none, the head is detached. */
+  branches: string[];
+}
+
+/** Settings that describe the user's own checkout, or would lend their logins. */
+const WITHHELD =
+  /^(core\.(repositoryformatversion|bare|worktree|sparse\w+|fsmonitor|splitindex|untrackedcache|sshcommand|askpass)$|(extensions|index|include|includeif|credential|http|url|branch|maintenance)\.|remote\..*\.pushurl$)/;
+/** Global settings that may be included only for the user's folder, and so would not apply in a worktree. */
+const CONDITIONAL = /^(user|author|committer|commit|gpg|core|filter)\./;
+const COPIED_FILES = ["info/exclude", "info/attributes", "shallow"];
+/** Where filters keep their objects and keys. */
+const FILTER_FOLDERS = ["lfs", "git-crypt"];
+
+export async function readSeed(checkout: Checkout): Promise<RepositorySeed> {
+  const [listed, refs] = await Promise.all([
+    checkout.git(["config", "--list", "--show-scope", "-z"]),
+    checkout.git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"]),
+  ]);
+  const inherited = [...listed.matchAll(/(\w+)\0([^\n\0]+)(?:\n([^\0]*))?\0/g)]
+    .filter(
+      ([, scope, key = ""]) =>
+        !WITHHELD.test(key) && (scope === "local" || (scope === "global" && CONDITIONAL.test(key))),
+    )
+    .map(([, , key = "", value = "true"]): Setting => [key, value.replace(/^(https?:\/\/)[^/]*@/, "$1")]);
+  // Only checked work may leave, and only through Coppice.
+  const noPushing = inherited.flatMap(([key]): Setting[] =>
+    /^remote\..*\.url$/.test(key) ? [[key.replace(/url$/, "pushurl"), "/coppice-lands-the-work-so-do-not-push"]] : [],
+  );
+  const lines = refs.split("\n").filter((line) => line && !line.includes(" refs/heads/coppice/"));
+  return {
+    settings: renderSettings([...inherited, ...noPushing]),
+    packedRefs: lines.map((line) => `${line}\n`).join(""),
+  };
+}
+
+/**
+ * Gives the checkout a new `.git`, for the agent, hooks and checks that run there. Nothing of the last one's stash,
+ * branches or settings is left. Writing its few files takes far less time than starting git would.
+ */
+export function renewRepository(checkout: Checkout, seed: RepositorySeed, { commit, branches }: Head): void {
+  const { source } = checkout;
+  const gitDir = join(checkout.path, ".git");
+  const place = (name: string) => {
+    mkdirSync(dirname(join(gitDir, name)), { recursive: true });
+    return join(gitDir, name);
+  };
+  const format: Setting[] = [
+    ["core.repositoryformatversion", "1"],
+    ["extensions.objectformat", commit.length === 64 ? "sha256" : "sha1"],
+    ["core.logallrefupdates", "true"],
+    ["maintenance.auto", "false"],
+  ];
+
+  rmSync(gitDir, { recursive: true, force: true });
+  mkdirSync(join(gitDir, "refs/heads"), { recursive: true });
+  writeFileSync(place("config"), seed.settings + renderSettings(format));
+  writeFileSync(place("objects/info/alternates"), `${join(source, "objects")}\n`);
+  writeFileSync(place("packed-refs"), seed.packedRefs);
+  for (const branch of branches) writeFileSync(place(`refs/heads/${branch}`), `${commit}\n`);
+  writeFileSync(place("HEAD"), branches[0] === undefined ? `${commit}\n` : `ref: refs/heads/${branches[0]}\n`);
+  mkdirSync(join(gitDir, "hooks"));
+  for (const name of COPIED_FILES) if (existsSync(join(source, name))) copyFileSync(join(source, name), place(name));
+  for (const name of FILTER_FOLDERS) if (existsSync(join(source, name))) symlinkSync(join(source, name), place(name));
+  shareIndex(checkout);
+}
+
+/** Shows the checkout's own repository what Coppice has staged. */
+export function shareIndex(checkout: Checkout): void {
+  const index = join(checkout.path, ".git/index");
+  rmSync(index, { force: true });
+  copyFileSync(checkout.index, index);
+}
+
+/** Brings a commit that was made in the checkout's own repository to its source, which has `known` already. */
+export async function fetchCommit(checkout: Checkout, commit: string, known?: string): Promise<void> {
+  const objects = join(gitDirOf(checkout.path) ?? "", "objects");
+  const pack = await checkout.tryGit(["pack-objects", "--quiet", "--revs", "--local", "--stdout"], {
+    input: known ? `${commit}\n^${known}\n` : `${commit}\n`,
+    env: { GIT_OBJECT_DIRECTORY: objects },
+  });
+  if (!pack.ok)
+    throw new CoppiceError("git", `The commit ${commit} in ${checkout.path} cannot be read: ${pack.stderr}`);
+  await checkout.git(["unpack-objects", "-q"], { input: pack.bytes });
+}
+
+/** Whether the checkout's own repository has a stash, or commits on a branch that is not the one checked out. */
+export function hasWorkAside({ path }: Checkout, base: string): boolean {
+  const logs = join(path, ".git/logs");
+  const tipOf = (log: string) =>
+    existsSync(log) ? readFileSync(log, "utf8").trim().split("\n").at(-1)?.split(" ")[1] : undefined;
+  if (!existsSync(join(logs, "refs"))) return false;
+  const seen = [undefined, base, tipOf(join(logs, "HEAD"))];
+  return readdirSync(join(logs, "refs"), { recursive: true, encoding: "utf8" })
+    .filter((name) => /^(stash$|heads\/)/.test(name))
+    .map((name) => join(logs, "refs", name))
+    .some((log) => statSync(log).isFile() && !seen.includes(tipOf(log)));
+}
+
+type Setting = [key: string, value: string];
+
+function renderSettings(settings: Setting[]): string {
+  const quoted = (text: string) => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+  const entries = settings.map(([key, value]) => {
+    const [, section, subsection, name] = /^([^.]+)\.(?:(.*)\.)?([^.]+)$/s.exec(key) ?? [];
+    return `[${section}${subsection === undefined ? "" : ` ${quoted(subsection)}`}]\n\t${name} = ${quoted(value)}\n`;
+  });
+  return entries.join("");
+}

@@ -1,0 +1,108 @@
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { messageOf } from "../../model/errors.ts";
+import type { Repository } from "../git/repository.ts";
+import { readRecordFile, writeRecordFile } from "../process/record-file.ts";
+import type { Supervisor } from "../process/supervisor.ts";
+import type { Settings } from "../project/settings.ts";
+import type { Checkout } from "./checkout.ts";
+import type { RepositorySeed } from "./own-repository.ts";
+import { readSeed } from "./own-repository.ts";
+import type { SavedWork, SaveOrder } from "./saved-work.ts";
+import { orderPath, saveWork } from "./saved-work.ts";
+import { SubmoduleSources } from "./submodules.ts";
+import { filesToCopy } from "./supplied.ts";
+
+export interface WorktreesOptions {
+  /** The user's checkout. */
+  root: string;
+  repository: Repository;
+  settings: Pick<Settings, "setup" | "copy" | "verifyTimeout" | "worktrees">;
+  supervisor: Supervisor;
+  warn(message: string): void;
+}
+
+/** What became of the work in a worktree that a dead supervisor left. */
+export type Salvaged = { attempt: string } & (SavedWork | { problem: string });
+
+/** What the worktrees of one run or worker have in common. */
+export class Worktrees {
+  readonly options: WorktreesOptions;
+  /** Outside the checkout, whose test runners and editors would crawl it, and outside `.git`, where several find no files. */
+  readonly folder: string;
+  readonly submoduleSources: SubmoduleSources;
+  readonly #seeds = new Map<string, Promise<RepositorySeed>>();
+  #filesToCopy: Promise<string[]> | undefined;
+
+  constructor(options: WorktreesOptions) {
+    const { root, settings, supervisor } = options;
+    const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "coppice");
+    const parent = resolve(root, settings.worktrees?.replace(/^~(?=\/|$)/, homedir) ?? cache);
+    mkdirSync(parent, { recursive: true });
+    this.options = options;
+    this.folder = join(realpathSync(parent), `${basename(root).replace(/\W+/g, "-")}-${supervisor.id}`);
+    this.submoduleSources = new SubmoduleSources(root, supervisor.stateDir);
+    recordFolder(supervisor, this.folder);
+  }
+
+  /** Done for each new worktree, since the user may clear their cache at any time. */
+  makeFolder(): void {
+    const { root, settings } = this.options;
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    // Node looks for packages in every parent folder, so `npm test` works in a worktree with nothing set up.
+    const [packages, link] = [join(root, "node_modules"), join(this.folder, "node_modules")];
+    if (settings.setup === undefined && existsSync(packages) && !existsSync(link)) symlinkSync(packages, link);
+  }
+
+  seedFor(checkout: Checkout): Promise<RepositorySeed> {
+    const { source } = checkout;
+    const seed = this.#seeds.get(source) ?? readSeed(checkout);
+    this.#seeds.set(source, seed);
+    seed.catch(() => this.#seeds.delete(source));
+    return seed;
+  }
+
+  filesToCopy(): Promise<string[]> {
+    const { root, settings, warn } = this.options;
+    const expand = async (pattern: string) => {
+      const files = await filesToCopy(root, pattern);
+      if (files.length === 0) warn(`Nothing is copied for "${pattern}" under copy: it matches no untracked file.`);
+      return files;
+    };
+    this.#filesToCopy ??= Promise.all(settings.copy.map(expand)).then((files) => [...new Set(files.flat())]);
+    return this.#filesToCopy;
+  }
+}
+
+export function recordFolder(supervisor: Supervisor, folder: string): void {
+  writeRecordFile(folderRecord(supervisor), folder);
+}
+
+/** Holds a folder of records for each of the supervisor's worktrees. */
+export function worktreeRecords(supervisor: Supervisor): string {
+  return join(supervisor.records, "worktrees");
+}
+
+/** Saves the work of agents that were cut short, and then removes all the supervisor's worktrees. It can be done twice. */
+export async function removeWorktrees(root: string, supervisor: Supervisor): Promise<Salvaged[]> {
+  const all = worktreeRecords(supervisor);
+  const salvaged: Salvaged[] = [];
+  for (const records of existsSync(all) ? readdirSync(all).map((name) => join(all, name)) : []) {
+    const order = readRecordFile<SaveOrder>(orderPath(records));
+    if (!order) continue;
+    // Only this attempt's own git can have left a lock on its refs.
+    const commonDir = dirname(supervisor.stateDir);
+    for (const lock of order.refs.map((ref) => join(commonDir, `${ref}.lock`))) if (existsSync(lock)) rmSync(lock);
+    const saving = saveWork({ root, stateDir: supervisor.stateDir }, records, order);
+    salvaged.push({ attempt: order.attempt, ...(await saving.catch((error) => ({ problem: messageOf(error) }))) });
+  }
+  const folder = readRecordFile<string>(folderRecord(supervisor));
+  if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  return salvaged;
+}
+
+function folderRecord(supervisor: Supervisor): string {
+  return join(supervisor.records, "folder.json");
+}

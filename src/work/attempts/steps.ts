@@ -1,0 +1,82 @@
+import type { Attempt } from "../../model/attempt.ts";
+import type { Ending } from "../../model/attempt-state.ts";
+import { hasCode, messageOf } from "../../model/errors.ts";
+import type { TaskGraph } from "../../model/graph/graph.ts";
+import { isWithin } from "../../model/text.ts";
+import { SETTINGS_FILE } from "../../platform/project/paths.ts";
+import type { ActiveAttempt, Conclusion } from "./active-attempt.ts";
+import type { Claim } from "./claim.ts";
+import { isOvertaken } from "./conclude.ts";
+import { land, landUnlessLanded } from "./land.ts";
+import { recordSavedWork } from "./recovery.ts";
+import { review } from "./review.ts";
+import type { AgentPool } from "./turn.ts";
+import { doWork } from "./work.ts";
+
+/** The steps of an attempt, from its claim to its conclusion. `onAgentsDone` says that it needs its slot no more. */
+export async function carryOut(
+  agents: AgentPool,
+  claim: Claim,
+  graph: TaskGraph,
+  onAgentsDone: () => void,
+): Promise<Conclusion> {
+  const { active } = claim;
+  const early =
+    (await mark(active, "in_progress")) ??
+    (await doWork(agents, claim, graph)) ??
+    (await submit(active)) ??
+    (await approve(agents, active));
+  onAgentsDone();
+  return early ?? land(active);
+}
+
+/** The steps that an adopted attempt has left. */
+export async function carryOn(agents: AgentPool, active: ActiveAttempt, onAgentsDone: () => void): Promise<Conclusion> {
+  const isUnreviewed = active.attempt.state.name === "reviewing";
+  const early = isUnreviewed ? await approve({ ...agents, review: agents.review ?? "human" }, active) : undefined;
+  onAgentsDone();
+  return early ?? landUnlessLanded(active);
+}
+
+/** An error ends the attempt that met it, and finished work waits for another try. Some errors would meet every attempt. */
+export async function afterError({ run, attempt }: ActiveAttempt, error: unknown): Promise<Conclusion> {
+  const { state } = attempt;
+  if (hasCode(error, "unauthorised", "unavailable", "storage", "busy", "ENOSPC")) throw error;
+  if (state.name === "reviewing" || state.name === "checking")
+    return { name: "parked", next: state.name, reason: messageOf(error) };
+  await recordSavedWork(run.workspace, attempt);
+  return { outcome: "error", detail: messageOf(error) };
+}
+
+/** Tells the tracker that the attempt's tasks have this status, unless one was taken away first. */
+async function mark(active: ActiveAttempt, status: "in_progress" | "review"): Promise<Ending | undefined> {
+  const { run, attempt } = active;
+  try {
+    for (const id of attempt.tasks) await run.tracker.setTaskStatus(id, status);
+    active.isMarked = true;
+    return undefined;
+  } catch (error) {
+    if (isOvertaken(error)) return { outcome: "withdrawn", detail: messageOf(error) };
+    throw error;
+  }
+}
+
+async function submit(active: ActiveAttempt): Promise<Ending | undefined> {
+  return (await active.isWanted()) ? mark(active, "review") : active.calledOff;
+}
+
+async function approve(agents: AgentPool, active: ActiveAttempt): Promise<Conclusion | undefined> {
+  const conclusion = agents.review === "agent" ? await review(agents, active) : undefined;
+  const reason =
+    needForPerson(active.attempt) ?? (agents.review === "human" ? "it needs a person's review" : undefined);
+  return conclusion ?? (reason === undefined ? undefined : { name: "awaiting", reason });
+}
+
+/** Why no agent may approve this work. */
+function needForPerson({ work }: Attempt): string | undefined {
+  // The settings say what the check is.
+  if (isWithin(SETTINGS_FILE, work?.paths.map((path) => path.toLowerCase()) ?? []))
+    return `a change to ${SETTINGS_FILE} needs a person's review`;
+  if (!work?.submodules?.length) return undefined;
+  return `it changes the submodule ${work.submodules.join(", ")}, where its commit is on the branch ${work.branch}. Push that first, and run "git submodule update" once it has landed`;
+}
