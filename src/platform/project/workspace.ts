@@ -61,7 +61,7 @@ export async function openStore(options: WorkspaceOptions = {}, { create = false
       folder: new TaskFolder(db, root, tasks),
       leaseMs: lease,
       attemptId: process.env.COPPICE_ATTEMPT_ID || undefined,
-      actor: () => (actor ||= userName(db, root, repository)),
+      actor: () => (actor ||= userName(root)),
       warn,
     };
 
