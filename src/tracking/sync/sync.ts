@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { CoppiceError } from "../../model/errors.ts";
 import { git, tryGit } from "../../platform/git/git.ts";
 import { commitOf } from "../../platform/git/plumbing.ts";
+import { retry } from "../../platform/process/retry.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { readRecords, type StateRecord } from "../../platform/store/records.ts";
 import { noticeAll } from "../tasks/freshness.ts";
@@ -21,6 +22,9 @@ export interface SyncResult {
 
 const MOST_TRIES = 20;
 
+/** Only a push that lost a race to another clone is worth another try. */
+class LostRace extends CoppiceError {}
+
 /** Merges this clone's state with the remote's state branch, and pushes the result. It touches no other branch. */
 export async function syncState(workspace: Workspace, options: { remote?: string } = {}): Promise<SyncResult> {
   const { root } = workspace;
@@ -29,7 +33,7 @@ export async function syncState(workspace: Workspace, options: { remote?: string
   const disagreements: Disagreement[] = [];
   let tip = await fetchTip(root, remote);
 
-  for (let tries = 1; ; tries++) {
+  const mergeAndPush = async (): Promise<SyncResult> => {
     noticeAll(workspace);
     const base = readSnapshot(workspace, tip);
     const news = receive(workspace, base.records.values());
@@ -44,15 +48,11 @@ export async function syncState(workspace: Workspace, options: { remote?: string
     const push = remote !== null && commit !== tip && (await tryGit(root, ["push", remote, `${commit}:${STATE_REF}`]));
     if (!push || push.ok) return { remote, received: received.size, sent, disagreements };
 
-    // Only a push that lost a race to another clone is worth another try.
     tip = await fetchTip(root, remote);
-    if (tip === base.commit || tries === MOST_TRIES) {
-      throw new CoppiceError(
-        "git",
-        `Could not push ${STATE_BRANCH} to ${remote}. Nothing is lost; sync again later.\n${push.stderr}`,
-      );
-    }
-  }
+    const message = `Could not push ${STATE_BRANCH} to ${remote}. Nothing is lost; sync again later.\n${push.stderr}`;
+    throw tip === base.commit ? new CoppiceError("git", message) : new LostRace("git", message);
+  };
+  return retry(mergeAndPush, { tries: MOST_TRIES, shouldRetry: (error) => error instanceof LostRace });
 }
 
 async function chooseRemote(root: string, wanted: string | undefined): Promise<string | null> {

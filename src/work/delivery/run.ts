@@ -2,6 +2,7 @@ import { CoppiceError } from "../../model/errors.ts";
 import { buildGraph } from "../../model/graph/graph.ts";
 import type { RunSummary } from "../../model/run-summary.ts";
 import { git } from "../../platform/git/git.ts";
+import { retry } from "../../platform/process/retry.ts";
 import { requireSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { connectToGitHub } from "../../tracking/trackers/github/connect.ts";
@@ -9,7 +10,7 @@ import { PullRequests } from "../../tracking/trackers/github/pull-requests.ts";
 import { type OpenTracker, openTracker } from "../../tracking/trackers/open.ts";
 import { forPullRequest } from "../../tracking/trackers/source.ts";
 import { ATTEMPT_TRAILER, TASK_TRAILER } from "../landing/message.ts";
-import { insisting } from "../run/patient-tracker.ts";
+import { throughOutage } from "../run/patient-tracker.ts";
 import { chooseTarget } from "../run/preflight.ts";
 import { type RunOptions, runTasks } from "../run/start.ts";
 import { type Forge, isMerged, prepareBranch, type Route } from "./branch.ts";
@@ -36,7 +37,8 @@ export async function runForPullRequest(workspace: Workspace, options: RunOption
   const summary = await runTasks(workspace, { ...options, from: forPullRequest(source.source), into: branch });
   if (signal.aborted) return { ...summary, pullRequest: null };
   try {
-    return { ...summary, pullRequest: await insisting(() => deliver(forge, route, source), backoff / 10, signal) };
+    const pullRequest = await retry(() => deliver(forge, route, source), throughOutage(backoff / 10, signal));
+    return { ...summary, pullRequest };
   } catch (error) {
     if (!(error instanceof CoppiceError)) throw error;
     const message = `The work is on ${branch}, but not yet in a pull request; run again to deliver it. ${error.message}`;

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { PgBoss } from "pg-boss";
 import { CoppiceError, hasCode, messageOf } from "../../model/errors.ts";
+import { retry } from "../../platform/process/retry.ts";
 import type { Settings } from "../../platform/project/settings.ts";
 import { projectOf, queueOf } from "./address.ts";
 import { Remote } from "./remote.ts";
@@ -80,17 +80,13 @@ export async function connect(options: ConnectionOptions): Promise<Connection> {
 }
 
 /** Makes a call again each second while the database is away. It must be one that can be made twice. */
-export async function persist<T>({ complain }: Connection, signal: AbortSignal, call: () => Promise<T>): Promise<T> {
-  const deadline = Date.now() + LONGEST_OUTAGE_MS;
-  for (;;) {
-    try {
-      return await call();
-    } catch (error) {
-      if (signal.aborted || Date.now() > deadline || hasCode(error, "PGBOSS_QUEUE_NOT_FOUND")) throw error;
-      complain(error);
-      await sleep(1000);
-    }
-  }
+export function persist<T>({ complain }: Connection, signal: AbortSignal, call: () => Promise<T>): Promise<T> {
+  const shouldRetry = (error: Error): boolean => {
+    if (hasCode(error, "PGBOSS_QUEUE_NOT_FOUND")) return false;
+    complain(error);
+    return true;
+  };
+  return retry(call, { forMs: LONGEST_OUTAGE_MS, firstWaitMs: 1000, factor: 1, signal, shouldRetry });
 }
 
 /** pg-boss emits errors as plain objects, and a refused connection has a code but may have no message. */

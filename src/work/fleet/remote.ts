@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { BRANCH_FOLDER } from "../../model/attempt.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { type GitResult, QUIETLY, tryGit } from "../../platform/git/git.ts";
 import { setRefs } from "../../platform/git/plumbing.ts";
+import { retry } from "../../platform/process/retry.ts";
 
-const RETRY_WAITS_MS = [500, 2000, 8000];
+const TRIES = 4;
 
 const PUSH = ["push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules", "--no-signed"];
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap="];
@@ -29,52 +29,53 @@ export class Remote {
       throw new CoppiceError("not_found", `Code travels through a git remote, and "${name}" is not one. ${advice}`);
     }
     const remote = new Remote(root, name, url);
-    remote.#require(await remote.#git(["ls-remote"], ["HEAD"], []));
+    await remote.#git(["ls-remote"], ["HEAD"], 1);
     return remote;
   }
 
   /** The tip of each of Coppice's branches. */
   async branches(): Promise<Map<string, string>> {
-    const { stdout } = this.#require(await this.#git(["ls-remote", "--heads"], [`refs/heads/${BRANCH_FOLDER}/*`]));
+    const { stdout } = await this.#git(["ls-remote", "--heads"], [`refs/heads/${BRANCH_FOLDER}/*`]);
     return new Map([...stdout.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)].map(([, tip = "", name = ""]) => [name, tip]));
   }
 
   /** Points each branch at its commit, and deletes those that have none. */
   async set(branches: [branch: string, commit?: string][]): Promise<void> {
     const refspecs = branches.map(([branch, commit]) => `${commit ? `+${commit}` : ""}:refs/heads/${branch}`);
-    this.#require(await this.#git(PUSH, refspecs));
+    await this.#git(PUSH, refspecs);
   }
 
   /** False if the branch is no longer at `from`. */
   async move(branch: string, from: string, to: string): Promise<boolean> {
     const ref = `refs/heads/${branch}`;
-    const result = await this.#git([...PUSH, `--force-with-lease=${ref}:${from}`], [`${to}:${ref}`]);
-    await setRefs(this.#root, [[`refs/remotes/${this.name}/${branch}`]]).catch(() => {});
-    return !isOutdated(result) && this.#require(result).ok;
+    try {
+      return (await this.#git([...PUSH, `--force-with-lease=${ref}:${from}`], [`${to}:${ref}`])).ok;
+    } finally {
+      await setRefs(this.#root, [[`refs/remotes/${this.name}/${branch}`]]).catch(() => {});
+    }
   }
 
   /** Brings their commits here, under no name. */
   async fetch(branches: string[]): Promise<void> {
     const refspecs = branches.map((branch) => `refs/heads/${branch}`);
-    this.#require(await this.#git(FETCH, refspecs));
+    await this.#git(FETCH, refspecs);
   }
 
   /** Makes local branches of the same names. */
   async copy(branches: string[]): Promise<void> {
     const refspecs = branches.map((branch) => `+refs/heads/${branch}:refs/heads/${branch}`);
-    this.#require(await this.#git(FETCH, refspecs));
+    await this.#git(FETCH, refspecs);
   }
 
-  async #git(command: string[], refs: string[], waits = RETRY_WAITS_MS): Promise<GitResult> {
-    const result = await tryGit(this.#root, [...QUIETLY, ...command, "--", this.name, ...refs]);
-    const [wait, ...later] = waits;
-    if (result.ok || isOutdated(result) || wait === undefined) return result;
-    await sleep(wait);
-    return this.#git(command, refs, later);
+  /** Throws for any failure but an outdated lease. */
+  #git(command: string[], refs: string[], tries = TRIES): Promise<GitResult> {
+    const args = [...QUIETLY, ...command, "--", this.name, ...refs];
+    const policy = { tries, firstWaitMs: 500, factor: 4, shouldRetry: () => true };
+    return retry(async () => this.#require(await tryGit(this.#root, args)), policy);
   }
 
   #require(result: GitResult): GitResult {
-    if (result.ok) return result;
+    if (result.ok || isOutdated(result)) return result;
     const refusals = result.stdout.split("\n").filter((line) => line.startsWith("!"));
     const said = [result.stderr, ...refusals].join("\n");
     throw new CoppiceError("git", `The git remote "${this.name}" cannot be used. ${said}`);

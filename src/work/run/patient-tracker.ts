@@ -1,12 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../../model/errors.ts";
 import type { Tracker } from "../../model/tracker.ts";
+import { type RetryPolicy, retry } from "../../platform/process/retry.ts";
 
 const TRIES = 6;
 
 /** The same tracker, but a call that meets a passing outage is made again a few times. */
 export function patiently(tracker: Tracker, firstWaitMs: number, signal: AbortSignal): Tracker {
-  const insist = <T>(call: () => Promise<T>) => insisting(call, firstWaitMs, signal);
+  const insist = <T>(call: () => Promise<T>) => retry(call, throughOutage(firstWaitMs, signal));
   return {
     getTaskTree: (root) => insist(() => tracker.getTaskTree(root)),
     getTask: (id) => insist(() => tracker.getTask(id)),
@@ -15,13 +15,6 @@ export function patiently(tracker: Tracker, firstWaitMs: number, signal: AbortSi
   };
 }
 
-export async function insisting<T>(call: () => Promise<T>, firstWaitMs: number, signal: AbortSignal): Promise<T> {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await call();
-    } catch (error) {
-      if (!hasCode(error, "unavailable") || tries === TRIES || signal.aborted) throw error;
-      await sleep(firstWaitMs * 2 ** (tries - 1), undefined, { signal }).catch(() => {});
-    }
-  }
+export function throughOutage(firstWaitMs: number, signal: AbortSignal): RetryPolicy {
+  return { tries: TRIES, firstWaitMs, signal, shouldRetry: (error) => hasCode(error, "unavailable") };
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { formatDuration } from "../../../model/duration.ts";
 import { CoppiceError, type ErrorCode, hasCode, messageOf } from "../../../model/errors.ts";
 import { oneLine } from "../../../model/text.ts";
+import { retry } from "../../../platform/process/retry.ts";
 
 interface GraphqlError {
   message?: string;
@@ -47,6 +48,9 @@ const TIMEOUT_MS = 60_000;
 const SHORT_WAIT_MS = 5000;
 const LONGEST_WAIT_MS = 61 * 60_000;
 
+/** The service turned a request away, as against a wait for its limit that was too long to make. */
+class Throttled extends CoppiceError {}
+
 /** Gives whole answers or `CoppiceError`s, which never hold the token. */
 export class GraphqlClient {
   /** How many hours' allowance its requests have taken. */
@@ -61,17 +65,14 @@ export class GraphqlClient {
     this.#patience = patience;
   }
 
-  async read<T>(query: string, variables: object): Promise<T> {
+  read<T>(query: string, variables: object): Promise<T> {
     const { backoffMs, signal } = this.#patience;
-    for (let tries = 1; ; tries++) {
-      try {
-        return await this.#send(query, variables);
-      } catch (error) {
-        const isOutage = hasCode(error, "unavailable") && Date.now() >= this.#throttledUntil;
-        if (!isOutage || tries === TRIES.outage || signal?.aborted) throw error;
-        await this.#pause((backoffMs / 60) * tries);
-      }
-    }
+    return retry(() => this.#send<T>(query, variables), {
+      tries: TRIES.outage,
+      firstWaitMs: backoffMs / 60,
+      signal,
+      shouldRetry: (error) => hasCode(error, "unavailable") && Date.now() >= this.#throttledUntil,
+    });
   }
 
   /** A write that meets an outage may have been carried out, so it is not sent again: the caller must look first. */
@@ -83,28 +84,34 @@ export class GraphqlClient {
     });
   }
 
-  async #send<T>(query: string, variables: object): Promise<T> {
+  /** Each try waits for the limit itself, since other requests share it. */
+  #send<T>(query: string, variables: object): Promise<T> {
+    return retry((failures) => this.#sendOnce<T>(query, variables, failures), {
+      tries: TRIES.throttled,
+      shouldRetry: (error) => error instanceof Throttled,
+    });
+  }
+
+  async #sendOnce<T>(query: string, variables: object, timesThrottled: number): Promise<T> {
     const { name, faultIn, shareOf } = this.#dialect;
     const { backoffMs } = this.#patience;
-    for (let tries = 0; tries < TRIES.throttled; tries++) {
-      await this.#waitOutLimit();
-      const reply = await this.#post(query, variables);
-      this.spent += shareOf(reply) || 0;
-      if (reply.status === 200 && reply.data && reply.errors.length === 0) return reply.data as T;
+    await this.#waitOutLimit();
+    const reply = await this.#post(query, variables);
+    this.spent += shareOf(reply) || 0;
+    if (reply.status === 200 && reply.data && reply.errors.length === 0) return reply.data as T;
 
-      const fault = faultIn(reply) ?? usualFaultIn(reply);
-      if (fault.code !== "throttled") {
-        const said = reply.complaint ? `: ${reply.complaint.replace(/\.$/, "")}` : "";
-        // GraphQL refuses with the status of a success, which would only puzzle the reader.
-        const status = reply.status === 200 && said ? "" : ` HTTP ${reply.status}`;
-        throw this.#error(fault.code, `${name} answered${status}${said}. ${fault.advice ?? ""}`);
-      }
-      // A reset that has passed, by our clock, must not make a tight loop.
-      const leastMs = (fault.until === undefined ? 2 * backoffMs : backoffMs / 30) * 2 ** tries;
-      const waitMs = Math.max(leastMs, (fault.until ?? 0) - Date.now());
-      this.#throttledUntil = Date.now() + Math.min(waitMs, LONGEST_WAIT_MS);
+    const fault = faultIn(reply) ?? usualFaultIn(reply);
+    if (fault.code !== "throttled") {
+      const said = reply.complaint ? `: ${reply.complaint.replace(/\.$/, "")}` : "";
+      // GraphQL refuses with the status of a success, which would only puzzle the reader.
+      const status = reply.status === 200 && said ? "" : ` HTTP ${reply.status}`;
+      throw this.#error(fault.code, `${name} answered${status}${said}. ${fault.advice ?? ""}`);
     }
-    throw this.#limitReached();
+    // A reset that has passed, by our clock, must not make a tight loop.
+    const leastMs = (fault.until === undefined ? 2 * backoffMs : backoffMs / 30) * 2 ** timesThrottled;
+    const waitMs = Math.max(leastMs, (fault.until ?? 0) - Date.now());
+    this.#throttledUntil = Date.now() + Math.min(waitMs, LONGEST_WAIT_MS);
+    throw new Throttled("unavailable", this.#limitReached().message);
   }
 
   async #waitOutLimit(): Promise<void> {
@@ -115,7 +122,7 @@ export class GraphqlClient {
       if (!signal || signal.aborted) throw this.#limitReached();
       warn(`${this.#dialect.name}'s rate limit is reached, so the run waits ${formatDuration(waitMs)} for it.`);
     }
-    await this.#pause(waitMs);
+    await sleep(waitMs, undefined, { signal }).catch(() => {});
     if (signal?.aborted) throw this.#limitReached();
   }
 
@@ -134,10 +141,6 @@ export class GraphqlClient {
       const cause = messageOf((error instanceof Error && error.cause) || error) || "no connection";
       throw this.#error("unavailable", `Cannot reach ${name} at ${url.host} (${cause}). Try again later.`);
     }
-  }
-
-  #pause(milliseconds: number): Promise<void> {
-    return sleep(milliseconds, undefined, { signal: this.#patience.signal }).catch(() => {});
   }
 
   #limitReached(): CoppiceError {
