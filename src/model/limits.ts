@@ -8,6 +8,8 @@ export const LIMITS = {
   nestingLevels: 100,
   hostedTreeIssues: 10_000,
   promptBytes: MIB,
+  /** JSON that another program sends on standard input, which may quote whole files. */
+  programInputBytes: 32 * MIB,
   importBytes: 500 * MIB,
   checklistBytes: MIB,
   checklistLineCharacters: 10_000,

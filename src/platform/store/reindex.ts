@@ -1,12 +1,12 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { hasCode, messageOf } from "../../model/errors.ts";
-import { checkSize, LIMITS } from "../../model/limits.ts";
+import { LIMITS } from "../../model/limits.ts";
 import { decodeText } from "../../model/text.ts";
 import type { Database } from "./database.ts";
 import { recordable, stampOf } from "./disk.ts";
 import { type FileRecord, fileRecord, indexedContent, indexFile, lastText, updateFileRecord } from "./file-index.ts";
 import { matchingIds } from "./lookup.ts";
+import { readBounded } from "./read-bounded.ts";
 import { fileWarning, readTaskFile } from "./read-task-file.ts";
 
 export type FilePlace = Pick<FileRecord, "id" | "path">;
@@ -27,8 +27,7 @@ function readIntoIndex(db: Database, root: string, { id, path }: FilePlace): boo
   const file: FileRecord = { id, path, stamp: recordable(stamp), health: "missing", problem: null };
   try {
     if (stamp) {
-      checkSize(path, stamp.size, LIMITS.taskFileBytes);
-      const text = decodeText(readFileSync(join(root, path)), path, { keepBom: true });
+      const text = decodeText(readBounded(join(root, path), path, LIMITS.taskFileBytes), path, { keepBom: true });
       Object.assign(file, { health: "ok", problem: fileWarning(text, path) });
       if (text === "" || text !== lastText(db, id)) {
         indexText(db, file, text, Math.floor(stamp.modifiedAt));

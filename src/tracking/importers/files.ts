@@ -1,8 +1,9 @@
-import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
+import { readdirSync, type Stats, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { CoppiceError, hasCode, messageOf } from "../../model/errors.ts";
 import { checkSize, LIMITS } from "../../model/limits.ts";
 import { decodeText } from "../../model/text.ts";
+import { readBounded } from "../../platform/store/read-bounded.ts";
 import type { SourceFile } from "./item.ts";
 
 /** A file or folder to import from. It is only ever read. */
@@ -16,9 +17,10 @@ export class Place {
     this.name = name;
   }
 
+  /** A pipe or device counts. */
   get isFile(): boolean {
     const stats = this.#stats();
-    return stats !== undefined && (stats.isFile() || stats.isFIFO());
+    return stats !== undefined && !stats.isDirectory();
   }
 
   get isFolder(): boolean {
@@ -43,7 +45,12 @@ export class Place {
     const places = files?.map((path) => [path, this.below(path)] as const) ?? [[basename(this.absolute), this]];
     const bytes = places.reduce((sum, [, place]) => sum + (place.#stats()?.size ?? 0), 0);
     checkSize(this.name, bytes, LIMITS.importBytes);
-    return places.map(([path, place]) => ({ name: place.name, path, text: place.#text() }));
+    let used = 0;
+    return places.map(([path, place]) => {
+      const content = place.#explained(() => readBounded(place.absolute, this.name, LIMITS.importBytes, used));
+      used += content.length;
+      return { name: place.name, path, text: place.#text(content) };
+    });
   }
 
   markdownPaths(): string[] {
@@ -63,8 +70,7 @@ export class Place {
     return Object.assign(new Place(this.absolute, path), { name: join(this.name, path) });
   }
 
-  #text(): string {
-    const bytes = this.#explained(() => readFileSync(this.absolute));
+  #text(bytes: Buffer): string {
     const text = decodeText(bytes, this.name);
     if (text.includes("\0")) throw new CoppiceError("invalid_input", `${this.name} is not UTF-8 text.`);
     return text.replace(/\r+\n|\r/g, "\n");
@@ -85,6 +91,7 @@ export class Place {
     try {
       return call();
     } catch (cause) {
+      if (cause instanceof CoppiceError) throw cause;
       throw new CoppiceError("invalid_input", `Cannot read ${this.name} (${messageOf(cause)}).`, { cause });
     }
   }

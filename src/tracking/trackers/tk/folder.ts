@@ -1,11 +1,12 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { CoppiceError, hasCode, messageOf } from "../../../model/errors.ts";
-import { checkSize, LIMITS } from "../../../model/limits.ts";
+import { LIMITS } from "../../../model/limits.ts";
 import { decodeText } from "../../../model/text.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import { recordable, stampOf } from "../../../platform/store/disk.ts";
 import { findFrontMatter, withNewlines } from "../../../platform/store/front-matter.ts";
+import { readBounded } from "../../../platform/store/read-bounded.ts";
 import { readTicket, type Ticket } from "./ticket.ts";
 
 export interface TicketFile {
@@ -51,8 +52,7 @@ export class TicketFolder {
     const known = this.#known.get(path);
     if (!stamp || stamp.value === known?.stamp) return stamp && known;
     const name = relative(this.#workspace.root, path);
-    checkSize(name, stamp.size, LIMITS.taskFileBytes);
-    const text = decodeText(readFileSync(path), name, { keepBom: true });
+    const text = decodeText(readBounded(path, name, LIMITS.taskFileBytes), name, { keepBom: true });
     if (!known && !findFrontMatter(withNewlines(text), name)) {
       this.#workspace.warn(`${name} does not start with front matter, so it is not taken as a ticket.`);
       return undefined;
