@@ -22,6 +22,12 @@ export function oneLine(text: string): string {
   return printable(text).replace(/\s*[\n\t]\s*/g, " ");
 }
 
+/** The same for names that differ only in capitals, or in how an accent is encoded. Not for showing. */
+export function foldCase(name: string): string {
+  // Either direction alone leaves pairs apart, such as ß and ẞ.
+  return name.toLowerCase().toUpperCase().normalize();
+}
+
 /** Keeps the end, where a failing program says why. */
 export function keepTail(text: string, limit: number): string {
   return text.length <= limit ? text : `[${text.length - limit} earlier characters cut]\n${text.slice(-limit)}`;

@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { CoppiceError, messageOf } from "../../model/errors.ts";
+import { foldCase } from "../../model/text.ts";
 import { type Connection, connect, type SqlValue, type Statement } from "./sqlite.ts";
 
 export type { SqlValue };
@@ -26,6 +27,8 @@ export class Database {
     mkdirSync(dirname(path), { recursive: true });
     this.#connection = this.#explained(() => connect(path));
     try {
+      // SQLite's own NOCASE knows only ASCII.
+      this.#connection.function("fold_case", (value) => (typeof value === "string" ? foldCase(value) : value));
       this.exec(`PRAGMA busy_timeout = ${LOCK_WAIT_SECONDS * 1000}; PRAGMA synchronous = FULL`);
       this.#migrate(migrations);
     } catch (error) {

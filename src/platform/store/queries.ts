@@ -103,7 +103,7 @@ export function statusCounts(db: Database): Partial<Record<Status, number>> {
 /** The commonest labels and assignees, commonest first. */
 export function namesInUse(db: Database, limit: number): { labels: string[]; assignees: string[] } {
   const commonest = (names: string) =>
-    db.column<string>(`SELECT name FROM (${names}) GROUP BY name COLLATE NOCASE ORDER BY count(*) DESC LIMIT ?`, limit);
+    db.column<string>(`SELECT name FROM (${names}) GROUP BY fold_case(name) ORDER BY count(*) DESC LIMIT ?`, limit);
   return {
     labels: commonest("SELECT value AS name FROM files, json_each(labels) WHERE health <> 'missing'"),
     assignees: commonest("SELECT assignee AS name FROM states WHERE assignee IS NOT NULL"),

@@ -11,6 +11,7 @@ export interface Statement {
 export interface Connection {
   exec(sql: string): void;
   prepare(sql: string): Statement;
+  function(name: string, body: (value: SqlValue) => SqlValue): void;
   close(): void;
 }
 

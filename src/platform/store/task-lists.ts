@@ -1,4 +1,5 @@
 import type { Kind, Standing, Status, Task } from "../../model/task.ts";
+import { foldCase } from "../../model/text.ts";
 import type { Database, SqlValue } from "./database.ts";
 import { searchQuery } from "./search-index.ts";
 import { AMONG, FINISHED, iso } from "./sql.ts";
@@ -79,9 +80,10 @@ function matching(filter: TaskFilter): { source: string; where: string; order: s
   where(`id ${AMONG}`, filter.ids);
   where(`status ${AMONG}`, filter.statuses);
   where(`kind ${AMONG}`, filter.kinds);
-  where("assignee = ? COLLATE NOCASE", filter.assignee);
+  where("assignee IS NOT NULL AND fold_case(assignee) = ?", filter.assignee && foldCase(filter.assignee));
   where("priority = ?", filter.priority);
-  for (const label of filter.labels ?? []) where("? COLLATE NOCASE IN (SELECT value FROM json_each(labels))", label);
+  for (const label of filter.labels ?? [])
+    where("? IN (SELECT fold_case(value) FROM json_each(labels))", foldCase(label));
 
   let [source, order] = ["files", "priority, created_at, n"];
   if (filter.ready) {

@@ -3,6 +3,7 @@ import { CoppiceError } from "../../model/errors.ts";
 import { describeDeadlock, findCycleThrough } from "../../model/graph/cycles.ts";
 import { checkSize, LIMITS } from "../../model/limits.ts";
 import { isFinished, type Task, type TaskContent } from "../../model/task.ts";
+import { foldCase } from "../../model/text.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { indexedContent, lastText } from "../../platform/store/file-index.ts";
 import { matchingIds } from "../../platform/store/lookup.ts";
@@ -59,10 +60,10 @@ export function changeContent(
 
 export function editTask(workspace: Workspace, reference: string, edit: TaskEdit): Task {
   const { addLabels = [], removeLabels = [], ...given } = edit;
-  const unwanted = removeLabels.map((label) => label.toLowerCase());
+  const unwanted = removeLabels.map(foldCase);
   return changeContent(workspace, reference, (now) => ({
     ...checkedContent(workspace, given),
-    labels: [...(given.labels ?? now.labels), ...addLabels].filter((label) => !unwanted.includes(label.toLowerCase())),
+    labels: [...(given.labels ?? now.labels), ...addLabels].filter((label) => !unwanted.includes(foldCase(label))),
   }));
 }
 

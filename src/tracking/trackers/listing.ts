@@ -3,7 +3,7 @@ import { buildGraph, type Graph, linksOf } from "../../model/graph/graph.ts";
 import { descendantsOf } from "../../model/graph/links.ts";
 import { nextAvailable, rank } from "../../model/graph/readiness.ts";
 import { isFinished, type Task } from "../../model/task.ts";
-import { suggestion } from "../../model/text.ts";
+import { foldCase, suggestion } from "../../model/text.ts";
 import type { TreeTask } from "../../model/tracker.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import type { ListOptions } from "../tasks/read.ts";
@@ -46,12 +46,12 @@ export function findIn(graph: Graph<TreeTask>, from: string, reference: string):
 }
 
 function matches(task: TreeTask, { statuses, all, labels = [], kinds, assignee, priority }: ListOptions): boolean {
-  const has = new Set(task.labels.map((label) => label.toLowerCase()));
+  const has = new Set(task.labels.map(foldCase));
   return (
     (statuses?.includes(task.status) ?? (all || !isFinished(task.status))) &&
-    labels.every((label) => has.has(label.toLowerCase())) &&
+    labels.every((label) => has.has(foldCase(label))) &&
     (kinds?.includes(task.kind) ?? true) &&
-    (assignee ?? task.assignee) === task.assignee &&
+    (assignee === undefined || (task.assignee !== null && foldCase(task.assignee) === foldCase(assignee))) &&
     (priority ?? task.priority) === task.priority
   );
 }
