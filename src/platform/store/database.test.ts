@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -54,4 +56,27 @@ test("a failed transaction undoes its inner ones, and then what was tied to it, 
   expect(() => db.transaction(work)).toThrow("Stop");
   expect([db.column("SELECT text FROM notes"), undone]).toEqual([["kept"], ["second", "first"]]);
   db.close();
+});
+
+test("commits and checkpoints ask the drive to empty its cache", () => {
+  const db = new Database(databaseAt([FIRST]), [FIRST]);
+  const pragmas = ["synchronous", "fullfsync", "checkpoint_fullfsync"];
+  expect(pragmas.map((name) => db.value(`PRAGMA ${name}`))).toEqual([2, 1, 1]);
+  db.close();
+});
+
+test("a first command waits for another that is making the database", async () => {
+  const path = join(scratch(), "state.db");
+  // It is slow only to make the race likely: the test must pass whenever the lock is released.
+  const rival = `
+    const db = new (require("@photostructure/sqlite").DatabaseSync)(process.argv[1]);
+    db.exec("PRAGMA busy_timeout = 60000; BEGIN IMMEDIATE");
+    console.log("locked");
+    setTimeout(() => db.exec("ROLLBACK"), 200);`;
+  const child = spawn(process.execPath, ["-e", rival, path]);
+  await once(child.stdout, "data");
+  const db = new Database(path, [FIRST]);
+  expect(db.value("PRAGMA journal_mode")).toBe("wal");
+  db.close();
+  await once(child, "close");
 });

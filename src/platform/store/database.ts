@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { CoppiceError, messageOf } from "../../model/errors.ts";
+import { CoppiceError, hasCode, messageOf } from "../../model/errors.ts";
 import { foldCase } from "../../model/text.ts";
 import { type Connection, connect, type SqlValue, type Statement } from "./sqlite.ts";
 
@@ -30,6 +30,8 @@ export class Database {
       // SQLite's own NOCASE knows only ASCII.
       this.#connection.function("fold_case", (value) => (typeof value === "string" ? foldCase(value) : value));
       this.exec(`PRAGMA busy_timeout = ${LOCK_WAIT_SECONDS * 1000}; PRAGMA synchronous = FULL`);
+      // On macOS a plain fsync leaves the write in the drive's cache. Elsewhere these do nothing.
+      this.exec("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON");
       this.#migrate(migrations);
     } catch (error) {
       this.close();
@@ -126,14 +128,13 @@ export class Database {
     });
   }
 
-  /** SQLite does not wait for this lock by itself, and several first commands may race for it. */
-  #enterWalMode(triesLeft = 100): void {
+  #enterWalMode(): void {
     try {
       this.exec("PRAGMA journal_mode = WAL");
     } catch (error) {
-      if (triesLeft === 0 || !(error instanceof CoppiceError) || error.code !== "busy") throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
-      this.#enterWalMode(triesLeft - 1);
+      if (!hasCode(error, "busy")) throw error;
+      // Another first command is making the same switch. The pragma does not wait for it, but a transaction does.
+      this.exec("BEGIN IMMEDIATE; ROLLBACK; PRAGMA journal_mode = WAL");
     }
   }
 

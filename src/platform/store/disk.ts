@@ -1,7 +1,10 @@
 import {
+  closeSync,
   existsSync,
+  fsyncSync,
   linkSync,
   mkdirSync,
+  openSync,
   readFileSync,
   renameSync,
   rmSync,
@@ -10,7 +13,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { CoppiceError, messageOf } from "../../model/errors.ts";
+import { CoppiceError, hasCode, messageOf } from "../../model/errors.ts";
 import { randomId } from "../../model/ids.ts";
 import type { OutsideChange } from "./database.ts";
 
@@ -19,11 +22,26 @@ export function replaceFile(path: string, text: string | Uint8Array, { flush = t
   const temporary = join(dirname(path), `.${basename(path)}.${process.pid}.tmp`);
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(temporary, text, { flush, mode });
+    // Node 20 ignores `flush` for a string. On macOS its fsync is F_FULLFSYNC, which empties the drive's cache.
+    writeFileSync(temporary, typeof text === "string" ? Buffer.from(text) : text, { flush, mode });
     renameSync(temporary, path);
+    if (flush) flushFolder(dirname(path));
   } catch (cause) {
     if (existsSync(temporary)) rmSync(temporary);
     throw cannotWrite(path, cause);
+  }
+}
+
+/** A new name is on the disk only once its folder is. */
+export function flushFolder(path: string): void {
+  const descriptor = openSync(path, "r");
+  try {
+    fsyncSync(descriptor);
+  } catch (error) {
+    // Some network and shared file systems cannot flush a folder.
+    if (!hasCode(error, "EINVAL", "ENOTSUP", "EBADF")) throw error;
+  } finally {
+    closeSync(descriptor);
   }
 }
 
