@@ -78,11 +78,13 @@ export function readData(db: Database, id: string): Record<string, string> {
   return db.json("SELECT json_group_object(key, value) FROM data WHERE task = ?", id);
 }
 
+/** A new value is always dated after the one that it replaces, which a faster clock may have dated. */
 export function writeData(db: Database, id: string, data: Record<string, string>, at = Date.now()): void {
   for (const [key, value] of Object.entries(data)) {
     db.run(
       `INSERT INTO data VALUES (?, ?, ?, ?)
-       ON CONFLICT DO UPDATE SET value = excluded.value, updated_at = excluded.updated_at WHERE value <> excluded.value`,
+       ON CONFLICT DO UPDATE SET value = excluded.value, updated_at = max(excluded.updated_at, updated_at + 1)
+       WHERE value <> excluded.value`,
       ...[id, key, value, at],
     );
   }

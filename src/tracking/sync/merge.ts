@@ -14,10 +14,10 @@ export interface Merged {
  * Keeps both sides' history and notes, and the later value of each data key. The status is that of the side which
  * has seen all the other's changes. If neither has, finished work wins, and otherwise the later change.
  */
-export function mergeRecords(ours: StateRecord, theirs: StateRecord, now: number): Merged {
+export function mergeRecords(ours: StateRecord, theirs: StateRecord): Merged {
   const oursIsNews = hasUnseenChange(ours, theirs);
   const theirsIsNews = hasUnseenChange(theirs, ours);
-  const oursWins = oursIsNews === theirsIsNews ? compare(strength(ours, now), strength(theirs, now)) > 0 : oursIsNews;
+  const oursWins = oursIsNews === theirsIsNews ? compare(strength(ours), strength(theirs)) > 0 : oursIsNews;
   const [winner, loser] = oursWins ? [ours.state, theirs.state] : [theirs.state, ours.state];
 
   const events = new Map([...theirs.events, ...ours.events].map((event) => [event.uid, event]));
@@ -49,12 +49,23 @@ type Rank = (number | string)[];
 
 const FINALITY: Partial<Record<Status, number>> = { done: 2, cancelled: 1 };
 
-/** A total order, so that every clone picks the same state. */
-function strength(record: StateRecord, now: number): Rank {
-  const { status, leaseUntil, assignee, resolution } = record.state;
-  const lease = leaseUntil === null ? 0 : leaseUntil > now ? leaseUntil : -1;
+/**
+ * A total order that reads no clock, so that every clone picks the same state.
+ * A lease gives way to its own expiry, and both to a renewal.
+ */
+function strength(record: StateRecord): Rank {
+  const { status, leaseUntil, expiredLease, assignee, resolution } = record.state;
+  const lease = [leaseUntil ?? expiredLease ?? 0, Number(expiredLease !== undefined)];
   const decidedAt = decisionsIn(record).at(-1)?.at ?? 0;
-  return [FINALITY[status] ?? 0, decidedAt, lease, Number(status !== "open"), status, assignee ?? "", resolution ?? ""];
+  return [
+    FINALITY[status] ?? 0,
+    decidedAt,
+    ...lease,
+    Number(status !== "open"),
+    status,
+    assignee ?? "",
+    resolution ?? "",
+  ];
 }
 
 function compare(a: Rank, b: Rank): number {

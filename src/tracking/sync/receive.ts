@@ -3,7 +3,7 @@ import { isFinished, type Status } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { parentOf, unfinishedChildrenOf } from "../../platform/store/queries.ts";
 import { readRecords, type StateRecord, writeRecord } from "../../platform/store/records.ts";
-import { recordEvent } from "../../platform/store/state.ts";
+import { readState, recordEvent } from "../../platform/store/state.ts";
 import { closeProjectsFrom, expireLeases, reopenProjectsFrom, SYSTEM } from "../tasks/status-change.ts";
 import { decisionsIn, mergeRecords } from "./merge.ts";
 
@@ -29,9 +29,9 @@ export function receive(workspace: Workspace, theirs: Iterable<StateRecord>): Re
     const changes: { before: Status; record: StateRecord }[] = [];
     for (const other of theirs) {
       const ours = known.get(other.id);
-      const { record, overruled } = mergeRecords(ours ?? other, other, Date.now());
+      const { record, overruled } = mergeRecords(ours ?? other, other);
       if (ours && !overruled && isDeepStrictEqual(essence(ours), essence(record))) continue;
-      writeRecord(db, record);
+      writeRecord(db, record, leaseEndHere(workspace, record, ours));
       changes.push({ before: ours?.state.status ?? "open", record });
       if (overruled) disagreements.push(recordDisagreement(workspace, record, overruled));
     }
@@ -43,7 +43,27 @@ export function receive(workspace: Workspace, theirs: Iterable<StateRecord>): Re
 
 /** What tells two copies of a record apart, when one is the other merged with something. */
 export function essence({ state, events, data }: StateRecord): unknown {
-  return [{ ...state, updatedAt: 0 }, events.length, new Map(data.map(({ key, value, at }) => [key, [value, at]]))];
+  return [
+    { ...state, updatedAt: 0, leaseLeftMs: 0 },
+    events.length,
+    new Map(data.map(({ key, value, at }) => [key, [value, at]])),
+  ];
+}
+
+/**
+ * A lease that is new here runs from now for as long as it had left when it was sent. Whatever the clocks say,
+ * it then ends no sooner here than for its holder.
+ */
+function leaseEndHere({ db, leaseMs }: Workspace, { id, state }: StateRecord, ours?: StateRecord): number | null {
+  const { leaseUntil, leaseLeftMs, updatedAt } = state;
+  if (leaseUntil === null) return null;
+  if (leaseUntil === ours?.state.leaseUntil) return readState(db, id)?.leaseUntil ?? null;
+  const now = Date.now();
+  if (leaseLeftMs !== undefined) return now + Math.max(0, leaseLeftMs);
+  // An earlier release sent it. An end that seems past may only come from a slower clock.
+  return leaseUntil > now
+    ? leaseUntil
+    : now + Math.min(leaseMs, leaseUntil > updatedAt ? leaseUntil - updatedAt : leaseMs);
 }
 
 function recordDisagreement({ db }: Workspace, record: StateRecord, overruled: StateRecord["state"]): Disagreement {

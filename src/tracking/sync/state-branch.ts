@@ -14,10 +14,20 @@ const VERSION_FILE = "version";
 
 const status = z.enum(STATUSES);
 const time = z.int().check(z.gte(-8.64e15), z.lte(8.64e15));
+/** Short enough that it is still a date when added to the present. */
+const duration = z.int().check(z.lte(8e15));
 const text = z.nullable(z.string());
 const RECORD: z.ZodMiniType<StateRecord> = z.object({
   id: z.string(),
-  state: z.object({ status, assignee: text, leaseUntil: z.nullable(time), resolution: text, updatedAt: time }),
+  state: z.object({
+    status,
+    assignee: text,
+    leaseUntil: z.nullable(time),
+    resolution: text,
+    updatedAt: time,
+    leaseLeftMs: z.optional(duration),
+    expiredLease: z.optional(time),
+  }),
   events: z.array(
     z.object({
       uid: z.string(),

@@ -81,7 +81,7 @@ function outgoing({ db }: Workspace, base: Snapshot): { records: StateRecord[]; 
   for (const ours of db.transaction(() => readRecords(db)).values()) {
     const theirs = base.records.get(ours.id);
     if (!theirs && ours.state.status === "open" && ours.events.length + ours.data.length === 0) continue;
-    const { record } = mergeRecords(ours, theirs ?? ours, Date.now());
+    const { record } = mergeRecords(ours, theirs ?? ours);
     const isKnown = theirs && isDeepStrictEqual(essence(theirs), essence(record));
     records.push(isKnown ? theirs : record);
     if (!isKnown) sent++;

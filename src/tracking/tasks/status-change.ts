@@ -3,6 +3,7 @@ import { isFinished } from "../../model/task.ts";
 import { closesWithChildren, nextStatus, type Verb } from "../../model/transitions.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { endWaitingAttempt } from "../../platform/store/attempts.ts";
+import { endLease } from "../../platform/store/leases.ts";
 import { childrenOf, outlinesById, parentOf, unfinishedChildrenOf } from "../../platform/store/queries.ts";
 import { expiredLeases, readState, recordEvent, type TaskState, writeState } from "../../platform/store/state.ts";
 
@@ -33,6 +34,7 @@ export function applyVerb({ db }: Workspace, id: string, verb: Verb, change: Cha
       updatedAt: at,
     });
     const { actor, message, event = verb } = change;
+    endLease(db, id, event === "expire" ? before.leaseUntil : null);
     recordEvent(db, { task: id, at, actor, event, from: before.status, to: status, message });
     if (before.status === "review")
       endWaitingAttempt(db, id, { outcome: verb === "reject" ? "rejected" : "withdrawn", detail: message });
