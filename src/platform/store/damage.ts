@@ -1,20 +1,11 @@
-import { existsSync, renameSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
 import { messageOf } from "../../model/errors.ts";
 import { Database, isDamage } from "./database.ts";
+import { flushFolder, replaceFile } from "./disk.ts";
+import { layoutsOf } from "./salvage/layouts.ts";
+import { ZEROED_TAIL_BYTES } from "./salvage/values.ts";
 import { MIGRATIONS } from "./schema.ts";
-
-/** What cannot be worked out again from the task files. */
-const STATE_TABLES = [
-  "states",
-  "events",
-  "data",
-  "runs",
-  "attempts",
-  "attempt_tasks",
-  "processes",
-  "landings",
-  "sessions",
-];
 
 /** What is wrong with the database, if anything is. It reads every page. */
 export function damageIn(path: string): string | undefined {
@@ -22,37 +13,37 @@ export function damageIn(path: string): string | undefined {
   try {
     db = new Database(path, MIGRATIONS);
     const verdict = db.value<string>("PRAGMA integrity_check(1)");
-    return verdict === "ok" ? undefined : verdict?.split("\n").at(-1);
+    return verdict === "ok" ? zeroedText(db) : verdict?.split("\n").at(-1);
   } catch (error) {
     if (error instanceof Error && isDamage(error.cause)) return messageOf(error.cause);
+    // The check works out each generated column from its record.
+    if (messageOf(error).includes("malformed JSON")) return messageOf(error);
     throw error;
   } finally {
     db?.close();
   }
 }
 
-/** Moves a damaged database to `keptAs`, and starts a new one with whatever state can still be read from it. */
-export function replaceDamaged(path: string, keptAs: string): void {
-  for (const part of ["", "-wal", "-shm"]) if (existsSync(path + part)) renameSync(path + part, keptAs + part);
-  const db = new Database(path, MIGRATIONS);
-  try {
-    salvage(() => db.run("ATTACH ? AS damaged", keptAs));
-    salvage(() => db.exec("INSERT INTO main.meta SELECT * FROM damaged.meta WHERE key = 'root'"));
-    for (const table of STATE_TABLES) {
-      const columns = db.column<string>("SELECT name FROM pragma_table_info(?, 'main')", table).join(", ");
-      salvage(() =>
-        db.exec(`INSERT OR IGNORE INTO main.${table} (${columns}) SELECT ${columns} FROM damaged.${table}`),
+function zeroedText(db: Database): string | undefined {
+  const zeroed = layoutsOf(db).find(({ name, table, columns }) => {
+    const tests = columns
+      .filter(({ type }) => type === "TEXT")
+      .map(
+        (column) => `substr(CAST("${column.name}" AS BLOB), -${ZEROED_TAIL_BYTES}) = zeroblob(${ZEROED_TAIL_BYTES})`,
       );
-    }
-  } finally {
-    db.close();
-  }
+    return name === table && tests.length > 0 && db.get(`SELECT 1 FROM "${name}" WHERE ${tests.join(" OR ")} LIMIT 1`);
+  });
+  return zeroed && `the end of a text in ${zeroed.name} is zeroed`;
 }
 
-function salvage(copy: () => void): void {
-  try {
-    copy();
-  } catch {
-    // What cannot be read is rebuilt from git, and the damaged file is kept for anything else.
-  }
+/** Puts a copy of `replacement` at `path`, which holds one database or the other at every moment. */
+export function replaceDamaged(path: string, replacement: Database, keptAs: string): void {
+  // SQLite knows an open file by its inode, and a closed connection lingers until its statements are collected.
+  const copy = `${replacement.path}.copy`;
+  replacement.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+  replaceFile(copy, readFileSync(replacement.path));
+  for (const part of ["", "-wal"]) if (existsSync(path + part)) copyFileSync(path + part, keptAs + part);
+  for (const part of ["-wal", "-shm"]) rmSync(path + part, { force: true });
+  renameSync(copy, path);
+  flushFolder(dirname(path));
 }

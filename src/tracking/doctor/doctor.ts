@@ -1,11 +1,10 @@
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { findRepository } from "../../platform/git/repository.ts";
 import { databasePathOf } from "../../platform/project/paths.ts";
 import { readSettings } from "../../platform/project/settings.ts";
 import type { Workspace, WorkspaceOptions } from "../../platform/project/workspace.ts";
-import { damageIn, replaceDamaged } from "../../platform/store/damage.ts";
 import { openWorkspace } from "../sync/open.ts";
+import { damagedDatabase } from "./database.ts";
 import { brokenFiles, deletedFiles, orphanFiles } from "./files.ts";
 import type { Diagnosis, Finding } from "./finding.ts";
 import { badLinks, landedButOpen, orphanStates, staleLeases } from "./state.ts";
@@ -58,18 +57,4 @@ function treat({ kind, id, message, repair }: Diagnosis, fix: boolean): Finding 
 function badSettings({ root }: Workspace): Diagnosis[] {
   const { errors, warnings } = readSettings(root);
   return [...errors, ...warnings].map((message) => ({ kind: "bad_setting", message }));
-}
-
-function damagedDatabase(path: string): Diagnosis | undefined {
-  const damage = existsSync(path) ? damageIn(path) : undefined;
-  if (damage === undefined) return undefined;
-  const keptAs = `${path}.damaged-${Date.now()}`;
-  return {
-    kind: "damaged_database",
-    message: `${path} is damaged (${damage}).`,
-    repair: {
-      description: `keep it as ${keptAs}, and build a new one from its readable state, the task files and git`,
-      apply: () => replaceDamaged(path, keptAs),
-    },
-  };
 }
