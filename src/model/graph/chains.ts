@@ -1,11 +1,11 @@
 import { asCycles, type Cycle } from "./cycles.ts";
 import { type Graph, hasOwnWork, isPending, pendingLinksOf, type Schedulable } from "./graph.ts";
-import { type Step, sortSteps } from "./steps.ts";
+import { sortSteps, type TaskStep } from "./steps.ts";
 
 /** For each unfinished task, the length of the longest chain of work that waits on it. */
 export function chainsWaiting(graph: Graph): { lengths: Map<string, number>; cycles: Cycle[] } {
   const { order, cycles } = sortSteps(pendingLinksOf(graph), unfinished(graph));
-  const waiting = new Map<Step, number>();
+  const waiting = new Map<TaskStep, number>();
   const lengths = new Map<string, number>();
   for (const step of order.reverse()) {
     const length = waiting.get(step) ?? 0;
@@ -45,14 +45,14 @@ export function rounds<T extends Schedulable>(graph: Graph<T>): T[][] {
 }
 
 interface Timing {
-  step: Step;
+  step: TaskStep;
   round: number;
   /** The need that was met last. */
   after: Timing | undefined;
 }
 
 function earliestFinishes(graph: Graph, goals: string[]): Iterable<Timing> {
-  const timings = new Map<Step, Timing>();
+  const timings = new Map<TaskStep, Timing>();
   for (const step of sortSteps(pendingLinksOf(graph), goals).order) {
     let after: Timing | undefined;
     for (const need of step.needs ?? []) {
@@ -64,7 +64,7 @@ function earliestFinishes(graph: Graph, goals: string[]): Iterable<Timing> {
   return timings.values();
 }
 
-function workIn(graph: Graph, step: Step): 0 | 1 {
+function workIn(graph: Graph, step: TaskStep): 0 | 1 {
   const node = step.phase === "finish" && graph.nodes.get(step.id);
   return node && hasOwnWork(node) ? 1 : 0;
 }

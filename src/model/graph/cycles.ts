@@ -1,5 +1,5 @@
 import type { Links } from "./links.ts";
-import { type Step, Steps, sortSteps } from "./steps.ts";
+import { Steps, sortSteps, type TaskStep } from "./steps.ts";
 
 /** Tasks that each wait for the next. The first is repeated at the end. */
 export type Cycle = string[];
@@ -26,7 +26,7 @@ export function describeDeadlock(cycle: Cycle): string {
 }
 
 /** A loop of parents shows up among both starts and finishes, and is reported once. */
-export function asCycles(loops: Step[][]): Cycle[] {
+export function asCycles(loops: TaskStep[][]): Cycle[] {
   const cycles = loops.map((loop) => {
     const ids = loop.map((step) => step.id);
     return [...ids, ...ids.slice(0, 1)].filter((id, index, all) => id !== all[index - 1]);
@@ -35,13 +35,13 @@ export function asCycles(loops: Step[][]): Cycle[] {
   return [...new Map(closed.map((cycle) => [cycle.slice(1).sort().join("\0"), cycle])).values()];
 }
 
-function loopBackTo(steps: Steps, origin: Step): Step[] | undefined {
-  const reachedFrom = new Map<Step, Step | undefined>([[origin, undefined]]);
+function loopBackTo(steps: Steps, origin: TaskStep): TaskStep[] | undefined {
+  const reachedFrom = new Map<TaskStep, TaskStep | undefined>([[origin, undefined]]);
   for (const step of reachedFrom.keys()) {
     for (const need of steps.needs(step)) {
       if (need === origin) {
-        const loop: Step[] = [];
-        for (let back: Step | undefined = step; back; back = reachedFrom.get(back)) loop.push(back);
+        const loop: TaskStep[] = [];
+        for (let back: TaskStep | undefined = step; back; back = reachedFrom.get(back)) loop.push(back);
         return loop.reverse();
       }
       if (!reachedFrom.has(need)) reachedFrom.set(need, step);

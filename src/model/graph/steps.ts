@@ -4,22 +4,22 @@ import { isRedundant, type Links } from "./links.ts";
  * Splitting each task into a start and a finish turns both kinds of edge into one. A task starts after its parent
  * has started and its blockers have finished. It finishes after it has started and its children have finished.
  */
-export interface Step {
+export interface TaskStep {
   id: string;
   phase: "start" | "finish";
   /** Filled in when first asked for. */
-  needs?: Step[];
+  needs?: TaskStep[];
 }
 
 export class Steps {
   readonly #links: Links;
-  readonly #known = { start: new Map<string, Step>(), finish: new Map<string, Step>() };
+  readonly #known = { start: new Map<string, TaskStep>(), finish: new Map<string, TaskStep>() };
 
   constructor(links: Links) {
     this.#links = links;
   }
 
-  get(id: string, phase: Step["phase"]): Step {
+  get(id: string, phase: TaskStep["phase"]): TaskStep {
     let step = this.#known[phase].get(id);
     if (!step) {
       step = { id, phase, needs: undefined };
@@ -28,12 +28,12 @@ export class Steps {
     return step;
   }
 
-  needs(step: Step): Step[] {
+  needs(step: TaskStep): TaskStep[] {
     step.needs ??= step.phase === "start" ? this.#beforeStart(step.id) : this.#beforeFinish(step.id);
     return step.needs;
   }
 
-  #beforeStart(id: string): Step[] {
+  #beforeStart(id: string): TaskStep[] {
     const parent = this.#links.parentOf(id);
     const needs = parent === null ? [] : [this.get(parent, "start")];
     for (const blocker of this.#links.dependenciesOf(id)) {
@@ -42,7 +42,7 @@ export class Steps {
     return needs;
   }
 
-  #beforeFinish(id: string): Step[] {
+  #beforeFinish(id: string): TaskStep[] {
     const needs = [this.get(id, "start")];
     for (const child of this.#links.childrenOf(id)) needs.push(this.get(child, "finish"));
     return needs;
@@ -55,13 +55,13 @@ const MAX_CYCLES = 100;
  * Everything that these tasks need, each step after the steps it needs, and the cycles that prevent that.
  * Depth first on its own stack, since a chain may be 100,000 long.
  */
-export function sortSteps(links: Links, ids: Iterable<string>): { order: Step[]; cycles: Step[][] } {
+export function sortSteps(links: Links, ids: Iterable<string>): { order: TaskStep[]; cycles: TaskStep[][] } {
   const steps = new Steps(links);
-  const order: Step[] = [];
-  const cycles: Step[][] = [];
-  const path: Step[] = [];
+  const order: TaskStep[] = [];
+  const cycles: TaskStep[][] = [];
+  const path: TaskStep[] = [];
   const SORTED = -1;
-  const nextNeed = new Map<Step, number>();
+  const nextNeed = new Map<TaskStep, number>();
 
   for (const id of ids) {
     const first = steps.get(id, "finish");

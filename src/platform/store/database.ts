@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { CoppiceError, hasCode, messageOf } from "../../model/errors.ts";
 import { foldCase } from "../../model/text.ts";
-import { type Connection, connect, type SqlValue, type Statement } from "./sqlite.ts";
+import { connect, type SqliteConnection, type SqlValue, type Statement } from "./sqlite.ts";
 
 export type { SqlValue };
 
@@ -17,7 +17,7 @@ const LOCK_WAIT_SECONDS = 60;
 /** One SQLite file in WAL mode, brought up to date on opening. `migrations[n]` takes version n to n + 1. */
 export class Database {
   readonly path: string;
-  readonly #connection: Connection;
+  readonly #connection: SqliteConnection;
   readonly #statements = new Map<string, Statement>();
   /** What is tied to the open transaction, latest first. */
   #outside: OutsideChange[] | undefined;

@@ -2,14 +2,14 @@ import type { Database } from "./database.ts";
 import { readMeta, writeMeta } from "./meta.ts";
 
 /** What the engine worked out for one unfinished task. */
-export type Slot = [id: string, held: boolean, chain: number];
+export type ScheduleRow = [id: string, held: boolean, chain: number];
 
 /** The cycles and dangling links that the engine met. Null when the links have changed since it last looked. */
 export function scheduledKnots(db: Database): string[] | null {
   return readMeta(db, "schedule");
 }
 
-export function replaceSchedule(db: Database, slots: Slot[], knots: string[]): void {
+export function replaceSchedule(db: Database, slots: ScheduleRow[], knots: string[]): void {
   db.exec("DELETE FROM schedule; DELETE FROM schedule_changes");
   db.run("INSERT INTO schedule SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?)", JSON.stringify(slots));
   writeMeta(db, "schedule", knots);

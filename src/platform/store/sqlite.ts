@@ -8,7 +8,7 @@ export interface Statement {
   all(...values: SqlValue[]): unknown[];
 }
 
-export interface Connection {
+export interface SqliteConnection {
   exec(sql: string): void;
   prepare(sql: string): Statement;
   function(name: string, body: (value: SqlValue) => SqlValue): void;
@@ -18,7 +18,7 @@ export interface Connection {
 const PACKAGE = "@photostructure/sqlite";
 
 /** Node's own SQLite where it is stable, and before that a package with the same API. */
-export function connect(path: string): Connection {
+export function connect(path: string): SqliteConnection {
   const { DatabaseSync } = Number.parseInt(process.versions.node, 10) >= 24 ? load("node:sqlite") : loadPackage();
   return new DatabaseSync(path);
 }

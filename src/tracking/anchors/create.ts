@@ -4,7 +4,7 @@ import { tryGit } from "../../platform/git/git.ts";
 import { fingerprintOf, hashOf } from "./fingerprint.ts";
 import { keepOriginal } from "./originals.ts";
 import { textOf } from "./source.ts";
-import { findTarget, type Target } from "./target.ts";
+import { type AnchorTarget, findTarget } from "./target.ts";
 import { WorkingTree } from "./working-tree.ts";
 
 /** Anchors `PATH`, `PATH:LINE`, `PATH:FROM-TO` or `PATH#Symbol.name` as it is now in the working tree at `root`. */
@@ -13,7 +13,7 @@ export async function createAnchor(root: string, written: string, cwd = root): P
   return anchorOn(root, target, await headOf(root));
 }
 
-export function anchorOn(root: string, target: Target, commit: string | undefined): Anchor {
+export function anchorOn(root: string, target: AnchorTarget, commit: string | undefined): Anchor {
   const { source, symbol, start, end } = target.place;
   const span: [number, number] = [source.byteAt(start), source.byteAt(end)];
   // Bad bytes may lie around the anchored code, but not in it.

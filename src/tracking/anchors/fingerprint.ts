@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Anchor } from "../../model/anchor.ts";
 import { featuresOf, tokensOf } from "./similarity.ts";
-import { type Place, type Source, textIn, textOf, wholeOf } from "./source.ts";
+import { type CodeFile, type CodePlace, textIn, textOf, wholeOf } from "./source.ts";
 
 /** Written as its parts with dots between. */
 export interface Fingerprint {
@@ -18,7 +18,7 @@ export function hashOf(text: string): string {
   return `sha256:${createHash("sha256").update(text).digest("hex")}`;
 }
 
-export function fingerprintOf(place: Place, parameters?: string): string {
+export function fingerprintOf(place: CodePlace, parameters?: string): string {
   const signature = parameters === undefined ? [] : [signatureOf(parameters)];
   return [place.source.digest, sketchOf(textOf(place)), ...signature].join(".");
 }
@@ -54,7 +54,7 @@ export function resemblance(sketch: string, text: string): number {
 }
 
 /** The anchored text, if `source` has it at the anchor's span under any line endings. */
-export function placeAtSpan({ span, hash, symbol }: Anchor, source: Source): Place | undefined {
+export function placeAtSpan({ span, hash, symbol }: Anchor, source: CodeFile): CodePlace | undefined {
   if (!span) return hashOf(source.text) === hash ? wholeOf(source) : undefined;
   for (const bytes of spellingsOf(source)) {
     const [start = 0, end = 0] = span.map((offset) => textIn(bytes.subarray(0, offset)).length);
@@ -64,7 +64,7 @@ export function placeAtSpan({ span, hash, symbol }: Anchor, source: Source): Pla
   return undefined;
 }
 
-function* spellingsOf({ bytes, text }: Source): Generator<Buffer> {
+function* spellingsOf({ bytes, text }: CodeFile): Generator<Buffer> {
   yield bytes;
   for (const mark of ["", "\uFEFF"]) {
     for (const ending of ["\n", "\r\n"]) yield Buffer.from(mark + text.replaceAll("\n", ending));

@@ -1,7 +1,7 @@
 import type { Anchor, AnchorLocation } from "../../model/anchor.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { placeAtSpan, readFingerprint } from "./fingerprint.ts";
-import type { Tracker } from "./follow/tracker.ts";
+import type { AnchorFollower } from "./follow/follower.ts";
 import { foundAt } from "./location.ts";
 import { WorkingTree } from "./working-tree.ts";
 
@@ -16,7 +16,7 @@ export async function locateAnchors(root: string, anchors: readonly Anchor[]): P
 /** One look at one working tree. Its anchors share what it reads and parses. */
 export class Locator {
   readonly #tree: WorkingTree;
-  #tracker: Tracker | undefined;
+  #follower: AnchorFollower | undefined;
 
   constructor(tree: WorkingTree) {
     this.#tree = tree;
@@ -36,7 +36,7 @@ export class Locator {
 
   /** For an anchor that `untouched` could not answer. */
   async follow(anchor: Anchor): Promise<AnchorLocation> {
-    this.#tracker ??= (await import("./follow/tracker.ts")).trackerFor(this.#tree);
-    return this.#tracker.locate(anchor);
+    this.#follower ??= (await import("./follow/follower.ts")).followerFor(this.#tree);
+    return this.#follower.locate(anchor);
   }
 }

@@ -5,10 +5,10 @@ import { tryGit } from "../../platform/git/git.ts";
 import { findRepository } from "../../platform/git/repository.ts";
 import { replaceFile } from "../../platform/store/disk.ts";
 import { placeAtSpan, readFingerprint } from "./fingerprint.ts";
-import { type Place, Source, unlessUnreadable } from "./source.ts";
+import { CodeFile, type CodePlace, unlessUnreadable } from "./source.ts";
 
 /** Keeps a file as it was anchored. Git may never have it: it may be uncommitted, or its commit may be dropped. */
-export function keepOriginal(root: string, source: Source): void {
+export function keepOriginal(root: string, source: CodeFile): void {
   const path = copyPath(root, source.digest);
   if (!existsSync(path)) replaceFile(path, source.bytes, { flush: false });
 }
@@ -21,13 +21,13 @@ export function commitOf({ commit }: Anchor): string | undefined {
 /** Finds anchored code as it was, within its file as it was. Anchors on one file share that file. */
 export class Originals {
   readonly #root: string;
-  readonly #sources = new Map<string, Source | undefined>();
+  readonly #sources = new Map<string, CodeFile | undefined>();
 
   constructor(root: string) {
     this.#root = root;
   }
 
-  async of(anchor: Anchor): Promise<Place | undefined> {
+  async of(anchor: Anchor): Promise<CodePlace | undefined> {
     const commit = commitOf(anchor);
     for (const object of [readFingerprint(anchor)?.file, commit && `${commit}:${anchor.path}`]) {
       if (!object) continue;
@@ -40,11 +40,11 @@ export class Originals {
     return undefined;
   }
 
-  async #read(object: string, path: string): Promise<Source | undefined> {
+  async #read(object: string, path: string): Promise<CodeFile | undefined> {
     const copy = object.includes(":") ? undefined : copyPath(this.#root, object);
-    if (copy && existsSync(copy)) return unlessUnreadable(() => new Source(path, readFileSync(copy)));
+    if (copy && existsSync(copy)) return unlessUnreadable(() => new CodeFile(path, readFileSync(copy)));
     const { ok, bytes } = await tryGit(this.#root, ["cat-file", "blob", object]);
-    return ok ? unlessUnreadable(() => new Source(path, bytes)) : undefined;
+    return ok ? unlessUnreadable(() => new CodeFile(path, bytes)) : undefined;
   }
 }
 

@@ -9,14 +9,14 @@ export interface Range {
 }
 
 /** Some code, in one version of one file. */
-export interface Place extends Range {
-  source: Source;
+export interface CodePlace extends Range {
+  source: CodeFile;
   /** The symbol that it is, or lies in. */
   symbol?: string;
 }
 
 /** One version of a text file. Everything works on `text`, so line endings and a byte order mark change nothing. */
-export class Source {
+export class CodeFile {
   readonly path: string;
   readonly bytes: Buffer;
   readonly text: string;
@@ -80,11 +80,11 @@ export function textIn(bytes: Uint8Array): string {
   return decodeText(bytes, "Source", { lossy: true }).replace(/\r\n?/g, "\n");
 }
 
-export function textOf({ source, start, end }: Place): string {
+export function textOf({ source, start, end }: CodePlace): string {
   return source.text.slice(start, end);
 }
 
-export function wholeOf(source: Source): Place {
+export function wholeOf(source: CodeFile): CodePlace {
   return { source, start: 0, end: source.text.length };
 }
 

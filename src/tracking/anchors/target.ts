@@ -5,12 +5,12 @@ import { CoppiceError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import { readFingerprint } from "./fingerprint.ts";
 import { bagOf, partsOf, ranked, similarity } from "./similarity.ts";
-import { type Place, type Source, textOf, wholeOf } from "./source.ts";
+import { type CodeFile, type CodePlace, textOf, wholeOf } from "./source.ts";
 import { type CodeSymbol, canParse, isCallable, outlineOf, symbolAround } from "./syntax/outline.ts";
 import { pathFrom, type WorkingTree } from "./working-tree.ts";
 
 /** What an ANCHOR string names. */
-export type Target = { kind: "file" | "lines"; place: Place } | { kind: "symbol"; place: CodeSymbol };
+export type AnchorTarget = { kind: "file" | "lines"; place: CodePlace } | { kind: "symbol"; place: CodeSymbol };
 
 const MOST_CANDIDATES = 10;
 
@@ -19,24 +19,24 @@ const LINES = /^(?<path>.+?)(?::L?|#L)(?<from>\d+)(?:-L?(?<to>\d+)|:\d+)?:?$/;
 const SYMBOL = [/^node:(?<path>.+?):(?<symbol>.+)$/, /^(?<path>.+?)#(?<symbol>.+)$/, /^(?<path>.+)#(?<symbol>.+)$/];
 
 /** One way to read an ANCHOR string. */
-export type Reading = Partial<Record<"from" | "to" | "symbol", string>> & { path: string };
+export type AnchorReading = Partial<Record<"from" | "to" | "symbol", string>> & { path: string };
 
 /** A file's name may hold `:` or `#` itself, so the first reading that names a file is the one meant. */
-export function readingsOf(written: string): Reading[] {
+export function readingsOf(written: string): AnchorReading[] {
   const path = written.trim();
   // A node's id numbers only the second and later symbols of a name.
   const spelled = /^node:.+:.*(?<!~\d+)$/.test(path) ? `${path}~1` : path;
-  const forms = [LINES, ...SYMBOL].map((form) => form.exec(spelled)?.groups as Reading | undefined);
+  const forms = [LINES, ...SYMBOL].map((form) => form.exec(spelled)?.groups as AnchorReading | undefined);
   return [{ path }, ...forms.filter((form) => form !== undefined)];
 }
 
-export async function targetIn(source: Source, { from, to, symbol }: Reading): Promise<Target> {
+export async function targetIn(source: CodeFile, { from, to, symbol }: AnchorReading): Promise<AnchorTarget> {
   if (symbol) return { kind: "symbol", place: await onlySymbol(source, symbol) };
   return from ? atLines(source, Number(from), to ? Number(to) : undefined) : { kind: "file", place: wholeOf(source) };
 }
 
 /** A path is taken from `cwd`, or failing that from the root. */
-export async function findTarget(tree: WorkingTree, written: string, cwd = tree.root): Promise<Target> {
+export async function findTarget(tree: WorkingTree, written: string, cwd = tree.root): Promise<AnchorTarget> {
   const readings = readingsOf(written);
   for (const reading of readings) {
     const source = tree.read(pathFrom(tree.root, cwd, reading.path));
@@ -51,7 +51,7 @@ export async function findTarget(tree: WorkingTree, written: string, cwd = tree.
 }
 
 /** The code that an anchor was found at, as the same kind of target that the anchor was. */
-export async function retarget(tree: WorkingTree, anchor: Anchor, found: CodeLocation): Promise<Target> {
+export async function retarget(tree: WorkingTree, anchor: Anchor, found: CodeLocation): Promise<AnchorTarget> {
   const source = tree.read(found.path);
   if (!source) throw new CoppiceError("not_found", `${found.path} has just been removed. Try again.`);
   const whole = found.startLine === 1 && found.endLine === source.lineCount;
@@ -69,7 +69,7 @@ export async function retarget(tree: WorkingTree, anchor: Anchor, found: CodeLoc
   return atLines(source, found.startLine, found.endLine);
 }
 
-async function atLines(source: Source, from: number, to?: number): Promise<Target> {
+async function atLines(source: CodeFile, from: number, to?: number): Promise<AnchorTarget> {
   const last = to ?? from;
   if (from < 1 || last < from) {
     throw new CoppiceError("invalid_input", "Lines count from 1, and a range runs from its first line to its last.");
@@ -88,7 +88,7 @@ async function atLines(source: Source, from: number, to?: number): Promise<Targe
   return { kind: "lines", place: { ...place, symbol: (await symbolAround(place))?.symbol } };
 }
 
-async function symbolOnLine(source: Source, line: number): Promise<CodeSymbol | undefined> {
+async function symbolOnLine(source: CodeFile, line: number): Promise<CodeSymbol | undefined> {
   const holding = (await outlineOf(source)).symbols.filter((symbol) => {
     const { startLine, endLine } = source.linesOf(symbol);
     return startLine <= line && line <= endLine && symbol.kind !== "variable" && symbol.kind !== "module";
@@ -98,7 +98,7 @@ async function symbolOnLine(source: Source, line: number): Promise<CodeSymbol | 
 }
 
 /** By the whole qualified name, or failing that by its end. `name~2` is the second of that name. */
-export async function symbolsNamed(source: Source, written: string): Promise<CodeSymbol[]> {
+export async function symbolsNamed(source: CodeFile, written: string): Promise<CodeSymbol[]> {
   const { symbols } = await outlineOf(source);
   const [, name = "", ordinal] = /^(.*?)(?:\(\))?(?:~(\d+))?$/s.exec(written.replace(/::|(?<=\w)#/g, ".")) ?? [];
   const exact = symbols.filter(({ symbol }) => symbol === name);
@@ -106,7 +106,7 @@ export async function symbolsNamed(source: Source, written: string): Promise<Cod
   return ordinal ? matches.slice(Number(ordinal) - 1, Number(ordinal)) : matches;
 }
 
-async function onlySymbol(source: Source, name: string): Promise<CodeSymbol> {
+async function onlySymbol(source: CodeFile, name: string): Promise<CodeSymbol> {
   const { path } = source;
   if (!canParse(source)) {
     throw new CoppiceError("invalid_input", `${path} is followed as text, so it has no symbols. Use ${path}:FROM-TO.`);

@@ -1,5 +1,5 @@
 import { splitNul, tryGit } from "../../platform/git/git.ts";
-import { type Place, type Range, type Source, unlessUnreadable } from "./source.ts";
+import { type CodeFile, type CodePlace, type Range, unlessUnreadable } from "./source.ts";
 import { canParse, outlineOf, symbolAround } from "./syntax/outline.ts";
 import type { WorkingTree } from "./working-tree.ts";
 
@@ -8,7 +8,7 @@ export interface Todo {
   /** What follows the marker, with the lines that carry it on. */
   text: string;
   /** Its whole lines. */
-  place: Place;
+  place: CodePlace;
 }
 
 /** The marker must open its line of the comment: "the TODO list" is prose. */
@@ -31,7 +31,7 @@ export async function findTodos(tree: WorkingTree, pathspecs: string[]): Promise
   return todos;
 }
 
-async function todosIn(source: Source): Promise<Todo[]> {
+async function todosIn(source: CodeFile): Promise<Todo[]> {
   const said = new Map<number, { text: string; alone: boolean }>();
   for (const { start, end } of await commentsIn(source)) {
     const first = source.lineAt(start);
@@ -64,7 +64,7 @@ async function todosIn(source: Source): Promise<Todo[]> {
   return todos;
 }
 
-async function commentsIn(source: Source): Promise<Range[]> {
+async function commentsIn(source: CodeFile): Promise<Range[]> {
   if (canParse(source)) return (await outlineOf(source)).comments;
   const prose = /\.(md|mdx|markdown|rst|txt|json)$/i.test(source.path);
   return [...source.text.matchAll(prose ? PROSE_COMMENT : PLAIN_COMMENT)]

@@ -2,32 +2,32 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { CoppiceError, hasCode, messageOf } from "../../model/errors.ts";
 import { checkSize, LIMITS } from "../../model/limits.ts";
-import { Source } from "./source.ts";
+import { CodeFile } from "./source.ts";
 
 /** The files of a checkout, each read at most once. Make a new one to see later edits. */
 export class WorkingTree {
   readonly root: string;
-  readonly #sources = new Map<string, Source | undefined>();
+  readonly #sources = new Map<string, CodeFile | undefined>();
 
   constructor(root: string) {
     this.root = realpathSync.native(root);
   }
 
   /** Undefined when there is no such file. Refuses one that is outside the repository or is not text. */
-  read(path: string): Source | undefined {
+  read(path: string): CodeFile | undefined {
     if (!this.#sources.has(path)) this.#sources.set(path, readSource(this.root, path));
     return this.#sources.get(path);
   }
 }
 
 /** The source is named by its real path from `root`, whatever links led to it. */
-export function readSource(root: string, path: string): Source | undefined {
+export function readSource(root: string, path: string): CodeFile | undefined {
   const real = realPathOf(root, path);
   try {
     const stats = statSync(resolve(root, real));
     if (!stats.isFile()) return undefined;
     checkSize(path, stats.size, LIMITS.anchoredFileBytes);
-    return new Source(real, readFileSync(resolve(root, real)));
+    return new CodeFile(real, readFileSync(resolve(root, real)));
   } catch (cause) {
     if (hasCode(cause, "ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE")) return undefined;
     if (!hasCode(cause, "EACCES", "EPERM")) throw cause;

@@ -3,7 +3,7 @@ import { rowsOf } from "./json.ts";
 import { ForeignRecord } from "./record.ts";
 import type { Remarks } from "./remarks.ts";
 
-interface Issue {
+interface BeadsIssue {
   item: Item;
   deleted: boolean;
   links: { type: string; to: string }[];
@@ -13,7 +13,7 @@ const TEXTS = { description: "", design: "Design", acceptance_criteria: "Accepta
 
 /** Reads Beads' `issues.jsonl`. */
 export const readBeads: Reader = (files, { remarks }) => {
-  const issues = new Map<string, Issue>();
+  const issues = new Map<string, BeadsIssue>();
   for (const file of files) {
     for (const { fields, where } of rowsOf(file)) {
       if ("_schema" in fields || (fields._type ?? "issue") !== "issue") {
@@ -36,7 +36,7 @@ export const readBeads: Reader = (files, { remarks }) => {
   return live;
 };
 
-function readIssue(record: ForeignRecord): Issue {
+function readIssue(record: ForeignRecord): BeadsIssue {
   const id = record.required("id");
   const base = { key: id.toLowerCase(), name: { id }, where: record.where };
   record.name = id;
@@ -72,9 +72,9 @@ function readIssue(record: ForeignRecord): Issue {
 }
 
 /** Only blocking links and one parent decide what is ready. The other links are kept as information. */
-function withLinks({ item, links }: Issue, issues: Map<string, Issue>, remarks: Remarks): Item {
+function withLinks({ item, links }: BeadsIssue, issues: Map<string, BeadsIssue>, remarks: Remarks): Item {
   const parents: string[] = [];
-  const information: Issue["links"] = [];
+  const information: BeadsIssue["links"] = [];
   for (const link of links) {
     const key = link.to.toLowerCase();
     if (issues.get(key)?.deleted)

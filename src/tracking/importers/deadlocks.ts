@@ -1,9 +1,9 @@
 import { CoppiceError } from "../../model/errors.ts";
 import { ancestorsOf, type Links } from "../../model/graph/links.ts";
-import { type Step, sortSteps } from "../../model/graph/steps.ts";
+import { sortSteps, type TaskStep } from "../../model/graph/steps.ts";
 import type { TaskContent } from "../../model/task.ts";
 
-export type TaskLinks = Pick<TaskContent, "parent" | "dependsOn">;
+export type StatedLinks = Pick<TaskContent, "parent" | "dependsOn">;
 
 export interface Link {
   type: "parent" | "dependsOn";
@@ -18,7 +18,7 @@ const MOST_PASSES = 200;
  * Removes links from `tasks` until none waits for itself, and returns them. Of the dependencies in a cycle,
  * the one with the least `weight` goes. Tasks that are only in `stored` count, but are not changed.
  */
-export function breakDeadlocks(tasks: Map<string, TaskLinks>, stored: Links, weight: (link: Link) => number): Link[] {
+export function breakDeadlocks(tasks: Map<string, StatedLinks>, stored: Links, weight: (link: Link) => number): Link[] {
   const parentOf = (id: string) => (tasks.has(id) ? (tasks.get(id)?.parent ?? null) : stored.parentOf(id));
   const dropped: Link[] = [];
   const drop = (link: Link) => {
@@ -55,13 +55,13 @@ export function breakDeadlocks(tasks: Map<string, TaskLinks>, stored: Links, wei
   throw new CoppiceError("cycle", "The source has too many dependency cycles to undo. Remove them there first.");
 }
 
-export function removeLink(task: TaskLinks | undefined, { type, to }: Link): void {
+export function removeLink(task: StatedLinks | undefined, { type, to }: Link): void {
   if (task && type === "parent") task.parent = null;
   else if (task) task.dependsOn = task.dependsOn.filter((blocker) => blocker !== to);
 }
 
 /** The one that closes the cycle comes first. */
-function dependenciesIn(cycle: Step[]): Link[] {
+function dependenciesIn(cycle: TaskStep[]): Link[] {
   const links = cycle.flatMap((step, index): Link[] => {
     const next = cycle[(index + 1) % cycle.length];
     return step.phase === "start" && next?.phase === "finish"
@@ -71,7 +71,7 @@ function dependenciesIn(cycle: Step[]): Link[] {
   return links.reverse();
 }
 
-function childrenIn(tasks: Map<string, TaskLinks>, stored: Links): Links["childrenOf"] {
+function childrenIn(tasks: Map<string, StatedLinks>, stored: Links): Links["childrenOf"] {
   const children = new Map<string, string[]>();
   for (const [id, { parent }] of tasks) {
     if (parent !== null) children.get(parent)?.push(id) ?? children.set(parent, [id]);

@@ -7,7 +7,7 @@ import { readBounded } from "../../platform/store/read-bounded.ts";
 import type { SourceFile } from "./item.ts";
 
 /** A file or folder to import from. It is only ever read. */
-export class Place {
+export class ImportPath {
   readonly absolute: string;
   /** As the user typed it. */
   readonly name: string;
@@ -28,7 +28,7 @@ export class Place {
   }
 
   /** The entry at this path below it, in any letter case. */
-  find(path: string): Place | undefined {
+  find(path: string): ImportPath | undefined {
     const [first = "", ...rest] = path.split("/");
     const entry = this.entries().find((name) => name.toLowerCase() === first);
     const found = entry === undefined ? undefined : this.below(entry);
@@ -66,8 +66,8 @@ export class Place {
     return paths.sort();
   }
 
-  below(path: string): Place {
-    return Object.assign(new Place(this.absolute, path), { name: join(this.name, path) });
+  below(path: string): ImportPath {
+    return Object.assign(new ImportPath(this.absolute, path), { name: join(this.name, path) });
   }
 
   #text(bytes: Buffer): string {

@@ -23,12 +23,12 @@ export interface Identified {
   item: Item;
 }
 
-type Named = Pick<Item, "name" | "scope" | "title">;
-type Known = ImportedTask & Named;
+type ItemName = Pick<Item, "name" | "scope" | "title">;
+type Known = ImportedTask & ItemName;
 
-const byName = ({ name, scope = "" }: Named) => `${scope}\0${name.id?.toLowerCase() ?? `\0${name.group}`}`;
-const byTitle = ({ name, title }: Named) => `${name.id === undefined}\0${title}`;
-const byBoth = (named: Named) => `${byName(named)}\0${named.title}`;
+const byName = ({ name, scope = "" }: ItemName) => `${scope}\0${name.id?.toLowerCase() ?? `\0${name.group}`}`;
+const byTitle = ({ name, title }: ItemName) => `${name.id === undefined}\0${title}`;
+const byBoth = (named: ItemName) => `${byName(named)}\0${named.title}`;
 
 /** Gives each item the task that an earlier import made of it, or else an id that every clone would give it. */
 export function identify(workspace: Workspace, items: Item[], from: Provenance, remarks: Remarks): Identified[] {

@@ -4,7 +4,7 @@ import { checkTitle } from "../../model/limits.ts";
 import { isFinished, STATUSES, type Status } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { type BulkProgress, writeInBulk } from "../tasks/bulk.ts";
-import { Place } from "./files.ts";
+import { ImportPath } from "./files.ts";
 import { type Format, isChecklist, READERS } from "./formats.ts";
 import { identify } from "./identify.ts";
 import { isGroup, nameOf } from "./item.ts";
@@ -13,7 +13,7 @@ import { locate } from "./locate.ts";
 import { planImport } from "./plan.ts";
 import type { Planned } from "./planned.ts";
 import { at, type Remark, Remarks } from "./remarks.ts";
-import { type Outcome, settleProjects, writePlanned } from "./write.ts";
+import { type ImportOutcome, settleProjects, writePlanned } from "./write.ts";
 
 export interface ImportOptions {
   /** Worked out from the path when absent. */
@@ -25,7 +25,7 @@ export interface ImportOptions {
 }
 
 /** The counts leave out the projects that were made only to group items, except for `groups` itself. */
-export interface ImportReport extends Record<Outcome, number> {
+export interface ImportReport extends Record<ImportOutcome, number> {
   format: Format;
   dryRun: boolean;
   /** The project that holds everything, if there is one. */
@@ -46,7 +46,7 @@ const PROGRESS_STEP = 1000;
 export function importPath(workspace: Workspace, path: string, options: ImportOptions = {}): ImportReport {
   const { dryRun = false, parallel, onProgress } = options;
   const remarks = new Remarks();
-  const { format, place, files } = locate(new Place(workspace.cwd, path), options.format, remarks);
+  const { format, place, files } = locate(new ImportPath(workspace.cwd, path), options.format, remarks);
   const items = READERS[format](files, { remarks, parallel });
   if (items.length === 0) {
     throw new CoppiceError("invalid_input", `${place.name} holds no tasks, so nothing was imported.`);

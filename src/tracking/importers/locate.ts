@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { CoppiceError } from "../../model/errors.ts";
-import type { Place } from "./files.ts";
+import type { ImportPath } from "./files.ts";
 import { FORMATS, type Format, isChecklist, READERS } from "./formats.ts";
 import type { SourceFile } from "./item.ts";
 import { queueNamed } from "./queues.ts";
@@ -10,7 +10,7 @@ import { formatOfFile, formatOfTaskFile } from "./sniff.ts";
 export interface Located {
   format: Format;
   /** The file or folder that the tool itself would call its data, however the user pointed at it. */
-  place: Place;
+  place: ImportPath;
   files: SourceFile[];
 }
 
@@ -31,7 +31,7 @@ const FOLDER_FORMATS: Format[] = ["backlog", "tk", "octopoid"];
 const BACKLOG_TASKS = /^(tasks|completed)\//i;
 
 /** Finds and reads the files that `given` stands for, and works out their format unless it is `asked`. */
-export function locate(given: Place, asked: Format | undefined, remarks: Remarks): Located {
+export function locate(given: ImportPath, asked: Format | undefined, remarks: Remarks): Located {
   if (!given.isFile && !given.isFolder) {
     throw new CoppiceError("not_found", `There is no file or folder at ${given.name}. Check the path.`);
   }
@@ -51,7 +51,7 @@ export function locate(given: Place, asked: Format | undefined, remarks: Remarks
   return { format, place: root, files: root.read((path) => BACKLOG_TASKS.test(path)) };
 }
 
-function homeIn(folder: Place, asked: Format | undefined): { format: Format | undefined; place: Place } {
+function homeIn(folder: ImportPath, asked: Format | undefined): { format: Format | undefined; place: ImportPath } {
   const homes = HOMES.filter(([format]) => !asked || READERS[format] === READERS[asked]).flatMap(([format, paths]) => {
     const place = paths.map((path) => folder.find(path)).find((found) => found && isHome(format, found));
     return place ? [{ format, place }] : [];
@@ -66,7 +66,7 @@ function homeIn(folder: Place, asked: Format | undefined): { format: Format | un
   throw new CoppiceError("ambiguous", `${folder.name} holds several backlogs: ${names}. Import one at a time.`);
 }
 
-function plansIn(folder: Place): Place[] {
+function plansIn(folder: ImportPath): ImportPath[] {
   const holders = PLAN_FOLDERS.includes(basename(folder.absolute).toLowerCase())
     ? [folder]
     : PLAN_FOLDERS.flatMap((path) => folder.find(path) ?? []);
@@ -75,12 +75,12 @@ function plansIn(folder: Place): Place[] {
     .filter((plan) => plan.isFile);
 }
 
-function isHome(format: Format, place: Place): boolean {
+function isHome(format: Format, place: ImportPath): boolean {
   return FOLDER_FORMATS.includes(format) ? place.isFolder && formatOfFolder(place) === format : place.isFile;
 }
 
 /** The format of a folder that is itself a tool's data. */
-function formatOfFolder(folder: Place): Format | undefined {
+function formatOfFolder(folder: ImportPath): Format | undefined {
   if (basename(folder.absolute).toLowerCase() === ".tickets") return "tk";
   if (backlogRootOf(folder)) return "backlog";
   const queues = folder.entries().filter((name) => queueNamed(name) && folder.find(name.toLowerCase())?.isFolder);
@@ -88,12 +88,12 @@ function formatOfFolder(folder: Place): Format | undefined {
 }
 
 /** Tasks link across `tasks/` and `completed/`, so either stands for the whole. */
-function backlogRootOf(folder: Place): Place | undefined {
+function backlogRootOf(folder: ImportPath): ImportPath | undefined {
   const root = BACKLOG_TASKS.test(`${basename(folder.absolute)}/`) ? folder.below("..") : folder;
   return isBacklogRoot(root) ? root : undefined;
 }
 
-function isBacklogRoot(folder: Place): boolean {
+function isBacklogRoot(folder: ImportPath): boolean {
   const lists = ["tasks", "completed"].flatMap((name) => folder.find(name) ?? []).filter((list) => list.isFolder);
   const isNamed = /^\.?backlog$/i.test(basename(folder.absolute));
   return lists.some((list) => isNamed || formatOfFilesIn(list) === "backlog");
@@ -101,7 +101,7 @@ function isBacklogRoot(folder: Place): boolean {
 
 const MOST_SAMPLED = 50;
 
-function formatOfFilesIn(folder: Place): Format | undefined {
+function formatOfFilesIn(folder: ImportPath): Format | undefined {
   const names = folder.entries().filter((name) => /^[^.].*\.md$/i.test(name));
   for (const file of names.slice(0, MOST_SAMPLED).map((name) => folder.below(name))) {
     const format = file.isFile ? formatOfTaskFile(file.read()[0]?.text ?? "") : undefined;
@@ -110,7 +110,7 @@ function formatOfFilesIn(folder: Place): Format | undefined {
   return names.some((name) => /^TASK-\S+$/.test(name)) ? "octopoid" : undefined;
 }
 
-function unrecognised({ name }: Place, asked: Format | undefined): CoppiceError {
+function unrecognised({ name }: ImportPath, asked: Format | undefined): CoppiceError {
   const advice = asked
     ? `${asked} data. Give the file itself.`
     : `tasks in a known format. Give the file itself, or --format: ${FORMATS.join(", ")}.`;

@@ -4,7 +4,7 @@ import { emptyContent } from "../../platform/store/read-task-file.ts";
 import type { TaskState } from "../../platform/store/state.ts";
 
 /** The part of a task that both its source and Coppice may change. */
-export interface Version {
+export interface TaskVersion {
   content: TaskContent;
   progress: Omit<TaskState, "updatedAt">;
   /** Absent when the source has no dates. */
@@ -17,7 +17,12 @@ type OnConflict = (what: string) => void;
  * Takes what the source has changed since `base`, and keeps what Coppice has. Where both have changed one thing,
  * Coppice's stays and `onConflict` is told which.
  */
-export function mergeVersions(base: Version, ours: Version, theirs: Version, onConflict: OnConflict): Version {
+export function mergeVersions(
+  base: TaskVersion,
+  ours: TaskVersion,
+  theirs: TaskVersion,
+  onConflict: OnConflict,
+): TaskVersion {
   return {
     content: mergeContent(base.content, ours.content, theirs.content, onConflict),
     progress: mergeProgress(base.progress, ours.progress, theirs.progress, onConflict),
@@ -28,7 +33,7 @@ export function mergeVersions(base: Version, ours: Version, theirs: Version, onC
  * Stands in for the base of a task that was made here or came by git. What the source states wins, but what it
  * leaves out is not removed, and a source without dates cannot overrule a task that has been `worked` on.
  */
-export function assumedBase(ours: Version, theirs: Version, worked: boolean): Version {
+export function assumedBase(ours: TaskVersion, theirs: TaskVersion, worked: boolean): TaskVersion {
   const blank = emptyContent("", 0);
   const isDated = theirs.updatedAt !== undefined;
   const unstated = (
@@ -70,10 +75,15 @@ function mergeContent(base: TaskContent, ours: TaskContent, theirs: TaskContent,
   };
 }
 
-type Progress = Version["progress"];
+type TaskProgress = TaskVersion["progress"];
 
 /** The holder and the resolution go with their status. The source may finish a task that nobody here is working on. */
-function mergeProgress(base: Progress, ours: Progress, theirs: Progress, onConflict: OnConflict): Progress {
+function mergeProgress(
+  base: TaskProgress,
+  ours: TaskProgress,
+  theirs: TaskProgress,
+  onConflict: OnConflict,
+): TaskProgress {
   if (isDeepStrictEqual(ours, base)) return theirs;
   if (theirs.status === base.status || theirs.status === ours.status) return ours;
   const isStalled = ours.status === "blocked" || ours.status === "failed";

@@ -7,7 +7,7 @@ import type { Link } from "./deadlocks.ts";
 import type { Identified } from "./identify.ts";
 import { isGroup, nameOf } from "./item.ts";
 import { type DroppedLink, dropDeadlocks } from "./links.ts";
-import { assumedBase, mergeVersions, type Version } from "./merge.ts";
+import { assumedBase, mergeVersions, type TaskVersion } from "./merge.ts";
 import type { Planned } from "./planned.ts";
 import { at, type Remarks } from "./remarks.ts";
 
@@ -48,7 +48,7 @@ function versionOf(
   { item, source }: Identified,
   firstSeen: number,
   resolve: (type: Link["type"], key: string) => string[],
-): Version {
+): TaskVersion {
   const { title, description, kind, priority, labels, anchors, fields, status, assignee, resolution } = item;
   const [parent = null] = item.parent === null ? [] : resolve("parent", item.parent);
   const dependsOn = [...new Set([...item.dependsOn, ...item.impliedAfter])].flatMap((key) => resolve("dependsOn", key));
@@ -73,11 +73,11 @@ function storedVersion({ db }: Workspace, id: string): Planned["before"] {
 function merged(
   { db }: Workspace,
   { id, item }: Identified,
-  ours: Required<Version>,
-  theirs: Version,
+  ours: Required<TaskVersion>,
+  theirs: TaskVersion,
   remarks: Remarks,
 ): Pick<Planned, "said" | "after"> {
-  const baseline = readBaseline<Version>(db, id);
+  const baseline = readBaseline<TaskVersion>(db, id);
   const worked = () => ours.progress.status !== "open" || eventsOf(db, id).some(({ from }) => from !== null);
   const base = baseline ?? assumedBase(ours, theirs, worked());
   const seenAt = baseline ? baseline.updatedAt : eventsOf(db, id).length > 0 ? ours.updatedAt : undefined;

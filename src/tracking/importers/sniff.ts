@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { Place } from "./files.ts";
+import type { ImportPath } from "./files.ts";
 import type { Format } from "./formats.ts";
 import { isFields } from "./json.ts";
 import { refusal } from "./remarks.ts";
@@ -8,7 +8,7 @@ const BEADS_KEYS = ["issue_type", "created_at", "updated_at", "dependencies", "_
 const EXPORT_KEYS = ["kind", "dependsOn", "createdAt"];
 
 /** The format of a file that holds a whole plan or backlog. */
-export function formatOfFile(place: Place, text: string): Format {
+export function formatOfFile(place: ImportPath, text: string): Format {
   if (/^\s*(\[\s*)?\{/.test(text) || /\.(json|jsonl|ndjson)$/i.test(place.name)) return formatOfJson(place, text);
   const single = formatOfTaskFile(text);
   if (single)
@@ -26,7 +26,7 @@ export function formatOfTaskFile(text: string): Format | undefined {
 }
 
 /** What does not parse goes to the likeliest reader, which names the line. */
-function formatOfJson({ absolute }: Place, text: string): Format {
+function formatOfJson({ absolute }: ImportPath, text: string): Format {
   const start = text.trimStart();
   const first = parsed(start.startsWith("[") ? start : (start.split("\n", 1)[0] ?? ""));
   const row = Array.isArray(first) ? first[0] : first;

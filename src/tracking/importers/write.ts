@@ -12,11 +12,11 @@ import { isGroup } from "./item.ts";
 import type { Planned } from "./planned.ts";
 import { at } from "./remarks.ts";
 
-export type Outcome = "added" | "updated" | "unchanged";
+export type ImportOutcome = "added" | "updated" | "unchanged";
 
 type Event = Omit<TaskEvent, "task" | "uid">;
 
-export function writePlanned(workspace: Workspace, task: Planned, now: number): Outcome {
+export function writePlanned(workspace: Workspace, task: Planned, now: number): ImportOutcome {
   const { id, item, before, after, said } = task;
   const { db } = workspace;
   writeBaseline(db, id, said);

@@ -8,7 +8,7 @@ import { dependentsOf } from "../../platform/store/queries.ts";
 import {
   amendSchedule,
   replaceSchedule,
-  type Slot,
+  type ScheduleRow,
   scheduleChanges,
   scheduledKnots,
 } from "../../platform/store/schedule.ts";
@@ -32,7 +32,7 @@ export function refreshSchedule(workspace: Workspace): void {
 function rebuild(workspace: Workspace): string[] {
   const graph = remainingWork(workspace);
   const { lengths, cycles } = chainsWaiting(graph);
-  const slots: Slot[] = [];
+  const slots: ScheduleRow[] = [];
   const knots = cycles.map(describeDeadlock);
   for (const [id, { dependencies }] of graph.nodes) {
     if (!isPending(graph, id)) continue;

@@ -1,9 +1,9 @@
 import { wordsOf } from "../similarity.ts";
-import type { FileChange } from "./change.ts";
+import type { ChangedFile } from "./change.ts";
 import { linesIn } from "./files.ts";
 
 /** The names that took the place of `name` in lines that are otherwise the same. `own` is its definition's line. */
-export function namesInPlaceOf(name: string, own: string, files: FileChange[]): Set<string> {
+export function namesInPlaceOf(name: string, own: string, files: ChangedFile[]): Set<string> {
   const names = new Set<string>();
   for (const { before, after } of files) {
     if (!before || !after || !before.text.includes(name)) continue;

@@ -1,28 +1,28 @@
 import { LIMITS } from "../../../model/limits.ts";
 import { git, splitNul, tryGit } from "../../../platform/git/git.ts";
-import { Source, unlessUnreadable } from "../source.ts";
+import { CodeFile, unlessUnreadable } from "../source.ts";
 import { familyOf } from "../syntax/languages.ts";
 import type { WorkingTree } from "../working-tree.ts";
 
 /** One state of the repository's files. */
-export interface Version {
+export interface CodeVersion {
   /** Undefined for the working tree. */
   readonly commit?: string;
   /** Leaves out what is missing or is not text. */
-  read(paths: string[]): Promise<Source[]>;
+  read(paths: string[]): Promise<CodeFile[]>;
 }
 
-export interface FileChange {
-  before?: Source;
-  after?: Source;
+export interface ChangedFile {
+  before?: CodeFile;
+  after?: CodeFile;
 }
 
-export function workingVersion(tree: WorkingTree): Version {
+export function workingVersion(tree: WorkingTree): CodeVersion {
   return { read: async (paths) => paths.flatMap((path) => unlessUnreadable(() => tree.read(path)) ?? []) };
 }
 
-export function commitVersion(root: string, commit: string): Version {
-  const sources = new Map<string, Source | undefined>();
+export function commitVersion(root: string, commit: string): CodeVersion {
+  const sources = new Map<string, CodeFile | undefined>();
   return {
     commit,
     async read(paths) {
@@ -30,7 +30,7 @@ export function commitVersion(root: string, commit: string): Version {
       const blobs = await readBlobs(root, commit, unread);
       for (const [index, path] of unread.entries()) {
         const bytes = blobs[index];
-        sources.set(path, bytes && unlessUnreadable(() => new Source(path, bytes)));
+        sources.set(path, bytes && unlessUnreadable(() => new CodeFile(path, bytes)));
       }
       return paths.flatMap((path) => sources.get(path) ?? []);
     },
@@ -51,31 +51,31 @@ async function readBlobs(root: string, commit: string, paths: string[]): Promise
 }
 
 /** What happened between two versions. With no `before`, nothing is known of the past and every file counts as new. */
-export class Change {
-  readonly before: Version | undefined;
-  readonly after: Version;
+export class VersionDiff {
+  readonly before: CodeVersion | undefined;
+  readonly after: CodeVersion;
   readonly #root: string;
-  readonly #files = new Map<string, Promise<FileChange[]>>();
+  readonly #files = new Map<string, Promise<ChangedFile[]>>();
   #paths: Promise<string[]> | undefined;
 
-  constructor(root: string, before: Version | undefined, after: Version) {
+  constructor(root: string, before: CodeVersion | undefined, after: CodeVersion) {
     this.#root = root;
     this.before = before;
     this.after = after;
   }
 
   /** The other changed files that code from `path` could have gone to. A rename is a deletion and an addition. */
-  async filesBeside(path: string): Promise<FileChange[]> {
+  async filesBeside(path: string): Promise<ChangedFile[]> {
     const family = familyOf(path);
     const files = this.#files.get(family) ?? this.#readFamily(family);
     this.#files.set(family, files);
     return (await files).filter(({ before, after }) => (before ?? after)?.path !== path);
   }
 
-  async #readFamily(family: string): Promise<FileChange[]> {
+  async #readFamily(family: string): Promise<ChangedFile[]> {
     this.#paths ??= changedPaths(this.#root, this.before?.commit, this.after.commit);
     const paths = (await this.#paths).filter((path) => familyOf(path) === family && isSearched(path));
-    const files = new Map<string, FileChange>();
+    const files = new Map<string, ChangedFile>();
     for (const before of (await this.before?.read(paths)) ?? []) files.set(before.path, { before });
     // A new link to a file does not make that file new.
     const listed = new Set(paths);

@@ -1,12 +1,12 @@
 import { structuredPatch } from "diff";
 import { keepHead } from "../../../model/text.ts";
 import { codeOf, MOST_CODE_CHARACTERS } from "../location.ts";
-import type { Place } from "../source.ts";
+import type { CodePlace } from "../source.ts";
 
 /** Unified, with the line numbers that each side has in its file. */
-export function diffOf(before: Place, after: Place): string {
-  const linesOf = (place: Place) => `${codeOf(place).replace(/\n$/, "")}\n`;
-  const inFile = ({ source, start }: Place, line: number) => source.lineAt(start) + line - 1;
+export function diffOf(before: CodePlace, after: CodePlace): string {
+  const linesOf = (place: CodePlace) => `${codeOf(place).replace(/\n$/, "")}\n`;
+  const inFile = ({ source, start }: CodePlace, line: number) => source.lineAt(start) + line - 1;
   const patch = structuredPatch("", "", linesOf(before), linesOf(after), "", "", { context: 3, maxEditLength: 2000 });
   const hunks = patch?.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
     `@@ -${inFile(before, oldStart)},${oldLines} +${inFile(after, newStart)},${newLines} @@`,

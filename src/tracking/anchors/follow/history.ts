@@ -1,11 +1,11 @@
 import { tryGit } from "../../../platform/git/git.ts";
-import type { Place } from "../source.ts";
+import type { CodePlace } from "../source.ts";
 import { outlineOf } from "../syntax/outline.ts";
-import type { Target } from "../target.ts";
-import { Change, commitVersion, type Version } from "./change.ts";
-import { follow, type Outcome } from "./step.ts";
+import type { AnchorTarget } from "../target.ts";
+import { type CodeVersion, commitVersion, VersionDiff } from "./change.ts";
+import { type FollowedCode, follow } from "./step.ts";
 
-interface Step {
+interface HistoryStep {
   commit: string;
   parent: string;
 }
@@ -18,10 +18,10 @@ const MOST_STEPS = 24;
  */
 export async function followHistory(
   root: string,
-  start: Target,
+  start: AnchorTarget,
   base: string,
-  end: Version,
-): Promise<Outcome | undefined> {
+  end: CodeVersion,
+): Promise<FollowedCode | undefined> {
   let [target, at] = [start, base];
   let ahead = await commitsTouching(root, target.place.source.path, at, end);
   for (let step = 0; step < MOST_STEPS && ahead.length > 0; step++) {
@@ -29,7 +29,7 @@ export async function followHistory(
     const stride = Math.ceil((2 * ahead.length) / (MOST_STEPS - step + 1));
     const taken = ahead.splice(0, stride);
     const [parent = at, next = at] = [taken[0]?.parent, taken.at(-1)?.commit];
-    const outcome = await follow(target, new Change(root, commitVersion(root, parent), commitVersion(root, next)));
+    const outcome = await follow(target, new VersionDiff(root, commitVersion(root, parent), commitVersion(root, next)));
     const [place, another] = outcome.places;
     if (!place) return outcome;
     const found = !another && !outcome.unsure && (await targetAt(target.kind, place));
@@ -38,10 +38,10 @@ export async function followHistory(
       ahead = await commitsTouching(root, place.source.path, next, end);
     [target, at] = [found, next];
   }
-  return at === base ? undefined : follow(target, new Change(root, commitVersion(root, at), end));
+  return at === base ? undefined : follow(target, new VersionDiff(root, commitVersion(root, at), end));
 }
 
-async function commitsTouching(root: string, path: string, since: string, end: Version): Promise<Step[]> {
+async function commitsTouching(root: string, path: string, since: string, end: CodeVersion): Promise<HistoryStep[]> {
   const range = `${since}..${end.commit ?? "HEAD"}`;
   const args = [
     "--literal-pathspecs",
@@ -59,7 +59,7 @@ async function commitsTouching(root: string, path: string, since: string, end: V
 }
 
 /** Undefined for a symbol that the parser cannot see there. */
-export async function targetAt(kind: Target["kind"], place: Place): Promise<Target | undefined> {
+export async function targetAt(kind: AnchorTarget["kind"], place: CodePlace): Promise<AnchorTarget | undefined> {
   if (kind !== "symbol") return { kind, place };
   const { symbols } = await outlineOf(place.source);
   const symbol = symbols.find(({ start, end }) => start === place.start && end === place.end);

@@ -1,13 +1,13 @@
 import { diffArrays } from "diff";
 import { bagOf, leaders, memoised, ranked, type Scored, tokensOf, wordsOf } from "../similarity.ts";
-import { type Place, type Source, textOf, wholeOf } from "../source.ts";
-import type { Change } from "./change.ts";
+import { type CodeFile, type CodePlace, textOf, wholeOf } from "../source.ts";
+import type { VersionDiff } from "./change.ts";
 import { likeliestFiles, predecessorOf, wordsGained } from "./files.ts";
 import { bestWindow } from "./window.ts";
 
 /** Whole lines of a file, without their white space. */
 interface Lines {
-  source: Source;
+  source: CodeFile;
   /** The number of `keys[0]`. */
   first: number;
   keys: string[];
@@ -18,7 +18,7 @@ const MOST_EDITS = 2000;
 /** How alike text must be: where the old text was, where other lines changed too, and anywhere else. */
 const [IN_PLACE, NEARBY, ELSEWHERE] = [0.4, 0.65, 0.8];
 
-const linesOf = memoised((place: Place): Lines => {
+const linesOf = memoised((place: CodePlace): Lines => {
   const { source } = place;
   const { startLine, endLine } = source.linesOf(place);
   const lines = textOf({ source, ...source.rangeOfLines(startLine, endLine) }).split("\n");
@@ -27,7 +27,7 @@ const linesOf = memoised((place: Place): Lines => {
 export const wholeFile = memoised(wholeOf);
 
 /** Follows lines from the symbol or file that held them into what that became. */
-export function followWithin(old: Place, before: Place, after: Place): Place[] {
+export function followWithin(old: CodePlace, before: CodePlace, after: CodePlace): CodePlace[] {
   const [span, olds, news] = [linesOf(old), linesOf(before), linesOf(after)];
   const from = span.first - olds.first;
   const to = from + span.keys.length;
@@ -57,12 +57,16 @@ export function followWithin(old: Place, before: Place, after: Place): Place[] {
 }
 
 /** Looks for lines that have left their place among the new lines of their own file and of others. */
-export async function followAway(old: Place, home: Source | undefined, change: Change): Promise<Place[]> {
+export async function followAway(
+  old: CodePlace,
+  home: CodeFile | undefined,
+  change: VersionDiff,
+): Promise<CodePlace[]> {
   const span = linesOf(old);
   if (wordsOf(textOf(old)).length < 3) return [];
   const files = (await change.filesBeside(old.source.path)).filter(({ after }) => !home || after !== home);
   const likely = likeliestFiles(files, wordsGained, { text: textOf(old), most: 12 });
-  const found = [{ before: old.source, after: home }, ...likely].flatMap(({ before, after }): Scored<Place>[] => {
+  const found = [{ before: old.source, after: home }, ...likely].flatMap(({ before, after }): Scored<CodePlace>[] => {
     if (!after) return [];
     const news = linesOf(wholeFile(after));
     const past = before ?? predecessorOf(after, files);
@@ -112,6 +116,6 @@ function withClosers(news: Lines, end: number, limit: number, span: Lines): numb
   return line;
 }
 
-function placeOf({ source, first }: Lines, from: number, to: number): Place {
+function placeOf({ source, first }: Lines, from: number, to: number): CodePlace {
   return { source, ...source.rangeOfLines(first + from, first + to - 1) };
 }

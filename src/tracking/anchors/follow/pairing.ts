@@ -1,5 +1,5 @@
 import { memoised, ranked } from "../similarity.ts";
-import { type Source, textOf } from "../source.ts";
+import { type CodeFile, textOf } from "../source.ts";
 import { type CodeSymbol, outlineOf } from "../syntax/outline.ts";
 import { likeness, sameSort, scopeOf, signatureOf } from "./likeness.ts";
 
@@ -11,10 +11,10 @@ export interface Pairing {
 }
 
 const MOST_TWINS_COMPARED = 50;
-const pairingsFrom = memoised((_before: Source) => new WeakMap<Source, Pairing>());
+const pairingsFrom = memoised((_before: CodeFile) => new WeakMap<CodeFile, Pairing>());
 
 /** A symbol is kept if it has the same name, scope and parameters. */
-export async function pairSymbols(before: Source | undefined, after: Source | undefined): Promise<Pairing> {
+export async function pairSymbols(before: CodeFile | undefined, after: CodeFile | undefined): Promise<Pairing> {
   const known = before && after && pairingsFrom(before).get(after);
   if (known) return known;
   const olds = before ? (await outlineOf(before)).symbols : [];

@@ -1,20 +1,20 @@
-import { type Place, type Source, textOf, wholeOf } from "../source.ts";
+import { type CodeFile, type CodePlace, textOf, wholeOf } from "../source.ts";
 import { type CodeSymbol, canParse, outlineOf, symbolAround } from "../syntax/outline.ts";
-import type { Target } from "../target.ts";
-import type { Change } from "./change.ts";
+import type { AnchorTarget } from "../target.ts";
+import type { VersionDiff } from "./change.ts";
 import { successorsOf } from "./files.ts";
 import { followAway, followWithin, wholeFile } from "./lines.ts";
 import { followSymbol } from "./symbol.ts";
 
 /** What some code became: nothing, one place, or candidates. */
-export interface Outcome {
-  places: Place[];
+export interface FollowedCode {
+  places: CodePlace[];
   /** Even a single place is only a candidate. */
   unsure?: boolean;
 }
 
 /** Follows code across one change. */
-export async function follow(target: Target, change: Change): Promise<Outcome> {
+export async function follow(target: AnchorTarget, change: VersionDiff): Promise<FollowedCode> {
   const homes = await successorsOf(target.place.source, change);
   if (target.kind === "file") return { places: homes.map(wholeOf) };
   const home = homes.length === 1 ? homes[0] : undefined;
@@ -24,7 +24,11 @@ export async function follow(target: Target, change: Change): Promise<Outcome> {
   return { places };
 }
 
-async function followDefinition(old: CodeSymbol, home: Source | undefined, change: Change): Promise<Outcome> {
+async function followDefinition(
+  old: CodeSymbol,
+  home: CodeFile | undefined,
+  change: VersionDiff,
+): Promise<FollowedCode> {
   const places = await followSymbol(old, home, change);
   const [only, another] = places;
   const sound = only && !another && only.symbol === old.symbol && (!only.broken || old.broken);
@@ -36,18 +40,18 @@ async function followDefinition(old: CodeSymbol, home: Source | undefined, chang
   return places.length > 0 ? { places } : { places: [wholeOf(home)], unsure: true };
 }
 
-async function isMidEdit(before: Source, after: Source): Promise<boolean> {
+async function isMidEdit(before: CodeFile, after: CodeFile): Promise<boolean> {
   return !canParse(after) || (await outlineOf(after)).faults > (await outlineOf(before)).faults;
 }
 
-function asSymbol(lines: Place, old: CodeSymbol): Place {
+function asSymbol(lines: CodePlace, old: CodeSymbol): CodePlace {
   const text = textOf(lines);
   const same = text.indexOf(textOf(old));
   const start = lines.start + (same < 0 ? text.length - text.trimStart().length : same);
   return { ...lines, start, end: same < 0 ? lines.end : start + textOf(old).length, symbol: old.symbol };
 }
 
-async function followLines(old: Place, home: Source | undefined, change: Change): Promise<Place[]> {
+async function followLines(old: CodePlace, home: CodeFile | undefined, change: VersionDiff): Promise<CodePlace[]> {
   const holder = await symbolAround(old);
   const heirs = holder ? await followDefinition(holder, home, change) : undefined;
   const near =

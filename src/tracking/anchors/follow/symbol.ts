@@ -1,8 +1,8 @@
 import { leaders, ranked, wordsOf } from "../similarity.ts";
-import { type Source, textOf } from "../source.ts";
+import { type CodeFile, textOf } from "../source.ts";
 import type { CodeSymbol } from "../syntax/outline.ts";
 import { namesInPlaceOf } from "./callers.ts";
-import type { Change, FileChange } from "./change.ts";
+import type { ChangedFile, VersionDiff } from "./change.ts";
 import { likeliestFiles, predecessorOf, wordsGained, wordsLost } from "./files.ts";
 import { codeLikeness, isPlausible, likeness, sameSort, scopeOf } from "./likeness.ts";
 import { pairSymbols, sharesScope } from "./pairing.ts";
@@ -20,7 +20,11 @@ const CONVINCING = 0.8;
 const MOST_CANDIDATES = 12;
 
 /** What a symbol became, given what its file became. Several answers are a tie. */
-export async function followSymbol(old: CodeSymbol, home: Source | undefined, change: Change): Promise<CodeSymbol[]> {
+export async function followSymbol(
+  old: CodeSymbol,
+  home: CodeFile | undefined,
+  change: VersionDiff,
+): Promise<CodeSymbol[]> {
   const here = await pairSymbols(old.source, home);
   const kept = here.kept.get(old);
   if (kept) return [kept];
@@ -41,7 +45,7 @@ export async function followSymbol(old: CodeSymbol, home: Source | undefined, ch
 function soleNamesake(
   old: CodeSymbol,
   { removed, added }: Turnover,
-  files: (Source | undefined)[],
+  files: (CodeFile | undefined)[],
 ): CodeSymbol | undefined {
   if (removed.some((other) => other !== old && other.symbol === old.symbol && other.source === old.source))
     return undefined;
@@ -60,7 +64,7 @@ function isPlainRename(old: CodeSymbol, heir: CodeSymbol, namesake: CodeSymbol):
 }
 
 /** Code that was renamed and rewritten at once is known by its callers, which use the new name where the old one was. */
-function renamedByCallers(old: CodeSymbol, { removed, added }: Turnover, files: FileChange[]): CodeSymbol[] {
+function renamedByCallers(old: CodeSymbol, { removed, added }: Turnover, files: ChangedFile[]): CodeSymbol[] {
   const line = old.source.lineAt(old.nameAt);
   const names = namesInPlaceOf(old.name, textOf({ ...old, ...old.source.rangeOfLines(line, line) }).trim(), files);
   return added.filter(
@@ -72,7 +76,7 @@ function renamedByCallers(old: CodeSymbol, { removed, added }: Turnover, files: 
   );
 }
 
-function heirsOf(old: CodeSymbol, home: Source | undefined, { removed, added }: Turnover): CodeSymbol[] {
+function heirsOf(old: CodeSymbol, home: CodeFile | undefined, { removed, added }: Turnover): CodeSymbol[] {
   const atHome = (from: CodeSymbol, to: CodeSymbol) =>
     from.source.path === to.source.path || (from.source === old.source && to.source === home);
   const score = (from: CodeSymbol, to: CodeSymbol) =>
@@ -97,7 +101,7 @@ function heirsOf(old: CodeSymbol, home: Source | undefined, { removed, added }: 
   return leaders(free, 0, TIE);
 }
 
-async function turnoverIn(files: FileChange[], old: CodeSymbol, change: Change): Promise<Turnover> {
+async function turnoverIn(files: ChangedFile[], old: CodeSymbol, change: VersionDiff): Promise<Turnover> {
   const wanted = { text: `${old.symbol} ${textOf(old)}`, name: old.name };
   const likely = new Set([
     ...likeliestFiles(files, wordsGained, { ...wanted, most: 12 }),

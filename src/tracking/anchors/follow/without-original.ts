@@ -1,10 +1,10 @@
 import type { Anchor } from "../../../model/anchor.ts";
 import { hashOf, readFingerprint, resemblance, signatureOf } from "../fingerprint.ts";
 import { leaders, ranked } from "../similarity.ts";
-import { type Place, type Source, textOf, wholeOf } from "../source.ts";
+import { type CodeFile, type CodePlace, textOf, wholeOf } from "../source.ts";
 import { type CodeSymbol, outlineOf, symbolAround } from "../syntax/outline.ts";
-import type { Change } from "./change.ts";
-import type { Outcome } from "./step.ts";
+import type { VersionDiff } from "./change.ts";
+import type { FollowedCode } from "./step.ts";
 
 const MOST_FILES_PARSED = 50;
 const MOST_CHARACTERS_COMPARED = 20_000_000;
@@ -12,7 +12,7 @@ const MOST_CHARACTERS_COMPARED = 20_000_000;
 const [TIE, ALIKE, VERY_ALIKE] = [0.08, 0.55, 0.8];
 
 /** Finds code by what the anchor itself says, when neither a copy nor a commit has the file as it was. */
-export async function findByFingerprint(anchor: Anchor, change: Change): Promise<Outcome> {
+export async function findByFingerprint(anchor: Anchor, change: VersionDiff): Promise<FollowedCode> {
   const [home] = await change.after.read([anchor.path]);
   const others = async () => (await change.filesBeside(anchor.path)).flatMap(({ after }) => after ?? []);
   const fingerprint = readFingerprint(anchor);
@@ -25,7 +25,11 @@ export async function findByFingerprint(anchor: Anchor, change: Change): Promise
   return { places };
 }
 
-async function findSymbol(anchor: Anchor, home: Source | undefined, others: () => Promise<Source[]>): Promise<Outcome> {
+async function findSymbol(
+  anchor: Anchor,
+  home: CodeFile | undefined,
+  others: () => Promise<CodeFile[]>,
+): Promise<FollowedCode> {
   const outline = home && (await outlineOf(home));
   const namesakes = outline?.symbols.filter(({ symbol }) => symbol === anchor.symbol) ?? [];
   const signature = readFingerprint(anchor)?.signature;
@@ -48,24 +52,24 @@ async function findSymbol(anchor: Anchor, home: Source | undefined, others: () =
   return { places: namesakes.length === 0 && home && outline?.faults ? [wholeOf(home)] : namesakes, unsure: true };
 }
 
-function best(anchor: Anchor, places: Place[], least: number): Place[] {
+function best(anchor: Anchor, places: CodePlace[], least: number): CodePlace[] {
   const exact = places.filter((place) => hashOf(textOf(place)) === anchor.hash);
   if (exact.length > 0) return exact;
   const sketch = readFingerprint(anchor)?.sketch;
   const ranking = ranked(places, (place) => (sketch ? resemblance(sketch, textOf(place)) : 0));
   const found = leaders(ranking, least, TIE);
-  const overlap = (a: Place, b: Place) => a.source === b.source && a.start < b.end && b.start < a.end;
+  const overlap = (a: CodePlace, b: CodePlace) => a.source === b.source && a.start < b.end && b.start < a.end;
   return found.filter((place, index) => !found.slice(0, index).some((better) => overlap(place, better)));
 }
 
-function exactLines(anchor: Anchor, source: Source): Place[] {
+function exactLines(anchor: Anchor, source: CodeFile): CodePlace[] {
   const [start = 0, end = 0] = anchor.span ?? [];
   const runs = runsOfLines(anchor, source).filter((run) => Buffer.byteLength(textOf(run)) === end - start);
   return runs.filter((run) => hashOf(textOf(run)) === anchor.hash);
 }
 
 /** From each line, the run of lines that comes nearest to the anchor's size. */
-function runsOfLines({ span: [start, end] = [0, 0] }: Anchor, source: Source): Place[] {
+function runsOfLines({ span: [start, end] = [0, 0] }: Anchor, source: CodeFile): CodePlace[] {
   if (source.lineCount * (end - start) > MOST_CHARACTERS_COMPARED) return [];
   const sizes = source.text.split("\n").map((line) => Buffer.byteLength(line) + 1);
   return Array.from({ length: source.lineCount }, (_, index) => {

@@ -26,7 +26,7 @@ interface Suspect {
   digest: string | undefined;
 }
 
-interface Entry {
+interface IndexedFile {
   path: string;
   stamp: string;
   digest: string;
@@ -74,7 +74,7 @@ export async function updateIndex(
   }
   let parsed = 0;
   for (let start = 0; start < suspects.length; start += BATCH_FILES) {
-    const entries: Entry[] = [];
+    const entries: IndexedFile[] = [];
     for (const suspect of suspects.slice(start, start + BATCH_FILES)) entries.push(await entryFor(root, suspect));
     db.transaction(() => {
       for (const entry of entries) store(db, entry);
@@ -84,7 +84,7 @@ export async function updateIndex(
   return { parsed, removed: removed.length };
 }
 
-async function entryFor(root: string, { path, stamp, digest }: Suspect): Promise<Entry> {
+async function entryFor(root: string, { path, stamp, digest }: Suspect): Promise<IndexedFile> {
   const read = stamp.size > LIMITS.parsedSourceBytes ? undefined : unlessUnreadable(() => readSource(root, path));
   // A link's target is indexed under its own name.
   const source = read?.path === path ? read : undefined;
@@ -96,7 +96,7 @@ async function entryFor(root: string, { path, stamp, digest }: Suspect): Promise
   };
 }
 
-function store(db: Database, { path, stamp, digest, content }: Entry): void {
+function store(db: Database, { path, stamp, digest, content }: IndexedFile): void {
   if (!content) {
     db.run("UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", stamp, path, digest);
     return;

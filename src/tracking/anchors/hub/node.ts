@@ -1,4 +1,4 @@
-import { countUpTo, type Source } from "../source.ts";
+import { type CodeFile, countUpTo } from "../source.ts";
 import type { SymbolKind } from "../syntax/languages.ts";
 import { type CodeSymbol, outlineOf } from "../syntax/outline.ts";
 
@@ -31,7 +31,7 @@ const DOCSTRING = /^[ru]?("""|''')([\s\S]*?)(?:\1|$)/i;
 const COMMENT_MARKS = /^[\s/*#!]+|\*+\/\s*$|<\/?(summary|p)>/g;
 const LEADING_ANNOTATIONS = /^(?:(?:@(?!interface)|#?\[).*\n\s*)+/;
 
-export async function nodesIn(source: Source): Promise<IndexedNode[]> {
+export async function nodesIn(source: CodeFile): Promise<IndexedNode[]> {
   const { symbols, branches } = await outlineOf(source);
   const seen = new Map<string, number>();
   return symbols.map((symbol) => {

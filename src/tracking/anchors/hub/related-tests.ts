@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import type { Database } from "../../../platform/store/database.ts";
 import { wordsOf } from "../similarity.ts";
-import type { Source } from "../source.ts";
+import type { CodeFile } from "../source.ts";
 import { familyOf } from "../syntax/languages.ts";
 import type { IndexedNode } from "./node.ts";
 
@@ -14,7 +14,7 @@ export function isTestFile(path: string): boolean {
 }
 
 /** A test file's words, with a space on each side of each. Rust keeps tests at the foot of the file they test. */
-export function testWordsOf({ path, text }: Source): string | null {
+export function testWordsOf({ path, text }: CodeFile): string | null {
   const from = isTestFile(path) ? 0 : path.endsWith(".rs") ? text.indexOf("#[cfg(test)]") : -1;
   return from < 0 ? null : ` ${[...new Set(wordsOf(text.slice(from)))].join(" ")} `;
 }

@@ -2,7 +2,7 @@ import type { SymbolKind } from "./languages.ts";
 import type { SyntaxNode } from "./parser.ts";
 
 /** What a node defines, before its scope is known. */
-export interface Definition {
+export interface SymbolDefinition {
   kind: SymbolKind;
   /** May bring a scope of its own, as a Go method or `Type::method` does. */
   name: string;
@@ -18,14 +18,14 @@ const CALLS = new Set(["call_expression", "as_expression", "satisfies_expression
 const MERE_VALUES = new Set(["pair", "assignment_expression", "export_statement"]);
 
 /** `local` says that the node is inside a function, where plain variables are not symbols. */
-export function definitionOf(node: SyntaxNode, kind: SymbolKind, local: boolean): Definition | undefined {
+export function definitionOf(node: SyntaxNode, kind: SymbolKind, local: boolean): SymbolDefinition | undefined {
   if (kind === "variable") return variableDefinition(node, local);
   // In C, `struct point` also appears wherever the type is used.
   if (node.type.endsWith("_specifier") && !node.childForFieldName("body")) return undefined;
   return named(node, kind, node);
 }
 
-function variableDefinition(node: SyntaxNode, local: boolean): Definition | undefined {
+function variableDefinition(node: SyntaxNode, local: boolean): SymbolDefinition | undefined {
   const value = field(node, "value", "right");
   const held = value && (FUNCTION_VALUES.has(value.type) ? value : local ? undefined : wrappedFunction(value));
   if (held) return named(node, "function", held);
@@ -43,7 +43,7 @@ function wrappedFunction(value: SyntaxNode): SyntaxNode | null | undefined {
   return (brackets?.namedChildren ?? inner).find((child) => child && FUNCTION_VALUES.has(child.type));
 }
 
-function named(node: SyntaxNode, kind: SymbolKind, holder: SyntaxNode): Definition | undefined {
+function named(node: SyntaxNode, kind: SymbolKind, holder: SyntaxNode): SymbolDefinition | undefined {
   const declarators = declaratorsOf(node);
   const nameNode =
     field(node, "name", "key", "property", "left", "operator") ??

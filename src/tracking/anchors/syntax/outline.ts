@@ -1,10 +1,10 @@
 import { LIMITS } from "../../../model/limits.ts";
-import { holds, type Place, type Range, type Source, textOf } from "../source.ts";
-import { type Definition, definitionOf } from "./definitions.ts";
+import { type CodeFile, type CodePlace, holds, type Range, textOf } from "../source.ts";
+import { definitionOf, type SymbolDefinition } from "./definitions.ts";
 import { type Language, languageOf, type SymbolKind } from "./languages.ts";
 import { parse, type SyntaxNode } from "./parser.ts";
 
-export interface CodeSymbol extends Place, Definition {
+export interface CodeSymbol extends CodePlace, SymbolDefinition {
   /** Qualified, such as `Login.authenticate`, where `name` is `authenticate`. */
   symbol: string;
   /** The comment just above it. */
@@ -13,7 +13,7 @@ export interface CodeSymbol extends Place, Definition {
   broken: boolean;
 }
 
-export interface Outline {
+export interface CodeOutline {
   /** In order of their starts, so a symbol comes before those it holds. */
   symbols: CodeSymbol[];
   comments: Range[];
@@ -27,14 +27,14 @@ const COMMENTS = ["comment", "line_comment", "block_comment"];
 const SHORT_CIRCUITS = ["&&", "||", "??", "and", "or"];
 /** A line that starts in the first column, after a blank one. */
 const BLOCK_START = /(?<=\n\n)(?=[^\s})\]])/;
-const outlines = new WeakMap<Source, Promise<Outline>>();
+const outlines = new WeakMap<CodeFile, Promise<CodeOutline>>();
 
-export function canParse({ path, bytes }: Source): boolean {
+export function canParse({ path, bytes }: CodeFile): boolean {
   return languageOf(path) !== undefined && bytes.length <= LIMITS.parsedSourceBytes;
 }
 
 /** Empty for a file that is not parsed. */
-export function outlineOf(source: Source): Promise<Outline> {
+export function outlineOf(source: CodeFile): Promise<CodeOutline> {
   const language = languageOf(source.path);
   if (!language || !canParse(source)) return Promise.resolve({ symbols: [], comments: [], branches: [], faults: 0 });
   const outline = outlines.get(source) ?? parseOutline(source, language);
@@ -47,14 +47,14 @@ export function isCallable({ kind }: { kind: SymbolKind }): boolean {
 }
 
 /** The innermost symbol that holds all of a place, white space aside. */
-export async function symbolAround({ source, start, end }: Place): Promise<CodeSymbol | undefined> {
+export async function symbolAround({ source, start, end }: CodePlace): Promise<CodeSymbol | undefined> {
   const text = source.text.slice(start, end);
   const trimmed = { start: end - text.trimStart().length, end: start + text.trimEnd().length };
   return (await outlineOf(source)).symbols.findLast((symbol) => holds(symbol, trimmed));
 }
 
 /** One error can derail the parser for the rest of a file. Parsing each top-level block alone confines it. */
-async function parseOutline(source: Source, language: Language): Promise<Outline> {
+async function parseOutline(source: CodeFile, language: Language): Promise<CodeOutline> {
   const read = (root: SyntaxNode) => readOutline(root, language, source);
   const { whole, derailed } = await parse(language, source.text, (root) => ({
     whole: read(root),
@@ -63,7 +63,7 @@ async function parseOutline(source: Source, language: Language): Promise<Outline
   if (!derailed && !whole.symbols.some((each) => each.broken && isCallable(each) && BLOCK_START.test(textOf(each)))) {
     return whole;
   }
-  const blocks: Outline[] = [];
+  const blocks: CodeOutline[] = [];
   let start = 0;
   for (const block of source.text.split(BLOCK_START)) {
     blocks.push(await parse(language, source.text, read, { start, end: start + block.length }));
@@ -75,7 +75,7 @@ async function parseOutline(source: Source, language: Language): Promise<Outline
   return { ...whole, symbols, branches: blocks.flatMap((block) => block.branches) };
 }
 
-function readOutline(root: SyntaxNode, language: Language, source: Source): Outline {
+function readOutline(root: SyntaxNode, language: Language, source: CodeFile): CodeOutline {
   const kinds = new Map(
     Object.entries(language.symbols).flatMap(([kind, types]) =>
       types.split(" ").map((type) => [type, kind as SymbolKind]),
@@ -84,7 +84,7 @@ function readOutline(root: SyntaxNode, language: Language, source: Source): Outl
   const wrappers = language.wrappers?.split(" ") ?? [];
   const wanted = [...kinds.keys(), ...COMMENTS, ...SHORT_CIRCUITS, ...language.branches.split(" ")];
   const faults = root.hasError ? 1 + root.descendantsOfType("ERROR").length : 0;
-  const outline: Outline = { symbols: [], comments: [], branches: [], faults };
+  const outline: CodeOutline = { symbols: [], comments: [], branches: [], faults };
   const scopes: CodeSymbol[] = [];
 
   for (const node of root.descendantsOfType(wanted)) {

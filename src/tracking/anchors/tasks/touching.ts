@@ -2,15 +2,15 @@ import { type AnchorLocation, isFound } from "../../../model/anchor.ts";
 import { CoppiceError } from "../../../model/errors.ts";
 import { tryGit } from "../../../platform/git/git.ts";
 import { changedPaths, commitVersion } from "../follow/change.ts";
-import { Tracker } from "../follow/tracker.ts";
+import { AnchorFollower } from "../follow/follower.ts";
 import type { LocatedAnchor } from "./whereabouts.ts";
 
 /** A test of whether an anchor's code differs between the two sides of `git diff REVISION`. */
 export async function touchedBy(root: string, revision: string): Promise<(now: LocatedAnchor) => Promise<boolean>> {
   const { from, to } = await sidesOf(root, revision);
   const changed = new Set(await changedPaths(root, from, to));
-  const before = new Tracker(root, commitVersion(root, from));
-  const after = to ? new Tracker(root, commitVersion(root, to)) : undefined;
+  const before = new AnchorFollower(root, commitVersion(root, from));
+  const after = to ? new AnchorFollower(root, commitVersion(root, to)) : undefined;
   return async (now) => {
     if ("error" in now || (isFound(now) && !now.moved && !changed.has(now.path))) return false;
     return codeAt(await before.locate(now.anchor)) !== codeAt((await after?.locate(now.anchor)) ?? now);

@@ -1,6 +1,6 @@
 import { isGroup } from "../item.ts";
 import type { Rule } from "./rules.ts";
-import type { Step } from "./steps.ts";
+import type { ChecklistStep } from "./steps.ts";
 
 /** Past this many, later sections wait for the earlier ones through another, or the links would grow as a square. */
 const MOST_DIRECT = 20;
@@ -13,18 +13,18 @@ export function applyStatedOrder(rules: Rule[]): void {
 }
 
 /** Checkboxes run in order, except neighbours marked `[P]`. A section with no stated rule waits for all before it. */
-export function applyImpliedOrder(steps: Step[], rules: Rule[]): void {
+export function applyImpliedOrder(steps: ChecklistStep[], rules: Rule[]): void {
   const ruled = new Set(rules.filter(({ type, whole }) => type === "waits" && whole).flatMap((rule) => rule.steps));
   const overlaps = rules
     .filter(({ type }) => type === "overlaps")
     .map(({ steps, others }) => [new Set(steps), new Set(others)] as const);
-  const mayOverlap = (a: Step, b: Step) =>
+  const mayOverlap = (a: ChecklistStep, b: ChecklistStep) =>
     overlaps.some(([these, those]) => (these.has(a) && those.has(b)) || (these.has(b) && those.has(a)));
 
   for (const { children } of steps) {
-    let sections: Step[] = [];
-    let batch: Step[] = [];
-    let awaited: Step[] = [];
+    let sections: ChecklistStep[] = [];
+    let batch: ChecklistStep[] = [];
+    let awaited: ChecklistStep[] = [];
     for (const step of children) {
       const joins =
         !isGroup(step.item) && batch.every((other) => (step.parallel && other.parallel) || mayOverlap(step, other));
@@ -46,10 +46,10 @@ export function applyImpliedOrder(steps: Step[], rules: Rule[]): void {
   }
 }
 
-function isTicked({ item }: Step): boolean {
+function isTicked({ item }: ChecklistStep): boolean {
   return item.status === "done";
 }
 
-function hasOpenWork(step: Step): boolean {
+function hasOpenWork(step: ChecklistStep): boolean {
   return isGroup(step.item) ? step.children.some(hasOpenWork) : !isTicked(step);
 }

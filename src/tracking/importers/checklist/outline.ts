@@ -6,7 +6,7 @@ import type { SourceFile } from "../item.ts";
 import { refusal, tooDeep } from "../remarks.ts";
 
 /** A heading, a checkbox, or a plain bullet with checkboxes under it. */
-export interface Entry {
+export interface ChecklistEntry {
   /** The heading, or the bullet's first paragraph after its box. */
   text: string;
   line: number;
@@ -14,7 +14,7 @@ export interface Entry {
   mark?: string;
   /** The Markdown directly under it that holds no checkbox. */
   prose: Prose[];
-  children: Entry[];
+  children: ChecklistEntry[];
 }
 
 export interface Prose {
@@ -29,7 +29,7 @@ const CHECKBOX_LINE = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]*\[[ x]\]/im;
 const FRONT_MATTER_OR_COMMENT = /(?<![\s\S])---\n(?=\w+:)[\s\S]*?\n---$|^[ \t]*<!--[\s\S]*?-->/gm;
 
 /** The file as a tree under an untitled entry. */
-export function outlineOf(file: SourceFile): Entry {
+export function outlineOf(file: SourceFile): ChecklistEntry {
   checkLimits(file);
   // Slips that leave a line looking like a checkbox to people: no space after the dash, or a no-break one.
   const text = file.text.replace(
@@ -50,7 +50,7 @@ export function outlineOf(file: SourceFile): Entry {
   const holdsBox = (node: Nodes): boolean =>
     (node.type === "listItem" && boxOf(node) !== null) || ("children" in node && node.children.some(holdsBox));
 
-  const add = (owner: Entry, node: RootContent): void => {
+  const add = (owner: ChecklistEntry, node: RootContent): void => {
     const line = lineOf(node);
     if (node.type === "code") checkClosed(sourceOf(node), `${file.name}:${line}`);
     if (node.type === "listItem" && holdsBox(node)) {
@@ -68,7 +68,7 @@ export function outlineOf(file: SourceFile): Entry {
   };
 
   const root = section("", 1);
-  const open: { entry: Entry; depth: Heading["depth"] }[] = [];
+  const open: { entry: ChecklistEntry; depth: Heading["depth"] }[] = [];
   for (const node of tree.children) {
     if (node.type === "heading") {
       while ((open.at(-1)?.depth ?? 0) >= node.depth) open.pop();
@@ -80,11 +80,11 @@ export function outlineOf(file: SourceFile): Entry {
   return root;
 }
 
-export function hasTasks(entry: Entry): boolean {
+export function hasTasks(entry: ChecklistEntry): boolean {
   return entry.mark !== undefined || entry.children.some(hasTasks);
 }
 
-function section(text: string, line: number): Entry {
+function section(text: string, line: number): ChecklistEntry {
   return { text: text.trim(), line, prose: [], children: [] };
 }
 

@@ -2,10 +2,10 @@ import { basename, dirname } from "node:path";
 import type { Item, Reader, ReadOptions, SourceFile } from "../item.ts";
 import { refusal } from "../remarks.ts";
 import { applyImpliedOrder, applyStatedOrder } from "./order.ts";
-import { type Entry, hasTasks, outlineOf, type Prose } from "./outline.ts";
+import { type ChecklistEntry, hasTasks, outlineOf, type Prose } from "./outline.ts";
 import { References } from "./references.ts";
 import { type Rule, readRules } from "./rules.ts";
-import { type Step, stepsOf } from "./steps.ts";
+import { type ChecklistStep, stepsOf } from "./steps.ts";
 
 const ABOUT_ORDER = /depend|\border(ing)?\b|parallel(?! team| example)|sequenc/i;
 /** Where a checkbox or a section says what it waits for: in a parenthesis, on a line of its own, or after a pause. */
@@ -38,7 +38,7 @@ function readPlan(file: SourceFile, { remarks, parallel }: ReadOptions): Item[] 
 }
 
 /** Sheds the headings that wrap everything, so that the plan's real sections come directly under it. */
-function planOf(outline: Entry, { name }: SourceFile): Entry {
+function planOf(outline: ChecklistEntry, { name }: SourceFile): ChecklistEntry {
   let plan = outline;
   for (;;) {
     const [only, another] = plan.children.filter(hasTasks);
@@ -53,17 +53,17 @@ function planOf(outline: Entry, { name }: SourceFile): Entry {
   return { ...plan, text: plan.text || fallback };
 }
 
-function statedRules(steps: Step[], onPuzzle: (line: number, text: string) => void): Rule[] {
+function statedRules(steps: ChecklistStep[], onPuzzle: (line: number, text: string) => void): Rule[] {
   const references = new References(steps);
   const rules: Rule[] = [];
-  const read = (text: string, line: number, mustBeRule: boolean, owner?: Step) => {
+  const read = (text: string, line: number, mustBeRule: boolean, owner?: ChecklistStep) => {
     const reading = text.length > LONGEST_RULE ? { rules: [], puzzling: true } : readRules(text, references, owner);
     // Outside a section on dependencies, words such as "requires" and "after" are mostly just words.
     const meant = mustBeRule || SURELY_A_RULE.test(text);
     rules.push(...reading.rules.filter((rule) => meant || rule.whole));
     if (meant && (reading.puzzling || reading.rules.length === 0)) onPuzzle(line, text);
   };
-  const readNotes = (note: Entry, aboutOrder: boolean) => {
+  const readNotes = (note: ChecklistEntry, aboutOrder: boolean) => {
     for (const block of note.prose) {
       if (!block.isCode)
         for (const { text, line } of sentencesOf(block)) read(text, line, aboutOrder && !isCaptionOrLegend(text));

@@ -1,8 +1,8 @@
 import { isGroup } from "../item.ts";
-import type { Step } from "./steps.ts";
+import type { ChecklistStep } from "./steps.ts";
 
 export interface Found {
-  steps: Step[];
+  steps: ChecklistStep[];
   /** False if any part of the phrase named nothing. */
   whole: boolean;
 }
@@ -17,11 +17,11 @@ const SEPARATOR = /(?:,\s*and\s|,|\sand\s|\s[+&]\s|\/)(?![^(]*\))/;
 
 /** Finds the steps that a rule names: "3.x", "T012-T015", "Sections 2, 6", "Setup (Phase 1)", "all user stories". */
 export class References {
-  readonly #sections: Step[];
-  readonly #tasks: Step[];
-  readonly #numbered = { sections: new Map<string, Step[]>(), tasks: new Map<string, Step[]>() };
+  readonly #sections: ChecklistStep[];
+  readonly #tasks: ChecklistStep[];
+  readonly #numbered = { sections: new Map<string, ChecklistStep[]>(), tasks: new Map<string, ChecklistStep[]>() };
 
-  constructor(steps: Step[]) {
+  constructor(steps: ChecklistStep[]) {
     this.#sections = steps.filter((step) => step.parent && isGroup(step.item));
     this.#tasks = steps.filter((step) => !isGroup(step.item));
     for (const step of steps) {
@@ -31,7 +31,7 @@ export class References {
   }
 
   /** `subject` is the step that "previous" and "other" are seen from. */
-  find(phrase: string, subject?: Step): Found {
+  find(phrase: string, subject?: ChecklistStep): Found {
     const text = phrase.toLowerCase().trim();
     const named = this.#byName(bare(text), subject);
     if (named && !text.includes("(")) return { steps: named, whole: true };
@@ -42,7 +42,7 @@ export class References {
   }
 
   /** A parenthesis is usually a comment, but in "Tests (T004-T007)" it is the reference. */
-  #part(part: string, wantsTask: boolean, subject?: Step): Step[] | undefined {
+  #part(part: string, wantsTask: boolean, subject?: ChecklistStep): ChecklistStep[] | undefined {
     const outer = bare(part);
     const inner = /\(([^)]*)\)/
       .exec(part)?.[1]
@@ -55,7 +55,7 @@ export class References {
     );
   }
 
-  #byNumber(text: string, preferTask: boolean): Step[] | undefined {
+  #byNumber(text: string, preferTask: boolean): ChecklistStep[] | undefined {
     const noun = NOUN.exec(text);
     const wantsTask = noun ? noun[1] !== undefined : preferTask;
     const number = text.slice(noun?.[0].length);
@@ -78,7 +78,7 @@ export class References {
     return range.length > 0 ? range : undefined;
   }
 
-  #one(number: string, wantsTask: boolean): Step | undefined {
+  #one(number: string, wantsTask: boolean): ChecklistStep | undefined {
     const { sections, tasks } = this.#numbered;
     const whole = /^(.+)\.[x*]$/.exec(number)?.[1];
     const [story, digits] = STORY.exec(number) ?? [];
@@ -88,7 +88,7 @@ export class References {
     return only(wantsTask ? (tasks.get(key) ?? sections.get(key)) : (sections.get(key) ?? tasks.get(key)));
   }
 
-  #byName(name: string, subject?: Step): Step[] | undefined {
+  #byName(name: string, subject?: ChecklistStep): ChecklistStep[] | undefined {
     if (/^(?:(?:desired|other)\s+)?(?:user\s+)?stories$/.test(name)) return some(this.#stories());
     const siblings = subject?.parent?.children ?? [];
     const earlier = siblings.slice(0, subject && siblings.indexOf(subject));
@@ -103,8 +103,8 @@ export class References {
   }
 
   /** Spec Kit's phases for user stories, without the subsections that repeat their names. */
-  #stories(): Step[] {
-    const isStory = (step?: Step) => step?.parent !== undefined && STORY.test(step.item.title);
+  #stories(): ChecklistStep[] {
+    const isStory = (step?: ChecklistStep) => step?.parent !== undefined && STORY.test(step.item.title);
     return this.#sections.filter((section) => isStory(section) && !isStory(section.parent));
   }
 }
@@ -126,7 +126,7 @@ function plain(number: string): string {
   return number.replace(/^t-?0*(?=\d)/, "t");
 }
 
-function nameOf({ item, number }: Step): string {
+function nameOf({ item, number }: ChecklistStep): string {
   const title = item.title.toLowerCase().replaceAll("*", "");
   const start = number === undefined ? 0 : title.search(new RegExp(`\\b${number}\\b`)) + number.length;
   return title
@@ -136,10 +136,10 @@ function nameOf({ item, number }: Step): string {
     .trim();
 }
 
-function only(steps: Step[] | undefined): Step | undefined {
+function only(steps: ChecklistStep[] | undefined): ChecklistStep | undefined {
   return steps?.length === 1 ? steps[0] : undefined;
 }
 
-function some(steps: Step[]): Step[] | undefined {
+function some(steps: ChecklistStep[]): ChecklistStep[] | undefined {
   return steps.length > 0 ? steps : undefined;
 }

@@ -1,16 +1,16 @@
 import type { References } from "./references.ts";
-import type { Step } from "./steps.ts";
+import type { ChecklistStep } from "./steps.ts";
 
 /** `waits`: each of `steps` waits for all of `others`, if any. `overlaps`: none need wait for one of `others`, nor the reverse. */
 export interface Rule {
   type: "waits" | "overlaps";
-  steps: Step[];
-  others: Step[];
+  steps: ChecklistStep[];
+  others: ChecklistStep[];
   /** False when it also names something that the plan does not have. */
   whole: boolean;
 }
 
-export interface Reading {
+export interface RulesRead {
   rules: Rule[];
   /** Whether any part that sounds like a rule was left unread. */
   puzzling: boolean;
@@ -35,7 +35,7 @@ const RULE_WORD = /\b(?:depend(?:s|ent|ency|encies)?|before|after|block(?:s|ed)?
 const CLAUSE_END = /(?:\s[-–—]\s(?!T?\d)|[;.]\s|,\s(?:and\s|but\s)?(?=blocks\b))(?![^(]*\))/i;
 
 /** Reads one sentence. `owner` is its subject if it names none, as in "depends on T012" under a checkbox. */
-export function readRules(sentence: string, references: References, owner?: Step): Reading {
+export function readRules(sentence: string, references: References, owner?: ChecklistStep): RulesRead {
   const text = sentence
     .replace(/(?<!\.)\*|[`✓✔✅]|(?<!\w)_|_(?!\w)/gu, "")
     .replace(/\s+/g, " ")
@@ -44,7 +44,7 @@ export function readRules(sentence: string, references: References, owner?: Step
   const labelled = references.find(label);
   let subjects = labelled.whole ? labelled.steps : owner ? [owner] : [];
 
-  const reading: Reading = { rules: [], puzzling: false };
+  const reading: RulesRead = { rules: [], puzzling: false };
   for (const part of (labelled.whole ? afterLabel : text).replace(/\.$/, "").split(CLAUSE_END)) {
     const read = readClause(part, references, subjects);
     reading.rules.push(...(read?.rules ?? []));
@@ -57,8 +57,8 @@ export function readRules(sentence: string, references: References, owner?: Step
 function readClause(
   text: string,
   references: References,
-  implicit: Step[],
-): { rules: Rule[]; subjects: Step[] } | undefined {
+  implicit: ChecklistStep[],
+): { rules: Rule[]; subjects: ChecklistStep[] } | undefined {
   if (ARROW.test(text)) return readChain(text, references);
   const [, condition, consequence] = /^((?:once|after) [^,]+), (.+)$/i.exec(text) ?? [];
   if (consequence) return readClause(`${consequence} ${condition}`, references, implicit);
@@ -90,7 +90,7 @@ function readClause(
 }
 
 /** "T001 → T002, T003 → T004" is the order of work. An arrow that runs against the file's order could mean either. */
-function readChain(text: string, references: References): { rules: Rule[]; subjects: Step[] } | undefined {
+function readChain(text: string, references: References): { rules: Rule[]; subjects: ChecklistStep[] } | undefined {
   const links = text
     .replace(/^[^:→>]+: /, "")
     .split(ARROW)

@@ -2,18 +2,18 @@ import { createHash } from "node:crypto";
 import { LIMITS } from "../../../model/limits.ts";
 import { type Item, newGroup, newItem, type SourceFile } from "../item.ts";
 import type { Remarks } from "../remarks.ts";
-import { type Entry, hasTasks, type Prose } from "./outline.ts";
+import { type ChecklistEntry, hasTasks, type Prose } from "./outline.ts";
 
 /** A section or a checkbox of the plan, with what rules need to know about it. */
-export interface Step {
+export interface ChecklistStep {
   item: Item;
-  entry: Entry;
+  entry: ChecklistEntry;
   /** As rules write it, in lower case: `3` for "Phase 3", `4.2`, `t012`. */
   number: string | undefined;
   /** Marked `[P]`. */
   parallel: boolean;
-  parent: Step | undefined;
-  children: Step[];
+  parent: ChecklistStep | undefined;
+  children: ChecklistStep[];
 }
 
 const ID = /^[*_`[]*(T-?\d+[a-z]?(?:\.\d+)*|\d+(?:\.\d+)+[a-z]?|\d+(?=[.)]))[.):]?[*_`\]]*[.:]?(?:\s+[-–—](?=\s))?\s+/i;
@@ -28,8 +28,8 @@ const SECTION_NUMBER =
 const DETAIL_LINE = /\n\s*(?=[*_]{1,2}\p{Lu}|\p{Lu}[\p{L} ]{0,24}:\s|[|<])|(?: {2}|\\)\n/u;
 
 /** Every step in the file's order, the whole plan first. */
-export function stepsOf(plan: Entry, file: SourceFile, remarks: Remarks): Step[] {
-  const steps: Step[] = [];
+export function stepsOf(plan: ChecklistEntry, file: SourceFile, remarks: Remarks): ChecklistStep[] {
+  const steps: ChecklistStep[] = [];
   const taken = new Map<string, number>();
   const unique = (name: string) => {
     const count = (taken.get(name) ?? 0) + 1;
@@ -37,13 +37,13 @@ export function stepsOf(plan: Entry, file: SourceFile, remarks: Remarks): Step[]
     return count === 1 ? name : `${name}~${count}`;
   };
 
-  const visit = (entry: Entry, parent?: Step, amongNumbered = false): Step => {
+  const visit = (entry: ChecklistEntry, parent?: ChecklistStep, amongNumbered = false): ChecklistStep => {
     const where = `${file.name}:${entry.line}`;
     const made =
       entry.mark === undefined
         ? section(entry, where, parent, unique)
         : checkbox(entry, where, unique, remarks, amongNumbered || continuesNumberOf(parent, entry));
-    const step: Step = { ...made, entry, parent, children: [] };
+    const step: ChecklistStep = { ...made, entry, parent, children: [] };
     const { item } = step;
     item.parent = parent?.item.key ?? null;
     item.description = [item.description, ...proseOf(entry, 2)].filter(Boolean).join("\n\n");
@@ -58,19 +58,24 @@ export function stepsOf(plan: Entry, file: SourceFile, remarks: Remarks): Step[]
 }
 
 /** Whether most of these checkboxes have an id. One that stands alone must be the first of a series. */
-function isNumbered(entries: Entry[]): boolean {
+function isNumbered(entries: ChecklistEntry[]): boolean {
   const boxes = entries.filter(({ mark }) => mark !== undefined);
   const ids = boxes.flatMap(({ text }) => takeLabels(text).id ?? []);
   return ids.length * 2 > boxes.length && (ids.length > 1 || ids.some((id) => id.endsWith(".1")));
 }
 
-function continuesNumberOf(parent: Step | undefined, { text }: Entry): boolean {
+function continuesNumberOf(parent: ChecklistStep | undefined, { text }: ChecklistEntry): boolean {
   return parent?.number !== undefined && text.startsWith(`${parent.number}.`);
 }
 
-type Made = Pick<Step, "item" | "number" | "parallel">;
+type Made = Pick<ChecklistStep, "item" | "number" | "parallel">;
 
-function section(entry: Entry, where: string, parent: Step | undefined, unique: (name: string) => string): Made {
+function section(
+  entry: ChecklistEntry,
+  where: string,
+  parent: ChecklistStep | undefined,
+  unique: (name: string) => string,
+): Made {
   const [, worded, bare] = (parent && SECTION_NUMBER.exec(entry.text)) || [];
   const number = (worded ?? bare)?.toLowerCase();
   const { title, description } = split(entry.text || "Untitled section");
@@ -80,7 +85,7 @@ function section(entry: Entry, where: string, parent: Step | undefined, unique: 
 }
 
 function checkbox(
-  entry: Entry,
+  entry: ChecklistEntry,
   where: string,
   unique: (name: string) => string,
   remarks: Remarks,
@@ -142,7 +147,7 @@ function split(text: string): { title: string; description: string } {
 }
 
 /** Its own prose, and the sections under it that hold no checkbox. */
-function proseOf(entry: Entry, depth: number): string[] {
+function proseOf(entry: ChecklistEntry, depth: number): string[] {
   const notes = entry.children.filter((child) => !hasTasks(child));
   return [
     joined(entry.prose),

@@ -4,7 +4,7 @@ import { PAGE_INFO, type Page } from "../hosted/pages.ts";
 /** The most that GitHub gives at once, of a list or by id. */
 export const PAGE_SIZE = 100;
 
-export interface CommentNode {
+export interface GitHubCommentNode {
   id: string;
   body: string;
   createdAt: string;
@@ -15,17 +15,17 @@ export interface CommentNode {
   viewerCanUpdate: boolean;
 }
 
-export interface Lists {
+export interface GitHubLists {
   labels: Label;
   subIssues: { id: string };
   blockedBy: { id: string };
-  comments: CommentNode;
+  comments: GitHubCommentNode;
 }
 
 export type CountedPage<T> = Page<T | null> & { totalCount: number };
-export type Paged<Name extends keyof Lists> = { id: string } & { [N in Name]: CountedPage<Lists[N]> };
+export type GitHubPaged<Name extends keyof GitHubLists> = { id: string } & { [N in Name]: CountedPage<GitHubLists[N]> };
 
-export interface IssueNode extends Paged<"labels" | "subIssues" | "blockedBy"> {
+export interface GitHubIssueNode extends GitHubPaged<"labels" | "subIssues" | "blockedBy"> {
   number: number;
   title: string;
   state: "OPEN" | "CLOSED";
@@ -37,16 +37,16 @@ export interface IssueNode extends Paged<"labels" | "subIssues" | "blockedBy"> {
   assignees: { nodes: ({ login: string } | null)[] };
 }
 
-export type DetailNode = IssueNode & Paged<"comments"> & { body: string };
+export type GitHubDetailNode = GitHubIssueNode & GitHubPaged<"comments"> & { body: string };
 
-const SELECTIONS: Record<keyof Lists, string> = {
+const SELECTIONS: Record<keyof GitHubLists, string> = {
   labels: "id name",
   subIssues: "id",
   blockedBy: "id",
   comments: "id body createdAt author { login } authorAssociation isMinimized viewerDidAuthor viewerCanUpdate",
 };
 
-function list(name: keyof Lists, after = "null"): string {
+function list(name: keyof GitHubLists, after = "null"): string {
   return `${name}(first: ${PAGE_SIZE}, after: ${after}) { totalCount ${PAGE_INFO} nodes { ${SELECTIONS[name]} } }`;
 }
 
@@ -64,7 +64,7 @@ export const FIND = `query Find($owner: String!, $name: String!, $number: Int!) 
 
 export const LOAD = `query Load($ids: [ID!]!) { rateLimit { cost } nodes(ids: $ids) { ... on Issue { ${ISSUE} } } }`;
 
-export function nextPageOf(name: keyof Lists): string {
+export function nextPageOf(name: keyof GitHubLists): string {
   return `query More($id: ID!, $after: String!) { node(id: $id) { ... on Issue { ${list(name, "$after")} } } }`;
 }
 

@@ -15,33 +15,33 @@ import type { Comment, Discussion, Issue, Service } from "../hosted/service.ts";
 import { idIn } from "../source.ts";
 import { kindIn, priorityIn } from "../words.ts";
 import {
-  type CommentNode,
   type CountedPage,
-  type DetailNode,
   FIND,
   FIND_LABEL,
-  type IssueNode,
-  type Lists,
+  type GitHubCommentNode,
+  type GitHubDetailNode,
+  type GitHubIssueNode,
+  type GitHubLists,
+  type GitHubPaged,
   LOAD,
   mutation,
   nextPageOf,
   PAGE_SIZE,
-  type Paged,
 } from "./queries.ts";
 
 interface GitHubIssue extends Issue {
-  repository: IssueNode["repository"];
+  repository: GitHubIssueNode["repository"];
   isClosed: boolean;
   labels: Label[];
   childKeys: string[];
 }
 
-type Detail = GitHubIssue & Discussion;
+type GitHubDetail = GitHubIssue & Discussion;
 
 /** Anyone can comment on a public issue, and comments reach the agent. */
 const TRUSTED = ["OWNER", "MEMBER", "COLLABORATOR"];
 
-export class GitHubIssues implements Service<GitHubIssue, Detail> {
+export class GitHubIssues implements Service<GitHubIssue, GitHubDetail> {
   readonly client: GraphqlClient;
   readonly #remotes: string[];
 
@@ -51,10 +51,10 @@ export class GitHubIssues implements Service<GitHubIssue, Detail> {
     this.#remotes = remotes.map((remote) => remote.toLowerCase());
   }
 
-  async find(reference: string): Promise<Detail> {
+  async find(reference: string): Promise<GitHubDetail> {
     const [owner, name, number] = reference.split(/[/#]/);
     const { repository } = await this.client
-      .read<{ repository: { issue: DetailNode } }>(FIND, { owner, name, number: Number(number) })
+      .read<{ repository: { issue: GitHubDetailNode } }>(FIND, { owner, name, number: Number(number) })
       .catch((error) => {
         if (!hasCode(error, "not_found")) throw error;
         const message = `GitHub has no issue ${reference} that this token can read. Check the name, and the token's repositories.`;
@@ -67,7 +67,7 @@ export class GitHubIssues implements Service<GitHubIssue, Detail> {
 
   load(keys: string[]): Promise<GitHubIssue[]> {
     return inBatches(keys, PAGE_SIZE, async (ids) => {
-      const { nodes } = await this.#readLinked<{ nodes: (IssueNode | null)[] }>(LOAD, { ids });
+      const { nodes } = await this.#readLinked<{ nodes: (GitHubIssueNode | null)[] }>(LOAD, { ids });
       const issues: GitHubIssue[] = [];
       for (const node of nodes) {
         if (!node) throw changedMeanwhile("GitHub");
@@ -82,7 +82,7 @@ export class GitHubIssues implements Service<GitHubIssue, Detail> {
   }
 
   /** The new label or state comes before the old label goes, so that the issue never looks free in between. */
-  async setStatus(issue: Detail, status: Status, awaitsMerge: boolean): Promise<void> {
+  async setStatus(issue: GitHubDetail, status: Status, awaitsMerge: boolean): Promise<void> {
     const { key, isClosed, labels } = issue;
     const closes = isFinished(status) && !awaitsMerge;
     const label = closes ? undefined : labelFor(status);
@@ -97,7 +97,7 @@ export class GitHubIssues implements Service<GitHubIssue, Detail> {
     if (!closes && isClosed) await this.#write("reopenIssue", { issueId: key });
   }
 
-  async saveComment({ key: subjectId }: Detail, body: string, id?: string): Promise<void> {
+  async saveComment({ key: subjectId }: GitHubDetail, body: string, id?: string): Promise<void> {
     await (id ? this.#write("updateIssueComment", { id, body }) : this.#write("addComment", { subjectId, body }));
   }
 
@@ -116,7 +116,7 @@ export class GitHubIssues implements Service<GitHubIssue, Detail> {
       .label.id;
   }
 
-  async #issueOf(node: IssueNode): Promise<GitHubIssue> {
+  async #issueOf(node: GitHubIssueNode): Promise<GitHubIssue> {
     const { id: key, title, createdAt, updatedAt, repository } = node;
     const labels = await this.#all(node, "labels");
     const shown = shownLabels(labels);
@@ -149,11 +149,11 @@ export class GitHubIssues implements Service<GitHubIssue, Detail> {
   }
 
   /** GitHub counts the linked issues that a token cannot read, and gives null or nothing in their place. */
-  async #all<Name extends keyof Lists>(issue: Paged<Name>, name: Name): Promise<Lists[Name][]> {
-    type Node = Lists[Name];
+  async #all<Name extends keyof GitHubLists>(issue: GitHubPaged<Name>, name: Name): Promise<GitHubLists[Name][]> {
+    type Node = GitHubLists[Name];
     const first = issue[name] as CountedPage<Node>;
     const nodes = await allPages<Node | null>(first, async (after) => {
-      const { node } = await this.#readLinked<{ node: Paged<Name> }>(nextPageOf(name), { id: issue.id, after });
+      const { node } = await this.#readLinked<{ node: GitHubPaged<Name> }>(nextPageOf(name), { id: issue.id, after });
       return node[name] as CountedPage<Node>;
     });
     const present = nodes.filter((node): node is Node => node !== null);
@@ -177,16 +177,16 @@ export class GitHubIssues implements Service<GitHubIssue, Detail> {
 /** Such as `P1`, `priority: high` and `priority/P0`. */
 const PRIORITY_LABEL = /^(?:priority\W+|(?=p\d$))(\w+)$/i;
 
-function statusOf({ state, stateReason }: IssueNode, labels: Label[]): Status {
+function statusOf({ state, stateReason }: GitHubIssueNode, labels: Label[]): Status {
   if (state === "OPEN") return labelledStatuses(labels)[0] ?? "open";
   return stateReason === "NOT_PLANNED" || stateReason === "DUPLICATE" ? "cancelled" : "done";
 }
 
-function isTrusted({ viewerDidAuthor, authorAssociation, isMinimized }: CommentNode): boolean {
+function isTrusted({ viewerDidAuthor, authorAssociation, isMinimized }: GitHubCommentNode): boolean {
   return viewerDidAuthor || (TRUSTED.includes(authorAssociation) && !isMinimized);
 }
 
-function commentOf({ id, body, author, createdAt, viewerDidAuthor, viewerCanUpdate }: CommentNode): Comment {
+function commentOf({ id, body, author, createdAt, viewerDidAuthor, viewerCanUpdate }: GitHubCommentNode): Comment {
   const editable = viewerDidAuthor || viewerCanUpdate;
   return { key: id, text: body, author: author?.login ?? "ghost", at: createdAt, editable };
 }

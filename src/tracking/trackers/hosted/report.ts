@@ -11,7 +11,7 @@ const REPORT = z.object({
 });
 
 /** What Coppice's one comment on an issue says. `message` explains `status`. */
-export type Report = z.infer<typeof REPORT>;
+export type IssueReport = z.infer<typeof REPORT>;
 
 /** GitHub takes 65,536 characters. Escapes can make a message six times as long. */
 const MOST = { comment: 65_000, message: 8000 };
@@ -22,7 +22,7 @@ const LAYOUT = /^\*\*Coppice\*\*[^\n]*\n+```\w*\n([\s\S]*)\n```\s*$/;
  * A code block is the one thing that both services give back unchanged, and in which an agent's words cannot mention,
  * link or embed anything. With an indent of four, no line of a message can end it.
  */
-export function formatReport({ status, message, data }: Report): string {
+export function formatReport({ status, message, data }: IssueReport): string {
   const said = keepHead(message?.trim() ?? "", MOST.message) || undefined;
   // A block of lines is easier to read, but can lose white space at its ends, which data must keep.
   const blockQuote = Object.entries(data ?? {})
@@ -35,7 +35,7 @@ export function formatReport({ status, message, data }: Report): string {
 }
 
 /** Undefined for any other comment. One that has been edited out of shape is still ours to rewrite. */
-export function parseReport(text: string): Report | undefined {
+export function parseReport(text: string): IssueReport | undefined {
   const yaml = LAYOUT.exec(text.replaceAll("\r\n", "\n"))?.[1];
   try {
     return yaml === undefined ? undefined : REPORT.parse(parse(yaml, { logLevel: "error" }));

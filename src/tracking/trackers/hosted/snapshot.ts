@@ -5,7 +5,7 @@ import { treeWithin, withProjects } from "../tree.ts";
 import type { Discussion, Issue, Service } from "./service.ts";
 
 /** One whole reading of a tree, which later readings of single issues keep up to date. */
-export class Snapshot<I extends Issue> {
+export class IssueTree<I extends Issue> {
   /** The root, and then all under it. */
   readonly members: I[];
   readonly #issues: Map<string, I>;
@@ -19,7 +19,7 @@ export class Snapshot<I extends Issue> {
   }
 
   /** Level by level from the root, then upwards, since a task also waits for what its ancestors wait for. */
-  static async read<I extends Issue>(service: Service<I, I & Discussion>, name: string): Promise<Snapshot<I>> {
+  static async read<I extends Issue>(service: Service<I, I & Discussion>, name: string): Promise<IssueTree<I>> {
     const seen = new Set<string | null>([null]);
     const unseen = (issues: I[]) => {
       const fresh = issues.filter(({ key }) => !seen.has(key) && seen.add(key));
@@ -38,7 +38,7 @@ export class Snapshot<I extends Issue> {
       level = await load(level.map(({ parentKey }) => parentKey));
     }
     const outside = await load([...members, ...ancestors].flatMap(({ blockerKeys }) => blockerKeys));
-    return new Snapshot(members, ancestors, outside);
+    return new IssueTree(members, ancestors, outside);
   }
 
   /** Returns false if the issue's links have changed, so that the tree must be read again. */

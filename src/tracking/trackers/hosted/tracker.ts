@@ -3,9 +3,9 @@ import { isFinished, type Status } from "../../../model/task.ts";
 import type { TaskBrief, TaskTree, Tracker } from "../../../model/tracker.ts";
 import { allowedStatus } from "../moves.ts";
 import { nameIn } from "../source.ts";
-import { formatReport, parseReport, type Report } from "./report.ts";
+import { formatReport, type IssueReport, parseReport } from "./report.ts";
 import type { Discussion, Issue, Service } from "./service.ts";
-import { Snapshot } from "./snapshot.ts";
+import { IssueTree } from "./snapshot.ts";
 
 /** Polling may use a quarter of the hourly allowance, so a reading that takes all of it lasts four hours. */
 const WHOLE_ALLOWANCE_LASTS_MS = 4 * 60 * 60_000;
@@ -20,7 +20,7 @@ interface HostedOptions {
 
 interface Copy<I extends Issue> {
   root: string;
-  snapshot: Snapshot<I>;
+  snapshot: IssueTree<I>;
   isLocal(issue: I): boolean;
   goodUntil: number;
 }
@@ -108,7 +108,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
     return children.length > 0 ? children.some(({ awaitsMerge }) => awaitsMerge) : this.#options.closesOnMerge;
   }
 
-  async #amendReport(issue: Detail, change: Report): Promise<void> {
+  async #amendReport(issue: Detail, change: IssueReport): Promise<void> {
     const { report, comment } = reportOn(issue);
     const text = formatReport({ ...report, ...change });
     if (text !== formatReport(report)) await this.#service.saveComment(issue, text, comment?.key);
@@ -132,7 +132,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
     const service = this.#service;
     const earlier = this.#copy?.root === root ? this.#copy : undefined;
     const spentBefore = service.client.spent;
-    const snapshot = await Snapshot.read<I>(service, nameIn(root)).catch((error) => {
+    const snapshot = await IssueTree.read<I>(service, nameIn(root)).catch((error) => {
       if (!earlier || !hasCode(error, "unavailable")) throw error;
       this.#options.warn(`${messageOf(error)} Until then, the run goes by the tree as it last read it.`);
       return earlier.snapshot;

@@ -9,7 +9,7 @@ import type { State } from "./workflow.ts";
 export const PAGE_SIZE = 50;
 const INNER_PAGE_SIZE = 8;
 
-export interface CommentNode {
+export interface LinearCommentNode {
   id: string;
   body: string;
   createdAt: string;
@@ -17,16 +17,16 @@ export interface CommentNode {
   user: { displayName: string; isMe: boolean } | null;
 }
 
-export interface Lists {
+export interface LinearLists {
   labels: Label;
   /** Relations run from `issue` to this one, so those of the type `blocks` name its blockers. */
   inverseRelations: { type: string; issue: { id: string } };
-  comments: CommentNode;
+  comments: LinearCommentNode;
 }
 
-export type Paged<Name extends keyof Lists> = { id: string } & { [N in Name]: Page<Lists[N]> };
+export type LinearPaged<Name extends keyof LinearLists> = { id: string } & { [N in Name]: Page<LinearLists[N]> };
 
-export interface IssueNode extends Paged<"labels" | "inverseRelations"> {
+export interface LinearIssueNode extends LinearPaged<"labels" | "inverseRelations"> {
   identifier: string;
   title: string;
   priority: number;
@@ -40,17 +40,17 @@ export interface IssueNode extends Paged<"labels" | "inverseRelations"> {
   assignee: { displayName: string } | null;
 }
 
-export type DetailNode = IssueNode & Paged<"comments"> & { description: string | null };
+export type LinearDetailNode = LinearIssueNode & LinearPaged<"comments"> & { description: string | null };
 
 const STATE = "id name type position";
 
-const SELECTIONS: Record<keyof Lists, string> = {
+const SELECTIONS: Record<keyof LinearLists, string> = {
   labels: "id name",
   inverseRelations: "type issue { id }",
   comments: "id body createdAt user { displayName isMe }",
 };
 
-function list(name: keyof Lists, size: number, after = "null"): string {
+function list(name: keyof LinearLists, size: number, after = "null"): string {
   return `${name}(first: ${size}, after: ${after}, includeArchived: true) { ${PAGE_INFO} nodes { ${SELECTIONS[name]} } }`;
 }
 
@@ -64,7 +64,7 @@ const ISSUE = `
 
 export const FIND = `query Find($id: String!) { issue(id: $id) { ${ISSUE} description ${list("comments", PAGE_SIZE)} } }`;
 
-export function nextPageOf(name: keyof Lists): string {
+export function nextPageOf(name: keyof LinearLists): string {
   return `query More($id: String!, $after: String!) { issue(id: $id) { ${list(name, PAGE_SIZE, "$after")} } }`;
 }
 

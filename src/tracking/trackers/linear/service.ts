@@ -9,17 +9,17 @@ import { kindIn } from "../words.ts";
 import * as queries from "./queries.ts";
 import type { State, Workflow } from "./workflow.ts";
 
-interface LinearIssue extends Issue, Pick<queries.IssueNode, "state" | "team"> {
+interface LinearIssue extends Issue, Pick<queries.LinearIssueNode, "state" | "team"> {
   labels: Label[];
   isArchived: boolean;
 }
 
-type Detail = LinearIssue & Discussion;
+type LinearDetail = LinearIssue & Discussion;
 
 /** Linear's 1 is urgent and its 4 is low. Its 0 is none. */
 const PRIORITIES = [DEFAULT_PRIORITY, 0, 1, 2, 3];
 
-export class LinearIssues implements Service<LinearIssue, Detail> {
+export class LinearIssues implements Service<LinearIssue, LinearDetail> {
   readonly client: GraphqlClient;
   readonly #workflow: Workflow;
 
@@ -28,9 +28,9 @@ export class LinearIssues implements Service<LinearIssue, Detail> {
     this.#workflow = workflow;
   }
 
-  async find(name: string): Promise<Detail> {
+  async find(name: string): Promise<LinearDetail> {
     const { issue } = await this.client
-      .read<{ issue: queries.DetailNode }>(queries.FIND, { id: name.toUpperCase() })
+      .read<{ issue: queries.LinearDetailNode }>(queries.FIND, { id: name.toUpperCase() })
       .catch((error) => (hasCode(error, "not_found") ? { issue: undefined } : Promise.reject(error)));
     if (!issue || issue.trashed) {
       const message = `Linear has no issue ${name} that this token can read. Check the identifier, and the token's teams.`;
@@ -42,7 +42,7 @@ export class LinearIssues implements Service<LinearIssue, Detail> {
 
   load(keys: string[]): Promise<LinearIssue[]> {
     return inBatches(keys, queries.PAGE_SIZE, async (ids) => {
-      const nodes = await this.#search<queries.IssueNode>(queries.ISSUES, { id: { in: ids } }, ids.length);
+      const nodes = await this.#search<queries.LinearIssueNode>(queries.ISSUES, { id: { in: ids } }, ids.length);
       if (nodes.length < ids.length) throw changedMeanwhile("Linear");
       return this.#issuesOf(nodes);
     });
@@ -51,13 +51,13 @@ export class LinearIssues implements Service<LinearIssue, Detail> {
   childrenOf(parents: LinearIssue[]): Promise<LinearIssue[]> {
     return inBatches(parents, 250, async (batch) => {
       const filter = { parent: { id: { in: batch.map(({ key }) => key) } } };
-      const nodes = await this.#search<queries.IssueNode>(queries.ISSUES, filter);
+      const nodes = await this.#search<queries.LinearIssueNode>(queries.ISSUES, filter);
       return this.#issuesOf(nodes.filter(({ trashed }) => !trashed).sort(byAge));
     });
   }
 
   /** The state and the labels change in one write, so there is never anything to complete. */
-  async setStatus(issue: Detail, status: Status, awaitsMerge: boolean): Promise<void> {
+  async setStatus(issue: LinearDetail, status: Status, awaitsMerge: boolean): Promise<void> {
     const { key: id, team, labels } = issue;
     if (status === issue.task.status) return;
     const states = await this.#search<State>(queries.STATES, { team: { id: { eq: team.id } } });
@@ -71,7 +71,7 @@ export class LinearIssues implements Service<LinearIssue, Detail> {
     await this.#write(queries.UPDATE_ISSUE, { id, input });
   }
 
-  async saveComment({ key: issueId }: Detail, body: string, id?: string): Promise<void> {
+  async saveComment({ key: issueId }: LinearDetail, body: string, id?: string): Promise<void> {
     if (id) await this.#write(queries.UPDATE_COMMENT, { id, input: { body } });
     else await this.#write(queries.ADD_COMMENT, { input: { issueId, body } });
   }
@@ -87,13 +87,13 @@ export class LinearIssues implements Service<LinearIssue, Detail> {
     return (await this.#write<{ issueLabel: { id: string } }>(queries.CREATE_LABEL, { input })).issueLabel.id;
   }
 
-  async #issuesOf(nodes: queries.IssueNode[]): Promise<LinearIssue[]> {
+  async #issuesOf(nodes: queries.LinearIssueNode[]): Promise<LinearIssue[]> {
     const issues: LinearIssue[] = [];
     for (const node of nodes) issues.push(await this.#issueOf(node));
     return issues;
   }
 
-  async #issueOf(node: queries.IssueNode): Promise<LinearIssue> {
+  async #issueOf(node: queries.LinearIssueNode): Promise<LinearIssue> {
     const { id: key, identifier, title, state, team } = node;
     const labels = await this.#all(node, "labels");
     const relations = await this.#all(node, "inverseRelations");
@@ -126,11 +126,14 @@ export class LinearIssues implements Service<LinearIssue, Detail> {
     };
   }
 
-  #all<Name extends keyof queries.Lists>(issue: queries.Paged<Name>, name: Name): Promise<queries.Lists[Name][]> {
-    const pageOf = (node: queries.Paged<Name>) => node[name] as Page<queries.Lists[Name]>;
+  #all<Name extends keyof queries.LinearLists>(
+    issue: queries.LinearPaged<Name>,
+    name: Name,
+  ): Promise<queries.LinearLists[Name][]> {
+    const pageOf = (node: queries.LinearPaged<Name>) => node[name] as Page<queries.LinearLists[Name]>;
     return allPages(pageOf(issue), async (after) => {
       const next = await this.client
-        .read<{ issue: queries.Paged<Name> }>(queries.nextPageOf(name), { id: issue.id, after })
+        .read<{ issue: queries.LinearPaged<Name> }>(queries.nextPageOf(name), { id: issue.id, after })
         .catch((error) => Promise.reject(hasCode(error, "not_found") ? changedMeanwhile("Linear") : error));
       return pageOf(next.issue);
     });
@@ -154,6 +157,6 @@ function byAge(a: { createdAt: string }, b: { createdAt: string }): number {
   return Date.parse(a.createdAt) - Date.parse(b.createdAt);
 }
 
-function commentOf({ id, body, createdAt, user }: queries.CommentNode): Comment[] {
+function commentOf({ id, body, createdAt, user }: queries.LinearCommentNode): Comment[] {
   return user ? [{ key: id, text: body, author: user.displayName, at: createdAt, editable: user.isMe }] : [];
 }

@@ -5,13 +5,13 @@ import { hashOf, readFingerprint } from "../fingerprint.ts";
 import { foundAt, locationOf } from "../location.ts";
 import { commitOf, Originals } from "../originals.ts";
 import { bagOf, featuresOf, similarity } from "../similarity.ts";
-import { type Place, textOf } from "../source.ts";
-import { readingsOf, symbolsNamed, type Target, targetIn } from "../target.ts";
+import { type CodePlace, textOf } from "../source.ts";
+import { type AnchorTarget, readingsOf, symbolsNamed, targetIn } from "../target.ts";
 import type { WorkingTree } from "../working-tree.ts";
-import { Change, commitVersion, type Version, workingVersion } from "./change.ts";
+import { type CodeVersion, commitVersion, VersionDiff, workingVersion } from "./change.ts";
 import { diffOf } from "./diff.ts";
 import { followHistory, targetAt } from "./history.ts";
-import { follow, type Outcome } from "./step.ts";
+import { type FollowedCode, follow } from "./step.ts";
 import { findByFingerprint } from "./without-original.ts";
 
 const MOST_CANDIDATES = 10;
@@ -20,14 +20,14 @@ const MUCH_ALIKE = 0.75;
 const MOST_CHANGES_KEPT = 4;
 
 /** Follows anchors from their originals into one version of the repository. */
-export class Tracker {
+export class AnchorFollower {
   readonly #root: string;
-  readonly #now: Version;
+  readonly #now: CodeVersion;
   readonly #originals: Originals;
-  readonly #changes = new Map<string | undefined, Change>();
+  readonly #changes = new Map<string | undefined, VersionDiff>();
   readonly #commits = new Map<string, boolean>();
 
-  constructor(root: string, now: Version) {
+  constructor(root: string, now: CodeVersion) {
     this.#root = root;
     this.#now = now;
     this.#originals = new Originals(root);
@@ -46,7 +46,7 @@ export class Tracker {
     return { ...foundAt(place, "drifted", moved), ...(original && { diff: diffOf(original, place) }) };
   }
 
-  async #find(anchor: Anchor, original: Place | undefined): Promise<Outcome> {
+  async #find(anchor: Anchor, original: CodePlace | undefined): Promise<FollowedCode> {
     if (!anchor.hash) return { places: await this.#byName(anchor) };
     if (!original) return findByFingerprint(anchor, this.#changeSince(undefined));
     const target = await originalTarget(anchor, original);
@@ -60,7 +60,7 @@ export class Tracker {
   }
 
   /** An anchor typed into a task file has no original, so it means whatever has that name today. */
-  async #byName({ path, symbol }: Anchor): Promise<Place[]> {
+  async #byName({ path, symbol }: Anchor): Promise<CodePlace[]> {
     for (const reading of readingsOf(path)) {
       const [source] = await this.#now.read([reading.path]);
       if (!source) continue;
@@ -92,28 +92,28 @@ export class Tracker {
     return this.#commits.get(commit) === true;
   }
 
-  #changeSince(commit: string | undefined): Change {
+  #changeSince(commit: string | undefined): VersionDiff {
     const root = this.#root;
     const change =
-      this.#changes.get(commit) ?? new Change(root, commit ? commitVersion(root, commit) : undefined, this.#now);
+      this.#changes.get(commit) ?? new VersionDiff(root, commit ? commitVersion(root, commit) : undefined, this.#now);
     if (!this.#changes.has(commit) && this.#changes.size >= MOST_CHANGES_KEPT) this.#changes.clear();
     this.#changes.set(commit, change);
     return change;
   }
 }
 
-async function originalTarget(anchor: Anchor, place: Place): Promise<Target> {
+async function originalTarget(anchor: Anchor, place: CodePlace): Promise<AnchorTarget> {
   if (!anchor.span) return { kind: "file", place };
   return (await targetAt("symbol", place)) ?? { kind: "lines", place };
 }
 
 /** One place, which either has the old name and file or is much like the old code. */
-function isPlain(original: Place, { places: [place, another] }: Outcome): boolean {
+function isPlain(original: CodePlace, { places: [place, another] }: FollowedCode): boolean {
   if (!place || another) return false;
   if (place.source.path === original.source.path && place.symbol === original.symbol) return true;
   return similarity(bagOf(featuresOf(textOf(original))), bagOf(featuresOf(textOf(place)))) >= MUCH_ALIKE;
 }
 
-export function trackerFor(tree: WorkingTree): Tracker {
-  return new Tracker(tree.root, workingVersion(tree));
+export function followerFor(tree: WorkingTree): AnchorFollower {
+  return new AnchorFollower(tree.root, workingVersion(tree));
 }
