@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { isFinished, STATUSES } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { namesInUse } from "../../platform/store/queries.ts";
-import { scheduledKnots } from "../../platform/store/schedule.ts";
+import { linkProblems } from "../../platform/store/schedule.ts";
 import { selectRows } from "../../platform/store/task-lists.ts";
 import { fileProblems } from "../../tracking/tasks/freshness.ts";
 import { runsUnderWay } from "./overview.ts";
@@ -38,7 +38,7 @@ export function projectSummary(workspace: Workspace): ProjectSummary {
     working: attempts.filter(({ stage }) => stage === "working").length,
     sessions: liveSessions(workspace),
     toReview,
-    problems: [...fileProblems(workspace), ...(scheduledKnots(db) ?? [])],
+    problems: [...fileProblems(workspace), ...(linkProblems(db) ?? [])],
     ...namesInUse(db, MOST_NAMES),
     projects: projects.map(({ id, title }) => ({ id, title })),
   };

@@ -4,7 +4,7 @@ import { Steps, sortSteps, type TaskStep } from "./steps.ts";
 /** Tasks that each wait for the next. The first is repeated at the end. */
 export type Cycle = string[];
 
-/** The cycles that these tasks are in or wait behind: at least one for every knot, up to a hundred. */
+/** The cycles that these tasks are in or wait behind: at least one for each group that is stuck, up to a hundred. */
 export function findCycles(links: Links, ids: Iterable<string>): Cycle[] {
   return asCycles(sortSteps(links, ids).cycles);
 }

@@ -139,8 +139,8 @@ test("a parent that depends on its child is redundant, and a child that depends 
   const redundant = graphOfTasks([task("p", { dependsOn: ["c"] }), task("c", { parent: "p" })]);
   expect(ids(nextAvailable(redundant))).toEqual(["c"]);
   expect(findCycles(linksOf(redundant), ["p", "c"])).toEqual([]);
-  const knotted = graphOfTasks([task("p"), task("c", { parent: "p", dependsOn: ["p"] })]);
-  expect(findCycleThrough(linksOf(knotted), "c")).toEqual(["c", "p", "c"]);
+  const circular = graphOfTasks([task("p"), task("c", { parent: "p", dependsOn: ["p"] })]);
+  expect(findCycleThrough(linksOf(circular), "c")).toEqual(["c", "p", "c"]);
 });
 
 test("a project closes with its last child and reopens with it, but any other parent becomes ready", () => {

@@ -5,14 +5,14 @@ import { readMeta, writeMeta } from "./meta.ts";
 export type ScheduleRow = [id: string, held: boolean, chain: number];
 
 /** The cycles and dangling links that the engine met. Null when the links have changed since it last looked. */
-export function scheduledKnots(db: Database): string[] | null {
+export function linkProblems(db: Database): string[] | null {
   return readMeta(db, "schedule");
 }
 
-export function replaceSchedule(db: Database, slots: ScheduleRow[], knots: string[]): void {
+export function replaceSchedule(db: Database, slots: ScheduleRow[], problems: string[]): void {
   db.exec("DELETE FROM schedule; DELETE FROM schedule_changes");
   db.run("INSERT INTO schedule SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?)", JSON.stringify(slots));
-  writeMeta(db, "schedule", knots);
+  writeMeta(db, "schedule", problems);
 }
 
 export interface ScheduleChange {

@@ -7,15 +7,15 @@ import type { Workspace } from "../../platform/project/workspace.ts";
 import { dependentsOf } from "../../platform/store/queries.ts";
 import {
   amendSchedule,
+  linkProblems,
   replaceSchedule,
   type ScheduleRow,
   scheduleChanges,
-  scheduledKnots,
 } from "../../platform/store/schedule.ts";
 import { storedLinks } from "./freshness.ts";
 import { neighbourhood, remainingWork, waitingFor } from "./snapshots.ts";
 
-const MOST_KNOTS = 5;
+const MOST_PROBLEMS = 5;
 const MOST_AMENDMENTS = 200;
 
 /**
@@ -24,22 +24,23 @@ const MOST_AMENDMENTS = 200;
  */
 export function refreshSchedule(workspace: Workspace): void {
   const { db } = workspace;
-  let knots = scheduleChanges(db, 1).length === 0 ? scheduledKnots(db) : null;
-  knots ??= db.transaction(() => amend(workspace) ?? rebuild(workspace));
-  for (const knot of knots) workspace.warn(knot);
+  let problems = scheduleChanges(db, 1).length === 0 ? linkProblems(db) : null;
+  problems ??= db.transaction(() => amend(workspace) ?? rebuild(workspace));
+  for (const problem of problems) workspace.warn(problem);
 }
 
 function rebuild(workspace: Workspace): string[] {
   const graph = remainingWork(workspace);
   const { lengths, cycles } = chainsWaiting(graph);
   const slots: ScheduleRow[] = [];
-  const knots = cycles.map(describeDeadlock);
+  const problems = cycles.map(describeDeadlock);
   for (const [id, { dependencies }] of graph.nodes) {
     if (!isPending(graph, id)) continue;
     slots.push([id, isHeld(graph, id), lengths.get(id) ?? 0]);
-    for (const on of dependencies) if (!graph.nodes.has(on)) knots.push(`${id} waits for ${on}, which does not exist`);
+    for (const on of dependencies)
+      if (!graph.nodes.has(on)) problems.push(`${id} waits for ${on}, which does not exist`);
   }
-  const named = knots.slice(0, MOST_KNOTS);
+  const named = problems.slice(0, MOST_PROBLEMS);
   replaceSchedule(workspace.db, slots, named);
   return named;
 }
@@ -50,9 +51,9 @@ function rebuild(workspace: Workspace): string[] {
  */
 function amend(workspace: Workspace): string[] | null {
   const { db } = workspace;
-  const knots = scheduledKnots(db);
+  const problems = linkProblems(db);
   const changes = scheduleChanges(db, MOST_AMENDMENTS + 1);
-  if (!knots || changes.length > MOST_AMENDMENTS) return null;
+  if (!problems || changes.length > MOST_AMENDMENTS) return null;
 
   const ids = changes.map(({ id }) => id);
   const families = ids.flatMap((id) => [id, ...descendantsOf(storedLinks(workspace), id)]);
@@ -72,7 +73,7 @@ function amend(workspace: Workspace): string[] | null {
     finished,
     unfinished.map((id) => [id, isHeld(graph, id)]),
   );
-  return knots;
+  return problems;
 }
 
 function isHeld(graph: Graph, id: string): boolean {
