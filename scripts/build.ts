@@ -2,9 +2,8 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { build, type Metafile, transform } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
-import { recordCodeCache } from "./code-cache.ts";
 import { licenceNotices } from "./notices.ts";
-import { everydayCodeTogether, lazyProcessesInCommander } from "./start-up.ts";
+import { everydayCodeTogether } from "./start-up.ts";
 
 const shared = { platform: "node", target: "node20.19" } as const;
 
@@ -26,7 +25,7 @@ async function buildNodeEntries(): Promise<Metafile> {
     format: "esm",
     metafile: true,
     write: false,
-    plugins: [everydayCodeTogether, lazyProcessesInCommander],
+    plugins: [everydayCodeTogether],
   });
   for (const { path, text } of outputFiles) {
     const { code } = await transform(text, {
@@ -48,6 +47,7 @@ async function buildLauncher(): Promise<void> {
     ...shared,
     entryPoints: ["src/hosts/cli/launch.ts"],
     outfile: "dist/cli.cjs",
+    external: ["./main.cjs"],
     bundle: true,
     format: "cjs",
   });
@@ -86,4 +86,3 @@ rmSync("dist", { recursive: true, force: true });
 const bundles = await Promise.all([buildNodeEntries(), buildOpenCodePlugin(), buildBoardPage()]);
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotices(bundles));
 await buildLauncher();
-recordCodeCache();
