@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { installNode24 } from "../support/programs.ts";
 import { gitRepo, scratch } from "../support/repo.ts";
 
 const CHECKOUT = join(import.meta.dirname, "../..");
@@ -47,13 +48,7 @@ test("a packed tarball, installed globally with no install scripts, runs the dem
   expectQueueIsOptional(prefix);
 
   // From 24 on, SQLite is Node's own.
-  const other = scratch();
-  exec(other, "npm", ...INSTALL, "--prefix", other, `node-${process.platform}-${process.arch}@24`);
-  expectDemo(
-    prefix,
-    join(other, "node_modules", `node-${process.platform}-${process.arch}`, "bin/node"),
-    join(prefix, "bin/coppice"),
-  );
+  expectDemo(prefix, installNode24(scratch()), join(prefix, "bin/coppice"));
 });
 
 test("a git URL, installed into a project, runs the demo and gives the library", () => {

@@ -3,13 +3,16 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { rmSync, statfsSync, writeFileSync } from "node:fs";
 
+// The `sh` of macOS counts in kilobytes, where POSIX says 512 bytes.
+const BLOCKS_PER_KILOBYTE = process.platform === "darwin" ? 1 : 2;
+
 const [cli, how] = process.argv.slice(2);
 const coppice = (...args) => JSON.parse(execFileSync(process.execPath, [cli, "--json", ...args]));
 
 function withRoom(kilobytes, ...args) {
   const { bavail, bsize } = statfsSync(".");
   if (how === "tmpfs") writeFileSync("filler", Buffer.alloc(bavail * bsize - kilobytes * 1024));
-  const limit = how === "ulimit" ? `ulimit -f ${kilobytes * 2};` : "";
+  const limit = how === "ulimit" ? `ulimit -f ${kilobytes * BLOCKS_PER_KILOBYTE};` : "";
   const command = ["-c", `${limit} exec "$@"`, "sh", process.execPath, cli, "--json", ...args];
   const { status, stderr } = spawnSync("sh", command, { encoding: "utf8" });
   rmSync("filler", { force: true });

@@ -1,33 +1,26 @@
 import { type ChildProcessByStdio, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
+import { findPostgres } from "./programs.ts";
 
 export const PASSWORD = "hush-7f3a";
-const DEBIAN = "/usr/lib/postgresql";
-
-function postgresPrograms() {
-  const debian = existsSync(DEBIAN) ? readdirSync(DEBIAN).map((version) => join(DEBIAN, version, "bin")) : [];
-  const found = [...(process.env.PATH ?? "").split(delimiter), ...debian].find((folder) =>
-    existsSync(join(folder, "initdb")),
-  );
-  if (!found) throw new Error("PostgreSQL's initdb cannot be found. On Debian: apt-get install postgresql");
-  return found;
-}
 
 /** A server of its own, on a free loopback port, that asks for a password. */
 export async function startPostgres() {
-  const programs = postgresPrograms();
+  const programs = findPostgres() ?? "";
+  if (!programs) throw new Error("This needs PostgreSQL: apt-get install postgresql, or brew install postgresql@17");
   const dir = mkdtempSync(join(tmpdir(), "coppice-postgres-"));
   // It refuses to run as root.
   const user = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
   if (user.uid) chownSync(dir, user.uid, user.gid);
   writeFileSync(join(dir, "password"), PASSWORD);
-  const options = { ...user, cwd: dir, env: { PATH: process.env.PATH } };
+  // On macOS the server does not start without a locale.
+  const options = { ...user, cwd: dir, env: { PATH: process.env.PATH, LC_ALL: "C" } };
   const account = ["-U", "coppice", "--pwfile=password", "-A", "scram-sha-256"];
   execFileSync(join(programs, "initdb"), ["-D", "data", "-E", "UTF8", "--no-sync", ...account], options);
   const port = await freePort();
