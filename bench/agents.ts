@@ -6,7 +6,9 @@ import type { Task } from "../src/model/task.ts";
 import { recordedHistory } from "../src/work/sessions/fork/recorded.ts";
 import { tokenCounter } from "../src/work/sessions/fork/tokens.ts";
 import { trimHistory } from "../src/work/sessions/fork/trim.ts";
-import { CLI, coppice, exec, median, newProject, report, scratch, syntheticBacklog, time } from "./support.ts";
+import { writeBacklog } from "./backlog/formats.ts";
+import { report, timed } from "./report.ts";
+import { CLI, coppice, median, newProject, scratch, time, timeOfNode } from "./support.ts";
 
 const TASKS = 10_000;
 const ROUNDS = 21;
@@ -21,7 +23,7 @@ export async function run(): Promise<void> {
 async function warmCalls(): Promise<void> {
   console.log(`Warm MCP calls on ${TASKS.toLocaleString("en")} tasks, against node -e 0`);
   const cwd = newProject();
-  coppice(cwd, "import", join(syntheticBacklog(TASKS, "coppice"), "coppice/tasks.jsonl"));
+  coppice(cwd, "import", writeBacklog(TASKS));
   const ready: Task[] = JSON.parse(coppice(cwd, "ready", "--json"));
   const another = () => ({ task_id: ready.pop()?.id });
   const client = new Client({ name: "bench", version: "1" });
@@ -37,13 +39,13 @@ async function warmCalls(): Promise<void> {
   for (const [label, name, args, target] of calls) {
     const [floors, times]: [number[], number[]] = [[], []];
     for (let round = 0; round < ROUNDS; round++) {
-      floors.push(time(() => exec(".", process.execPath, "-e", "0")));
+      floors.push(timeOfNode());
       const start = performance.now();
       const { isError, content } = await client.callTool({ name, arguments: args() });
       times.push(performance.now() - start);
       if (isError) throw new Error(JSON.stringify(content));
     }
-    report(`  ${label} (${median(times).toFixed(1)} ms)`, median(times) / median(floors), "x", target);
+    report(timed(`  ${label}`, median(times)), median(times) / median(floors), "x", target);
   }
   await client.close();
 }

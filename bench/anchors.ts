@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { anchorOn, headOf } from "../src/tracking/anchors/create.ts";
 import { findTarget } from "../src/tracking/anchors/target.ts";
 import { WorkingTree } from "../src/tracking/anchors/working-tree.ts";
-import { againstNode, coppice, exec, median, newProject, report, time } from "./support.ts";
+import { report, timed } from "./report.ts";
+import { againstNode, coppice, exec, median, newProject, time } from "./support.ts";
 
 const [FILES, FUNCTIONS, ANCHORS_PER_FILE] = [200, 25, 5];
 
@@ -19,7 +20,11 @@ export async function run(): Promise<void> {
     const [found] = JSON.parse(coppice(dir, "context", "t-0-0", "--json")).anchors;
     if (found.state !== state || found.path !== path) throw new Error(`Found ${found.state} in ${found.path}`);
   };
-  report("context, file unchanged", againstNode(() => expecting("fresh", "src/m0.ts")).ratio, "x node", 2.5);
+  reportRatio(
+    "context, file unchanged",
+    againstNode(() => expecting("fresh", "src/m0.ts")),
+    2.5,
+  );
 
   // Each round changes both files, so nothing that an earlier one found can be reused.
   const [moved = "", ...rest] = functionsOf(0);
@@ -28,8 +33,11 @@ export async function run(): Promise<void> {
     save(dir, 1, [`// ${round}`, ...functionsOf(1), moved.replace("total > 100", "total > 250")]);
     expecting("drifted", "src/m1.ts");
   };
-  report("context, first look after a move and an edit", againstNode(afterMove, 7).ratio, "x node", 15);
-  report("context, later looks", againstNode(() => expecting("drifted", "src/m1.ts"), 7).ratio, "x node");
+  reportRatio("context, first look after a move and an edit", againstNode(afterMove, 7), 15);
+  reportRatio(
+    "context, later looks",
+    againstNode(() => expecting("drifted", "src/m1.ts"), 7),
+  );
 
   for (const changed of [0, 10, 50, 200]) {
     const rounds = [1, 2, 3].map((round) => {
@@ -44,6 +52,10 @@ export async function run(): Promise<void> {
   }
   const again = time(() => coppice(dir, "drift", "--json"));
   report("drift again, with no change since", again, " ms");
+}
+
+function reportRatio(what: string, { ms, ratio }: ReturnType<typeof againstNode>, target?: number): void {
+  report(timed(what, ms), ratio, "x node", target);
 }
 
 function functionsOf(file: number, limit = 100): string[] {

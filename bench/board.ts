@@ -6,7 +6,10 @@ import { createInterface } from "node:readline";
 import type { Browser } from "playwright-core";
 import type { Task } from "../src/model/task.ts";
 import { launchChromium } from "../test/browser/chromium.ts";
-import { CLI, coppice, median, newProject, report, syntheticBacklog } from "./support.ts";
+import { findChromium } from "../test/support/programs.ts";
+import { writeBacklog } from "./backlog/formats.ts";
+import { leaveOut, report } from "./report.ts";
+import { CLI, coppice, median, newProject } from "./support.ts";
 
 /** In the page, where the function that uses it runs. */
 declare const document: { querySelector(selector: string): { textContent: string } | null };
@@ -27,9 +30,10 @@ interface Round {
 }
 
 export async function run(): Promise<void> {
+  if (!findChromium()) return leaveOut("the board", "it needs Chromium or Chrome.");
   const projects = SIZES.map((size) => {
     const dir = newProject();
-    coppice(dir, "import", join(syntheticBacklog(size, "coppice"), "coppice/tasks.jsonl"));
+    coppice(dir, "import", writeBacklog(size));
     return { dir, rounds: [] as Round[] };
   });
   const browser = await launchChromium();

@@ -1,8 +1,10 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { startPostgres } from "../test/support/postgres.ts";
+import { findPostgres } from "../test/support/programs.ts";
+import { leaveOut, report } from "./report.ts";
 import { independent, projectOf, SLEEP, type Sleeper } from "./sleepers.ts";
-import { CLI, exec, report, scratch } from "./support.ts";
+import { CLI, exec, scratch } from "./support.ts";
 
 const SLOTS = 4;
 /** More than there are slots, so that a worker finds its next job waiting. */
@@ -10,6 +12,7 @@ const JOBS = 50;
 const MINUTES_PER_ATTEMPT = 5;
 
 export async function run(): Promise<void> {
+  if (!findPostgres()) return leaveOut("the fleet", "it needs PostgreSQL's server.");
   const database = await startPostgres();
   try {
     await speedUp(database.url);

@@ -4,7 +4,8 @@ import { LIMITS } from "../src/model/limits.ts";
 import { splitNul } from "../src/platform/git/git.ts";
 import { languageOf } from "../src/tracking/anchors/syntax/languages.ts";
 import { parse } from "../src/tracking/anchors/syntax/parser.ts";
-import { coppice, exec, median, newProject, peakMemory, report, time } from "./support.ts";
+import { report, timed } from "./report.ts";
+import { coppice, exec, median, newProject, peakMemory, time } from "./support.ts";
 
 const FILES = 5000;
 const BUNDLE_BYTES = 50_000;
@@ -33,16 +34,16 @@ export async function run(): Promise<void> {
 
   let megabytes = 0;
   const indexing = time(() => {
-    megabytes = peakMemory(dir, "hub", "index");
+    megabytes = peakMemory(dir, ["hub", "index"]);
   });
   const again = median([1, 2, 3].map(() => time(() => coppice(dir, "hub", "index"))));
   const { files, symbols } = JSON.parse(coppice(dir, "hub", "status", "--json"));
   report("files indexed", files, "", { atLeast: FILES });
   report("symbols indexed", symbols, "");
   report("merely parsing them", parsing / 1000, " s");
-  report("hub index", indexing / parsing, "x parsing", 3);
+  report(timed("hub index", indexing), indexing / parsing, "x parsing", 3);
   report("hub index, peak memory", megabytes, " MB", 1024);
-  report("hub index again, nothing changed", again / indexing, "x the first", 0.05);
+  report(timed("hub index again, nothing changed", again), again / indexing, "x the first", 0.05);
 }
 
 /** As many times as it takes to have enough files, and without the bundles. */

@@ -1,9 +1,12 @@
 import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
-import { SUPPORT_FILES } from "./support.ts";
+import { leftOut } from "./report.ts";
+import { SUPPORT_FILES, scratch } from "./support.ts";
 
 // Extra certificates triple Node's own start-up, which would flatter every ratio.
 delete process.env.NODE_EXTRA_CA_CERTS;
+// Worktrees and compiled code stay out of the developer's own cache.
+process.env.XDG_CACHE_HOME = scratch();
 
 const available = readdirSync(import.meta.dirname)
   .filter((file) => file.endsWith(".ts") && !SUPPORT_FILES.includes(file))
@@ -17,3 +20,4 @@ for (const name of wanted) {
   const benchmark: { run(): void | Promise<void> } = await import(`./${name}.ts`);
   await benchmark.run();
 }
+if (leftOut.length > 0) console.log(`\n## Left out\n\n${leftOut.map((line) => `- ${line}`).join("\n")}`);

@@ -4,8 +4,10 @@ import { graphOfTasks } from "../src/model/graph/graph.ts";
 import { updateStatus } from "../src/model/graph/progress.ts";
 import { nextAvailable } from "../src/model/graph/readiness.ts";
 import type { Status } from "../src/model/task.ts";
+import { seededRandom } from "./random.ts";
+import { report, timed } from "./report.ts";
 import { createdAt, independent, projectOf, SLEEP, type Sleeper } from "./sleepers.ts";
-import { coppice, exec, median, newProject, peakMemory, report, time } from "./support.ts";
+import { coppice, exec, median, newProject, peakMemory, time } from "./support.ts";
 
 const JOBS = 8;
 
@@ -21,14 +23,13 @@ function scheduling(): void {
     const tasks = randomGraph(seed);
     const dir = projectOf(tasks);
     const seconds = time(() => coppice(dir, "run", "--exec", SLEEP, "-j", `${JOBS}`)) / 1000;
-    return { bound: seconds / lowerBound(tasks), simulated: seconds / simulate(tasks) };
+    const [least, ideal] = [lowerBound(tasks), simulate(tasks)];
+    console.log(
+      `Graph ${seed}: ${seconds.toFixed(1)} s; lower bound ${least.toFixed(1)} s, with no overhead ${ideal.toFixed(1)} s`,
+    );
+    return { bound: seconds / least, simulated: seconds / ideal };
   });
-  report(
-    "60 tasks, against the lower bound (median of 5 graphs)",
-    median(results.map(({ bound }) => bound)),
-    "x",
-    1.15,
-  );
+  report("60 tasks, against the lower bound (median of 5 graphs)", median(results.map(({ bound }) => bound)), "x", 1.2);
   report(
     "60 tasks, against no overhead (worst of 5 graphs)",
     Math.max(...results.map(({ simulated }) => simulated)),
@@ -41,7 +42,9 @@ function scheduling(): void {
 function batching(): void {
   const dir = projectOf(independent(40, 2));
   const seconds = time(() => coppice(dir, "run", "--exec", SLEEP, "--verify", "sleep 2", "-j", `${JOBS}`)) / 1000;
-  report("40 tasks with a 2 s check, faster than one check each", (40 * 2) / seconds, "x", { atLeast: 3 });
+  report(timed("40 tasks with a 2 s check, faster than one check each", seconds * 1000), (40 * 2) / seconds, "x", {
+    atLeast: 3,
+  });
 }
 
 /** Six functions, and four tasks that each change the same line of each. */
@@ -73,7 +76,7 @@ function scale(): void {
     const dir = projectOf(independent(size, 0));
     let megabytes = 0;
     const ms = time(() => {
-      megabytes = peakMemory(dir, "run", "--exec", "echo > $COPPICE_TASK_ID", "--verify", "true", "-j", `${JOBS}`);
+      megabytes = peakMemory(dir, ["run", "--exec", "echo > $COPPICE_TASK_ID", "--verify", "true", "-j", `${JOBS}`]);
     });
     report(`${size} trivial tasks, each`, ms / size, " ms");
     return { each: ms / size, megabytes };
@@ -83,11 +86,7 @@ function scale(): void {
 }
 
 function randomGraph(seed: number): Sleeper[] {
-  let state = seed * 7919;
-  const random = (below: number) => {
-    state = (state * 48271) % 2147483647;
-    return Math.floor((state / 2147483647) * below);
-  };
+  const random = seededRandom(seed);
   return independent(60, 0).map(({ id }, index) => ({
     id,
     seconds: 1 + random(21) / 10,

@@ -1,12 +1,17 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** Every other file directly in this folder is a benchmark, and exports `run`. */
-export const SUPPORT_FILES = ["main.ts", "support.ts", "sleepers.ts"];
+/** Every other TypeScript file directly in this folder is a benchmark, and exports `run`. */
+export const SUPPORT_FILES = ["main.ts", "packed.ts", "random.ts", "report.ts", "sleepers.ts", "support.ts"];
 
 export const CLI = join(import.meta.dirname, "../dist/cli.cjs");
+
+/** A Node, and the build of the command that it runs. */
+export type Build = readonly [node: string, cli: string];
+
+const CHECKOUT: Build = [process.execPath, CLI];
 
 /** A folder that is removed when the benchmarks end. */
 export function scratch(): string {
@@ -20,26 +25,17 @@ export function exec(cwd: string, program: string, ...args: string[]): string {
 }
 
 export function coppice(cwd: string, ...args: string[]): string {
-  return exec(cwd, process.execPath, CLI, ...args);
+  return exec(cwd, ...CHECKOUT, ...args);
 }
 
 /** A git repository with one commit, after `coppice init`. */
-export function newProject(): string {
+export function newProject(build = CHECKOUT): string {
   const dir = scratch();
   exec(dir, "git", "init", "-b", "main");
   exec(dir, "git", "config", "user.name", "bench");
   exec(dir, "git", "config", "user.email", "bench@example.com");
   exec(dir, "git", "commit", "--allow-empty", "-m", "Start");
-  coppice(dir, "init");
-  return dir;
-}
-
-/** Writes the shared synthetic backlog in these formats, a folder for each, and returns their parent. */
-export function syntheticBacklog(size: number, ...formats: string[]): string {
-  const generator = join(import.meta.dirname, "../../shared/bench/backlog.mjs");
-  if (!existsSync(generator)) throw new Error("This benchmark needs ../shared/bench/backlog.mjs beside the checkout.");
-  const dir = scratch();
-  exec(dir, process.execPath, realpathSync(generator), `${size}`, dir, formats.join(","));
+  exec(dir, ...build, "init");
   return dir;
 }
 
@@ -54,34 +50,22 @@ export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 }
 
+/** The time that Node takes to start and do nothing. */
+export function timeOfNode(node = process.execPath): number {
+  return time(() => exec(".", node, "-e", "0"));
+}
+
 /** The median time of `work`, and its ratio to `node -e 0`. The two take turns, so both meet the same load. */
 export function againstNode(work: (round: number) => unknown, rounds = 15): { ms: number; ratio: number } {
-  const pairs = Array.from({ length: rounds }, (_, round) => ({
-    node: time(() => exec(".", process.execPath, "-e", "0")),
-    work: time(() => work(round)),
-  }));
+  const pairs = Array.from({ length: rounds }, (_, round) => ({ node: timeOfNode(), work: time(() => work(round)) }));
   const ms = median(pairs.map((pair) => pair.work));
   return { ms, ratio: ms / median(pairs.map((pair) => pair.node)) };
 }
 
 /** The most memory that a command held, in megabytes. */
-export function peakMemory(cwd: string, ...args: string[]): number {
-  const report = "process.on('exit', () => require('fs').writeSync(1, '\\n' + process.resourceUsage().maxRSS))";
-  const script = `${report}; require(process.argv[1])`;
-  return (
-    Number(
-      exec(cwd, process.execPath, "-e", script, "--", CLI, ...args)
-        .split("\n")
-        .at(-1),
-    ) / 1024
-  );
-}
-
-/** Prints one figure beside its target, which is an upper bound unless it says `atLeast`. */
-export function report(what: string, value: number, unit: string, target?: number | { atLeast: number }): void {
-  const figure = `${what.padEnd(58)} ${`${value.toFixed(value < 100 ? 2 : 0)}${unit}`.padStart(10)}`;
-  if (target === undefined) console.log(figure);
-  else if (typeof target === "number")
-    console.log(`${figure}  ${value <= target ? "within" : "MISSES"} ${target}${unit}`);
-  else console.log(`${figure}  ${value >= target.atLeast ? "reaches" : "MISSES"} ${target.atLeast}${unit}`);
+export function peakMemory(cwd: string, args: string[], [node, cli] = CHECKOUT): number {
+  const file = join(scratch(), "kilobytes");
+  const save = `fs.writeFileSync(${JSON.stringify(file)}, String(process.resourceUsage().maxRSS))`;
+  exec(cwd, node, "-e", `process.on("exit", () => ${save}); require(process.argv[1])`, "--", cli, ...args);
+  return Number(readFileSync(file, "utf8")) / 1024;
 }
