@@ -39,6 +39,9 @@ test("a session outlives its command, shows its progress, and is announced once"
   expect(repo.run("bg", "output", id, "--full").stdout).toMatch(/Find the\nbug[\s\S]*Looking[\s\S]*Found it/);
 });
 
+/** Each turn has an address of its own. */
+const sameButForChannel = (request) => JSON.parse(JSON.stringify(request).replace(/http:[^"]+/, ""));
+
 test("resuming continues the agent's conversation in the same folder with the same tools, and forking copies it", () => {
   const { repo } = withAgent([{ when: "Again", steps: [{ spend: { costUsd: 3 } }, ...ECHO.steps] }, ECHO]);
   const { id } = repo.json("bg", "start", "The password is swordfish", "-d", "First");
@@ -46,7 +49,9 @@ test("resuming continues the agent's conversation in the same folder with the sa
   const opened = received(repo, id, "session/new");
   for (const _turn of [2, 3]) {
     expect(repo.run("bg", "resume", id, "Again").stdout).toBe(`Resumed ${id} (helper): First\n`);
-    expect(received(repo, id, "session/resume")).toEqual({ ...opened, sessionId });
+    expect(sameButForChannel(received(repo, id, "session/resume"))).toEqual(
+      sameButForChannel({ ...opened, sessionId }),
+    );
   }
   const parent = ended(repo, id);
   expect(parent).toMatchObject({ turns: 3, usage: { costUsd: 3 } });

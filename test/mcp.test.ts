@@ -1,5 +1,6 @@
 import { countTokens } from "@anthropic-ai/tokenizer";
 import { expect, test } from "vitest";
+import { describeTool, toolsFor } from "../src/app/tools/definitions.ts";
 import { mcpClient, taskIn } from "./support/mcp.ts";
 import { gitRepo, project } from "./support/repo.ts";
 import { landedIds, outcomes, runJson, runProject, writeTasks } from "./support/run.ts";
@@ -13,9 +14,10 @@ const FILES = {
 
 test("every tool that any agent is offered, together, takes under 1,500 tokens", async () => {
   const repo = project();
-  const lists = await Promise.all(
-    ["", "review"].map(async (role) => (await mcpClient(repo, { COPPICE_ROLE: role })).client.listTools()),
-  );
+  const lists = [
+    await (await mcpClient(repo)).client.listTools(),
+    { tools: toolsFor({ role: "review" }).map(describeTool) },
+  ];
   const tools = new Map(lists.flatMap(({ tools }) => tools.map((tool) => [tool.name, tool])));
   expect([...tools.keys()].sort().join(" ")).toBe(
     "add_task background_cancel background_list background_output background_task claim_task complete_task get_task list_tasks review_task update_task",

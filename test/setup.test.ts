@@ -69,7 +69,6 @@ test("a hook that can do nothing says nothing, and succeeds", () => {
   ];
   for (const input of inputs) expect(hook(repo, "claude", input)).toBe("");
   expect(hook(gitRepo(), "claude", { hook_event_name: "SessionStart" })).toBe("");
-  expect(hook(repo, "claude", used({ file_path: "src/cart.ts" }), { COPPICE_RELAY: "set" })).toBe("");
 });
 
 describe.each(["claude", "opencode", "codex", "gemini", "cursor"])("setup %s", (host) => {

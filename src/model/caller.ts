@@ -1,9 +1,14 @@
-/** Who is calling a tool, and on what it is working. It is plain data, so that it can come from another machine. */
+/**
+ * `person` is whoever has the store: a person, a script, or an agent that a person started. The rest are agents that
+ * Coppice started: a background `session` outside a run, and those that `work` on a task, `review` work or `plan`.
+ */
+export type Role = "person" | "session" | "work" | "review" | "plan";
+
+/** Who is asking for an operation, and on what they are working. */
 export interface Caller {
-  /** Names the agent's conversation: an attempt, a session, or one that a person is having. */
+  role: Role;
+  /** Names the conversation: an attempt, a session, or one that a person is having. */
   conversation: string;
-  /** Absent for an agent that is free to choose its work. */
-  role?: "work" | "review" | "plan";
   actor?: string;
   attempt?: string;
   /** The task that it was given. For a planner, the draft that it is filling. */
@@ -12,6 +17,8 @@ export interface Caller {
   agentSession?: string;
   /** Its working tree on its own machine, against which its absolute paths are read. */
   checkout?: string;
+  /** That machine is a fleet worker. */
+  isRemote?: boolean;
 }
 
 /** What Coppice has noticed of a conversation, through hooks and tool calls. Losing it costs only defaults. */
@@ -32,21 +39,7 @@ export interface ConversationRecord {
   seenAt: number;
 }
 
-const VARIABLES = {
-  conversation: "COPPICE_CONVERSATION",
-  role: "COPPICE_ROLE",
-  actor: "COPPICE_ACTOR",
-  attempt: "COPPICE_ATTEMPT_ID",
-  task: "COPPICE_TASK_ID",
-} as const;
-
-/** How an agent that Coppice starts, and all that it starts in turn, comes to be known as this caller. */
-export function callerVariables(caller: Caller): Record<string, string> {
-  return Object.fromEntries(Object.entries(VARIABLES).map(([key, name]) => [name, caller[key as keyof Caller] ?? ""]));
-}
-
-/** `conversation` is absent unless Coppice started the agent. */
-export function callerFromEnvironment(): Partial<Caller> {
-  const given = Object.entries(VARIABLES).map(([key, name]) => [key, process.env[name]?.trim()]);
-  return Object.fromEntries(given.filter(([, value]) => value));
+/** A path as the caller wrote it, in a form that means the same here. */
+export function localPath({ checkout }: Pick<Caller, "checkout">, path: string): string {
+  return checkout !== undefined && path.startsWith(`${checkout}/`) ? path.slice(checkout.length + 1) : path;
 }

@@ -43,3 +43,6 @@ export function nextStatus(task: { id: string; status: Status }, verb: Verb): St
 export function closesWithChildren(task: { kind: Kind; status: Status }): boolean {
   return task.kind === "project" && verbsFrom(task.status).includes("done");
 }
+
+/** Every verb but `claim`, which has rules of its own. */
+export type LifecycleVerb = Exclude<Verb, "claim">;

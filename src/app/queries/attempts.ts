@@ -71,6 +71,7 @@ export function timelineOf(workspace: Workspace, id: string | undefined, limit: 
 
 export async function evidenceOf(workspace: Workspace, id: string): Promise<AttemptEvidence> {
   const attempt = requireAttempt(workspace, id);
+  const checkOutput = readCheckOutput(workspace, id);
   const { tip, diff } = await readDiff(workspace, attempt);
   return {
     ...attempt,
@@ -78,7 +79,7 @@ export async function evidenceOf(workspace: Workspace, id: string): Promise<Atte
     live: isLive(workspace, attempt),
     tip,
     diff,
-    checkOutput: readCheckOutput(workspace, id),
+    checkOutput: checkOutput && printable(checkOutput),
   };
 }
 

@@ -1,3 +1,4 @@
+import type { ListOptions } from "../../model/requests.ts";
 import { STANDINGS, type Standing, type Task } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { openAttempts } from "../../platform/store/attempts.ts";
@@ -5,7 +6,7 @@ import { matchingIds } from "../../platform/store/lookup.ts";
 import { tasksById } from "../../platform/store/queries.ts";
 import { hasMatch } from "../../platform/store/search-index.ts";
 import { selectIds, selectStandings, type TaskFilter } from "../../platform/store/task-lists.ts";
-import { filterFor, type ListOptions } from "../../tracking/tasks/read.ts";
+import { filterFor } from "../../tracking/tasks/read.ts";
 import { type AttemptSummary, summaryOf } from "./attempts.ts";
 import { catchUp } from "./watch.ts";
 

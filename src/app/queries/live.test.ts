@@ -8,7 +8,8 @@ import { storeTask, writeInBulk } from "../../tracking/tasks/bulk.ts";
 import { addNote } from "../../tracking/tasks/edit.ts";
 import { noticeAll } from "../../tracking/tasks/freshness.ts";
 import { readyIds } from "../../tracking/tasks/read.ts";
-import { editRevision } from "../../tracking/tasks/revision.ts";
+import { saveEdit } from "../operations/board.ts";
+import { perform } from "../operations/operation.ts";
 import { columnsOf, findCards } from "./cards.ts";
 import { planOf } from "./plan.ts";
 import { sessionTrees } from "./sessions.ts";
@@ -64,7 +65,8 @@ test("a link between tasks in two projects shows as one between the projects", a
 test("a hand edit that nothing has noticed yet makes a copy stale, and a note does not", async () => {
   const { workspace, repo, add, file } = await openIn();
   const id = add("First");
-  const edit = ({ revision }) => editRevision(workspace, id, revision, { title: "Mine" });
+  const edit = ({ revision }) =>
+    perform({ workspace, caller: { role: "person" } }, saveEdit, { id, revision, content: { title: "Mine" } });
   const noted = taskViewOf(workspace, id);
   addNote(workspace, id, "A note");
   expect(edit(noted).title).toBe("Mine");

@@ -1,13 +1,5 @@
-import type { Caller } from "../../model/caller.ts";
 import { CoppiceError, messageOf } from "../../model/errors.ts";
 import { keepHead } from "../../model/text.ts";
-
-/** A call and its answer are plain data, so that the tools can be served from another process or machine. */
-export interface ToolCall {
-  name: string;
-  args: unknown;
-  caller: Caller;
-}
 
 export interface ToolAnswer {
   text: string;

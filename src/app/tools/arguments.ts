@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { CoppiceError } from "../../model/errors.ts";
 import { foldWord, parsePriority, parseStatus } from "../../model/vocabulary.ts";
-import { type Input, TOOLS, type ToolName } from "./definitions.ts";
+import { TOOLS, type ToolInput, type ToolName } from "./definitions.ts";
 
 /** The statuses that `update_task` leaves to another tool. */
 const TOOL_FOR_STATUS = new Map<unknown, ToolName>([
@@ -11,7 +11,7 @@ const TOOL_FOR_STATUS = new Map<unknown, ToolName>([
 ]);
 
 /** Takes a slip that can mean only one thing as it was meant, since a refusal costs the model a turn. */
-export function readInput<Name extends ToolName>(name: Name, given: unknown): Input<Name> {
+export function readInput<Name extends ToolName>(name: Name, given: unknown): ToolInput<Name> {
   const shape: Record<string, z.ZodType> = TOOLS[name].input;
   const names = Object.keys(shape);
   const sent = new Map(Object.entries(given ?? {}).filter(([, value]) => !isLeftOut(value)));
@@ -26,7 +26,7 @@ export function readInput<Name extends ToolName>(name: Name, given: unknown): In
   const { data, error } = z.strictObject(shape).safeParse(Object.fromEntries(meant), {
     error: ({ input }) => (input === undefined ? "It is required" : undefined),
   });
-  if (data) return data as Input<Name>;
+  if (data) return data as ToolInput<Name>;
   const other = name === "update_task" && TOOL_FOR_STATUS.get(meant.get("status"));
   if (other)
     throw new CoppiceError("usage", `Nothing was changed. For the status ${meant.get("status")}, use ${other}.`);

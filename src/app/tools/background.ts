@@ -3,13 +3,13 @@ import { type Capabilities, delegate } from "../../model/capabilities/sessions.t
 import { describeLaunch, sessionLine } from "../../model/session.ts";
 import { pageOfList, pageOfText } from "./answer.ts";
 import { readInput } from "./arguments.ts";
-import type { BackgroundToolName, Input } from "./definitions.ts";
+import type { BackgroundToolName, ToolInput } from "./definitions.ts";
 
 /** MCP clients give up on a call after a minute. */
 const LONGEST_WAIT_SECONDS = 50;
 
 type Handlers = {
-  [Name in BackgroundToolName]: (capabilities: Capabilities, caller: Caller, input: Input<Name>) => Promise<string>;
+  [Name in BackgroundToolName]: (capabilities: Capabilities, caller: Caller, input: ToolInput<Name>) => Promise<string>;
 };
 
 const HANDLERS: Handlers = {

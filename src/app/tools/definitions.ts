@@ -91,20 +91,22 @@ interface Definition {
 
 export type ToolName = keyof typeof TOOLS;
 export type BackgroundToolName = Extract<ToolName, `background_${string}`>;
-export type Input<Name extends ToolName> = z.infer<z.ZodObject<(typeof TOOLS)[Name]["input"]>>;
+export type ToolInput<Name extends ToolName> = z.infer<z.ZodObject<(typeof TOOLS)[Name]["input"]>>;
 
 /** A tool as MCP lists it. */
-interface ToolListing {
+export interface ToolListing {
   name: ToolName;
   description: string;
   inputSchema: { type: "object" };
   annotations?: { readOnlyHint: true };
 }
 
-export function toolsFor(role: Caller["role"]): ToolName[] {
+export function toolsFor({ role, isRemote }: Pick<Caller, "role" | "isRemote">): ToolName[] {
   if (role === "review") return ["list_tasks", "get_task", "add_task", "review_task"];
   if (role === "plan") return ["list_tasks", "get_task", "add_task", "update_task"];
-  return (Object.keys(TOOLS) as ToolName[]).filter((name) => name !== "review_task");
+  return (Object.keys(TOOLS) as ToolName[]).filter(
+    (name) => name !== "review_task" && !(isRemote && isBackgroundTool(name)),
+  );
 }
 
 export function isBackgroundTool(name: string): name is BackgroundToolName {

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
-import { isAbsolute, join, relative } from "node:path";
+import { join } from "node:path";
 import type { Caller } from "../../model/caller.ts";
+import { localPath } from "../../model/caller.ts";
 import { hasCode } from "../../model/errors.ts";
 import { recordsNewestFirst } from "../../platform/agents/newest-first.ts";
 import type { TranscriptEntry } from "../../platform/agents/transcript.ts";
@@ -34,13 +35,6 @@ export async function focusOf(workspace: Workspace, caller: Caller): Promise<Foc
   const anchored = anchors && (await focusOn(workspace, anchors));
   const file = anchored?.file ?? lastFileOf(workspace, caller);
   return file === undefined ? undefined : { ...anchored, file };
-}
-
-/** A path as the caller wrote it, in a form that means the same here. */
-export function localPath({ checkout }: Pick<Caller, "checkout">, path: string): string {
-  return checkout !== undefined && isAbsolute(path) && path.startsWith(`${checkout}/`)
-    ? relative(checkout, path)
-    : path;
 }
 
 /** The path from the repository's root, if this names one of its files. */

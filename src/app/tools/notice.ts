@@ -1,8 +1,9 @@
 import { join } from "node:path";
-import { type ConversationRecord, callerFromEnvironment } from "../../model/caller.ts";
+import type { ConversationRecord } from "../../model/caller.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { noteConversation, readConversation } from "../../platform/store/sessions.ts";
 import { activeTasks } from "../../tracking/anchors/tasks/current-file.ts";
+import type { Context } from "../operations/operation.ts";
 import { fileInRepository } from "./focus.ts";
 import { PRIMER } from "./priming.ts";
 
@@ -20,7 +21,7 @@ const COMMAND_KEYS = ["command", "patchText"];
 const MOST_WORDS = 50;
 
 /** Records where the agent is, and gives what it should now be told. A block of tasks is not shown twice running. */
-export async function notice(workspace: Workspace, activity: Activity): Promise<string> {
+export async function notice({ workspace, caller }: Context, activity: Activity): Promise<string> {
   const { conversation, starting, toolInput, ...origin } = activity;
   const { db } = workspace;
   const file = fileNamedIn(workspace, toolInput);
@@ -30,8 +31,8 @@ export async function notice(workspace: Workspace, activity: Activity): Promise<
     noteConversation(db, conversation, { ...origin, file, shown: starting ? null : block || undefined });
     return block !== before;
   });
-  // An agent with a role has its instructions in its prompt.
-  if (starting) return callerFromEnvironment().role ? "" : PRIMER;
+  // An agent that was given a task has its instructions in its prompt.
+  if (starting) return caller.task === undefined ? PRIMER : "";
   return (isNew && block) || "";
 }
 

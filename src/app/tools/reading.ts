@@ -1,6 +1,8 @@
 import { NATIVE } from "../../model/attempt.ts";
 import type { Caller } from "../../model/caller.ts";
+import { localPath } from "../../model/caller.ts";
 import { CoppiceError } from "../../model/errors.ts";
+import type { ListOptions } from "../../model/requests.ts";
 import { oneLine, plural } from "../../model/text.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { readAttempt } from "../../platform/store/attempts.ts";
@@ -8,16 +10,17 @@ import { selectIds } from "../../platform/store/task-lists.ts";
 import { taskContext } from "../../tracking/anchors/tasks/context.ts";
 import { taskLine } from "../../tracking/anchors/tasks/current-file.ts";
 import { tasksInFile } from "../../tracking/anchors/tasks/queries.ts";
-import { type ListOptions, listFilter, readyFilter, taskOf } from "../../tracking/tasks/read.ts";
+import { listFilter, readyFilter, taskOf } from "../../tracking/tasks/read.ts";
 import { searchFilter } from "../../tracking/tasks/search.ts";
+import type { Context } from "../operations/operation.ts";
 import { pageOfList, pageOfText } from "./answer.ts";
-import type { Input } from "./definitions.ts";
-import { focusOf, isNowhere, localPath, ownTask } from "./focus.ts";
+import type { ToolInput } from "./definitions.ts";
+import { focusOf, isNowhere, ownTask } from "./focus.ts";
 import { taskText } from "./task-text.ts";
 
 const EVERYWHERE = [".", "./", "*"];
 
-export async function listTasksTool(workspace: Workspace, caller: Caller, input: Input<"list_tasks">): Promise<string> {
+export async function listTasksTool({ workspace, caller }: Context, input: ToolInput<"list_tasks">): Promise<string> {
   const { status, parent_id: under, query } = input;
   const statuses = status === undefined || status === "ready" || status === "all" ? undefined : [status];
   const options: ListOptions = { under, statuses, all: status === "all" };
@@ -39,7 +42,7 @@ export async function listTasksTool(workspace: Workspace, caller: Caller, input:
   return ids.length === 0 ? `No tasks match${scope}.` : `${plural(ids.length, "task")}${scope}:\n${lines}`;
 }
 
-export async function getTaskTool(workspace: Workspace, caller: Caller, input: Input<"get_task">): Promise<string> {
+export async function getTaskTool({ workspace, caller }: Context, input: ToolInput<"get_task">): Promise<string> {
   const reference = taskMeant(workspace, caller, input.task_id);
   const source = outsideSource(workspace, caller, reference);
   if (source) return `${reference} is kept in ${source}. Your prompt has all that is known of it.`;
@@ -64,7 +67,7 @@ export function outsideSource({ db }: Workspace, caller: Caller, reference: stri
 async function fileToList(
   workspace: Workspace,
   caller: Caller,
-  input: Input<"list_tasks">,
+  input: ToolInput<"list_tasks">,
 ): Promise<string | undefined> {
   const { file_path: given, query, parent_id } = input;
   if (given === undefined) return (query ?? parent_id) ? undefined : (await focusOf(workspace, caller))?.file;

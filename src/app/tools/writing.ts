@@ -1,120 +1,111 @@
-import { type Anchor, anchorName } from "../../model/anchor.ts";
-import type { Caller } from "../../model/caller.ts";
+import type { Anchor } from "../../model/anchor.ts";
+import { anchorName } from "../../model/anchor.ts";
 import { CoppiceError, hasCode } from "../../model/errors.ts";
-import { ancestorsOf } from "../../model/graph/links.ts";
+import type { Moved } from "../../model/requests.ts";
 import { oneLine } from "../../model/text.ts";
-import type { Workspace } from "../../platform/project/workspace.ts";
+import type { LifecycleVerb } from "../../model/transitions.ts";
 import { noteConversation } from "../../platform/store/sessions.ts";
 import { taskContext } from "../../tracking/anchors/tasks/context.ts";
 import { taskLine } from "../../tracking/anchors/tasks/current-file.ts";
-import { attachAnchors, makeAnchors } from "../../tracking/anchors/tasks/pin.ts";
-import { addTask } from "../../tracking/tasks/add.ts";
-import { callingAttempt } from "../../tracking/tasks/calling-attempt.ts";
-import { claimNext, claimTask } from "../../tracking/tasks/claim.ts";
-import { addDependency, addNote, editTask } from "../../tracking/tasks/edit.ts";
-import { findTask, storedLinks } from "../../tracking/tasks/freshness.ts";
-import { type LifecycleVerb, transition } from "../../tracking/tasks/lifecycle.ts";
+import { attachAnchors } from "../../tracking/anchors/tasks/pin.ts";
 import { stateOf } from "../../tracking/tasks/status-change.ts";
+import { isOwnTask } from "../../work/attempts/agent-reports.ts";
+import { makeAnchorsFrom } from "../operations/anchors.ts";
+import { claim, move } from "../operations/lifecycle.ts";
+import type { Context } from "../operations/operation.ts";
+import { perform } from "../operations/operation.ts";
+import { attemptOf, requireMayChange, taskMeantBy } from "../operations/permissions.ts";
+import { add, addBlockers, edit, note } from "../operations/writing.ts";
 import { pageOfText } from "./answer.ts";
-import type { Input } from "./definitions.ts";
-import { focusOf, localPath } from "./focus.ts";
+import type { ToolInput } from "./definitions.ts";
+import { focusOf } from "./focus.ts";
 import { getTaskTool, outsideSource, taskMeant } from "./reading.ts";
 import { taskText } from "./task-text.ts";
 
 const MOST_NAMED = 5;
 
-export async function addTaskTool(workspace: Workspace, caller: Caller, input: Input<"add_task">): Promise<string> {
-  const { title, description, priority, labels, depends_on: dependsOn } = input;
-  const parent = input.parent_id ?? (caller.role === "plan" ? caller.task : undefined);
-  for (const linked of [parent ?? [], dependsOn ?? []].flat()) requireHere(workspace, caller, linked);
-  if (parent !== undefined) requireInPlan(workspace, caller, parent);
-  const anchors = await (input.at ? anchorsAt(workspace, caller, input.at) : defaultAnchors(workspace, caller));
-  const { id } = addTask(workspace, { title, description, priority, labels, parent, dependsOn, anchors });
+export async function addTaskTool(context: Context, input: ToolInput<"add_task">): Promise<string> {
+  const { title, description, priority, labels, parent_id: parent, depends_on: dependsOn, at } = input;
+  for (const linked of [parent ?? [], dependsOn ?? []].flat()) requireHere(context, linked);
+  const anchors = await (at ? perform(context, makeAnchorsFrom, { at }) : defaultAnchors(context));
+  const { id } = perform(context, add, { title, description, priority, labels, parent, dependsOn, anchors });
   const where = anchors.slice(0, MOST_NAMED).map(anchorName).join(", ");
   return oneLine(`Added ${id}${where && `, anchored to ${where}`}.`);
 }
 
-export async function claimTaskTool(workspace: Workspace, caller: Caller, input: Input<"claim_task">): Promise<string> {
-  const { db } = workspace;
-  // An agent in a run that asks for work is given what the run has claimed for it.
-  const reference = input.task_id ?? caller.task;
-  if (reference !== undefined && outsideSource(workspace, caller, reference)) {
-    return getTaskTool(workspace, caller, { task_id: reference });
-  }
-  const { id } = db.transaction(() => {
-    const task = reference === undefined ? claimNext(workspace) : claimTask(workspace, reference);
-    noteConversation(db, caller.conversation, { task: task.id });
+export async function claimTaskTool(context: Context, input: ToolInput<"claim_task">): Promise<string> {
+  const { workspace, caller } = context;
+  const { id } = workspace.db.transaction(() => {
+    const task = perform(context, claim, { id: input.task_id });
+    noteConversation(workspace.db, caller.conversation, { task: task.id });
     return task;
   });
+  if (outsideSource(workspace, caller, id)) return getTaskTool(context, { task_id: id });
   return `Claimed ${id}.\n\n${pageOfText(taskText(await taskContext(workspace, id)), 1, "get_task")}`;
 }
 
-export async function updateTaskTool(
-  workspace: Workspace,
-  caller: Caller,
-  input: Input<"update_task">,
-): Promise<string> {
-  const { task_id, status, note, ...content } = input;
-  const { title, description, priority, depends_on: blockers = [], at = [] } = content;
+export async function updateTaskTool(context: Context, input: ToolInput<"update_task">): Promise<string> {
+  const { workspace, caller } = context;
+  const { task_id, status, note: text, title, description, priority, depends_on: blockers = [], at = [] } = input;
   const reference = taskMeant(workspace, caller, task_id);
-  const edits = (title ?? description ?? priority) !== undefined || blockers.length + at.length > 0;
-  if (!edits && !status && !note) throw new CoppiceError("usage", "Give something to change, or a note.");
-  if (edits || !status) requireHere(workspace, caller, reference);
-  requireInPlan(workspace, caller, reference);
-  const anchors = await anchorsAt(workspace, caller, at);
+  const rewrites = (title ?? description ?? priority) !== undefined;
+  const edits = rewrites || blockers.length + at.length > 0;
+  if (!edits && !status && !text) throw new CoppiceError("usage", "Give something to change, or a note.");
+  if (edits || !status) requireHere(context, reference);
+  const anchors = await perform(context, makeAnchorsFrom, { at });
 
   return workspace.db.transaction(() => {
-    const attempt = callingAttempt(workspace);
-    const isOutside = outsideSource(workspace, caller, reference) !== undefined;
-    const id = isOutside ? reference : findTask(workspace, reference);
-    const isGiven = attempt !== undefined && [attempt.task, ...attempt.tasks].includes(id);
-    if (isGiven && (title ?? description)) {
-      throw new CoppiceError(
-        "refused",
-        "Rewording the task you were given would end your attempt. Add a note instead.",
-      );
+    const id = taskMeantBy(context, reference);
+    if (rewrites) perform(context, edit, { ids: [id], change: { title, description, priority } });
+    if (blockers.length > 0) perform(context, addBlockers, { id, blockers });
+    if (anchors.length > 0) {
+      requireMayChange(context, id, ["more anchors"]);
+      attachAnchors(workspace, id, anchors);
     }
-    if (edits) editTask(workspace, id, { title, description, priority });
-    if (blockers.length > 0) addDependency(workspace, id, ...blockers);
-    if (anchors.length > 0) attachAnchors(workspace, id, anchors);
     // Models repeat the status that a task has beside what they mean to change.
-    const moves = status !== undefined && (isOutside || stateOf(workspace.db, id).status !== status);
-    if (moves) transition(workspace, id, verbFor(workspace, id, status), { message: note });
-    else if (note) addNote(workspace, id, note);
-    return moves && isGiven ? `${id} will be set aside for a person. Stop here.` : `Updated ${id}.`;
+    const now = outsideSource(workspace, caller, id) ? undefined : stateOf(workspace.db, id).status;
+    if (status === undefined || status === now) {
+      if (text) perform(context, note, { id, text });
+      return `Updated ${id}.`;
+    }
+    const verb = (
+      { blocked: "block", cancelled: "cancel", open: now === "in_progress" ? "release" : "reopen" } as const
+    )[status];
+
+    perform(context, move, { ids: [id], verb, message: text });
+    const attempt = attemptOf(context);
+    return attempt && isOwnTask(attempt, id) ? `${id} will be set aside for a person. Stop here.` : `Updated ${id}.`;
   });
 }
 
-export function completeTaskTool(workspace: Workspace, caller: Caller, input: Input<"complete_task">): string {
-  const reference = taskMeant(workspace, caller, input.task_id);
-  const { task, madeReady } = transition(workspace, reference, "done", { message: input.resolution });
+export async function completeTaskTool(context: Context, input: ToolInput<"complete_task">): Promise<string> {
+  const { task, madeReady } = await moveOne(context, input.task_id, "done", input.resolution);
   if (task.status !== "done") return `Submitted ${task.id}. It is done once the work has passed its checks and landed.`;
   const freed = madeReady.slice(0, MOST_NAMED).map((each) => taskLine(each));
   const more = madeReady.length > MOST_NAMED ? [`and ${madeReady.length - MOST_NAMED} more`] : [];
   return [`Completed ${task.id}.${freed.length > 0 ? " Now ready:" : ""}`, ...freed, ...more].join("\n");
 }
 
-export function reviewTaskTool(workspace: Workspace, caller: Caller, input: Input<"review_task">): string {
-  const reference = taskMeant(workspace, caller, input.task_id);
-  const { task } = transition(workspace, reference, input.verdict, { message: input.feedback });
+export async function reviewTaskTool(context: Context, input: ToolInput<"review_task">): Promise<string> {
+  const { task } = await moveOne(context, input.task_id, input.verdict, input.feedback);
   return `Your verdict on ${task.id} is recorded: ${input.verdict}. Stop here.`;
 }
 
-function verbFor({ db }: Workspace, id: string, status: "open" | "blocked" | "cancelled"): LifecycleVerb {
-  if (status !== "open") return status === "blocked" ? "block" : "cancel";
-  return stateOf(db, id).status === "in_progress" ? "release" : "reopen";
+async function moveOne(
+  context: Context,
+  given: string | undefined,
+  verb: LifecycleVerb,
+  message?: string,
+): Promise<Moved> {
+  const ids = [taskMeant(context.workspace, context.caller, given)];
+  return (await perform(context, move, { ids, verb, message }))[0] as Moved;
 }
 
-function anchorsAt(workspace: Workspace, caller: Caller, written: string[]): Promise<Anchor[]> {
-  const local = written.map((anchor) => localPath(caller, anchor));
-  return makeAnchors(workspace, local);
-}
-
-async function defaultAnchors(workspace: Workspace, caller: Caller): Promise<Anchor[]> {
-  const focus = await focusOf(workspace, caller);
+async function defaultAnchors(context: Context): Promise<Anchor[]> {
+  const focus = await focusOf(context.workspace, context.caller);
   if (!focus) return [];
   try {
-    return focus.anchors ?? (await makeAnchors(workspace, [focus.file]));
+    return focus.anchors ?? (await perform(context, makeAnchorsFrom, { at: [focus.file] }));
   } catch (error) {
     // That the last file was an image is no reason to lose the task.
     if (hasCode(error, "invalid_input", "limit_exceeded")) return [];
@@ -122,22 +113,11 @@ async function defaultAnchors(workspace: Workspace, caller: Caller): Promise<Anc
   }
 }
 
-function requireHere(workspace: Workspace, caller: Caller, reference: string): void {
+function requireHere({ workspace, caller }: Context, reference: string): void {
   const source = outsideSource(workspace, caller, reference);
   if (!source) return;
   throw new CoppiceError(
     "refused",
     `${reference} is kept in ${source}, so you can only complete or block it. Put the rest in its resolution, or in a task that is not linked to it.`,
-  );
-}
-
-/** A plan takes effect only when the user promotes it, so its author may touch nothing outside it. */
-function requireInPlan(workspace: Workspace, { role, task: draft = "" }: Caller, reference: string): void {
-  if (role !== "plan") return;
-  const id = findTask(workspace, reference);
-  if (id === draft || ancestorsOf(storedLinks(workspace), id).includes(draft)) return;
-  throw new CoppiceError(
-    "refused",
-    `${id} is not part of your plan. Work under ${draft}; depends_on may name any task.`,
   );
 }

@@ -3,7 +3,7 @@ import { Hono } from "hono";
 import { streamSSE } from "hono/streaming";
 import type { ClientErrorStatusCode } from "hono/utils/http-status";
 import { CoppiceError, type ErrorCode, messageOf } from "../../model/errors.ts";
-import { type Call, READS, type Services, WRITES } from "./api.ts";
+import { READS, type Route, type Services, WRITES } from "./api.ts";
 import { assetsFor } from "./assets.ts";
 import { guard } from "./guard.ts";
 
@@ -21,10 +21,10 @@ export function boardApp(services: Services, token: string, changes: EventEmitte
   for (const [path, { type, text }] of Object.entries(assetsFor(token))) {
     app.get(path, (c) => c.body(text, 200, { "Content-Type": `${type}; charset=utf-8` }));
   }
-  for (const [name, read] of Object.entries(READS) as [string, Call][]) {
+  for (const [name, read] of Object.entries(READS) as [string, Route][]) {
     app.get(`/api/${name}`, async (c) => c.json(await read(services, parse(c.req.query("input") ?? "{}"))));
   }
-  for (const [name, write] of Object.entries(WRITES) as [string, Call][]) {
+  for (const [name, write] of Object.entries(WRITES) as [string, Route][]) {
     app.post(`/api/${name}`, async (c) => c.json(await write(services, parse(await c.req.text()))));
   }
 
@@ -41,7 +41,7 @@ export function boardApp(services: Services, token: string, changes: EventEmitte
   app.notFound((c) => c.json({ error: { code: "not_found", message: "The board has no such page." } }, 404));
   return app.onError((error, c) => {
     const code = error instanceof CoppiceError ? error.code : "internal";
-    if (code === "internal") services.workspace.warn(error.stack ?? error.message);
+    if (code === "internal") services.warn(error.stack ?? error.message);
     return c.json({ error: { code, message: error.message } }, code === "internal" ? 500 : (STATUS[code] ?? 409));
   });
 }

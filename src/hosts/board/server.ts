@@ -3,10 +3,9 @@ import { EventEmitter, once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { watchProject } from "../../app/queries/watch.ts";
+import type { Client } from "../../app/client.ts";
+import { readSubmissions, watchForChanges } from "../../app/operations/board.ts";
 import { CoppiceError, hasCode, messageOf } from "../../model/errors.ts";
-import { TranscriptTails } from "../../platform/agents/transcript-tail.ts";
-import type { Workspace } from "../../platform/project/workspace.ts";
 import { boardApp } from "./app.ts";
 
 const LOOPBACK = "127.0.0.1";
@@ -17,13 +16,16 @@ export interface BoardOptions {
   port?: number;
   signal: AbortSignal;
   onListening(url: string): void;
+  warn(message: string): void;
 }
 
 /** Serves the board until `signal` aborts, and then until a check that it has started has been cleared up. */
-export async function serveBoard(workspace: Workspace, { port, signal, onListening }: BoardOptions): Promise<void> {
+export async function serveBoard(client: Client, { port, signal, onListening, warn }: BoardOptions): Promise<void> {
+  // Whatever would refuse every request refuses this one, before an address is printed.
+  await client.call(readSubmissions, { limit: 0 });
   const token = randomBytes(24).toString("base64url");
   const changes = new EventEmitter().setMaxListeners(0);
-  const app = boardApp({ workspace, signal, transcripts: new TranscriptTails() }, token, changes);
+  const app = boardApp({ client, signal, warn }, token, changes);
   const underWay = new Set<Promise<Response>>();
   const server = createServer(
     getRequestListener((request) => {
@@ -35,7 +37,7 @@ export async function serveBoard(workspace: Workspace, { port, signal, onListeni
 
   await listen(server, port);
   onListening(`http://${LOOPBACK}:${(server.address() as AddressInfo).port}/?token=${token}`);
-  await watchProject(workspace, signal, () => changes.emit("change"));
+  await client.call(watchForChanges, {}, { signal, emit: () => changes.emit("change") });
   server.close().closeAllConnections();
   await Promise.allSettled(underWay);
 }

@@ -1,12 +1,15 @@
+import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
+import type { Client, ClientOptions } from "../../app/client.ts";
+import { openClient } from "../../app/client.ts";
 import { messageOf } from "../../model/errors.ts";
-import type { Workspace, WorkspaceOptions } from "../../platform/project/workspace.ts";
-import { openWorkspace } from "../../tracking/sync/open.ts";
 import { Output } from "./output.ts";
 
 /** What a command's action is given. */
-export interface Context {
-  workspace: Workspace;
+export interface CommandContext {
+  client: Client;
+  /** Where the command was given. */
+  cwd: string;
   out: Output;
 }
 
@@ -34,25 +37,25 @@ export function subcommand(parent: Command, usage: string, description: string, 
   return command.addHelpText("after", `\nExamples:\n${examples.map((example) => `  coppice ${example}`).join("\n")}`);
 }
 
-/** For a command that has no project to open, or opens it in its own way. */
-export function invocation(command: Command): { out: Output; options: WorkspaceOptions } {
+/** For a command that has no project, or opens its client in its own way. */
+export function invocation(command: Command): { out: Output; options: ClientOptions } {
   const { C: cwd, as: actor, json = false } = command.optsWithGlobals<CommonOptions>();
   const out = new Output(json);
   return { out, options: { cwd, actor, onWarning: (message) => out.warn(message) } };
 }
 
-/** An action that runs on the open project. After the context come the arguments, then the flags. */
+/** An action that calls operations. After the context come the arguments, then the flags. */
 export function inProject<Args extends unknown[]>(
-  action: (context: Context, ...args: Args) => void | Promise<void>,
+  action: (context: CommandContext, ...args: Args) => void | Promise<void>,
 ): (this: Command, ...args: Args) => Promise<void> {
   return async function (...args) {
     const { out, options } = invocation(this);
     // Tasks that are kept in another tracker need no `init`.
-    const workspace = await openWorkspace(options, { create: this.opts().from !== undefined });
+    const client = openClient({ ...options, create: this.name() === "init" || this.opts().from !== undefined });
     try {
-      await action({ workspace, out }, ...args);
+      await action({ client, cwd: resolve(options.cwd ?? "."), out }, ...args);
     } finally {
-      workspace.db.close();
+      client.close();
     }
   };
 }

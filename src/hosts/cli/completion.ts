@@ -1,8 +1,8 @@
 import type { Argument, Command, Option } from "commander";
+import { openClient } from "../../app/client.ts";
+import { titles } from "../../app/operations/overviews.ts";
 import { isFinished, KINDS, STATUSES } from "../../model/task.ts";
 import { oneLine } from "../../model/text.ts";
-import { selectTasks } from "../../platform/store/task-lists.ts";
-import { openWorkspace } from "../../tracking/sync/open.ts";
 
 /** Each passes the words typed so far to `coppice __complete`, and offers file names if that has nothing. */
 export const SCRIPTS = {
@@ -29,7 +29,7 @@ end
 complete -c coppice -f -a '(__coppice_complete)'`,
 };
 
-type Candidate = [word: string, description?: string];
+type Completion = [word: string, description?: string];
 
 const MOST_CANDIDATES = 200;
 const VALUES: Record<string, readonly string[]> = { status: STATUSES, kind: KINDS };
@@ -40,7 +40,7 @@ export async function candidates(program: Command, words: string[]): Promise<str
   const typed = words.at(-1) ?? "";
   const { command, expected, cwd } = positionAfter(program, words.slice(0, -1));
   const help = command.createHelp();
-  let found: Candidate[];
+  let found: Completion[];
   if (typed.startsWith("-")) {
     found = help.visibleOptions(command).map((option) => [option.long ?? option.short ?? "", option.description]);
   } else if (expected) {
@@ -78,14 +78,12 @@ function positionAfter(
   return { command, expected: awaitingValue ?? argument, cwd };
 }
 
-async function valuesFor(expected: Option | Argument, cwd: string | undefined): Promise<Candidate[]> {
+async function valuesFor(expected: Option | Argument, cwd: string | undefined): Promise<Completion[]> {
   const placeholder = "flags" in expected ? (/<(\w+)/.exec(expected.flags)?.[1] ?? "") : expected.name();
   if (!TASK_PLACEHOLDERS.includes(placeholder))
     return (expected.argChoices ?? VALUES[placeholder] ?? []).map((value) => [value]);
-  const { db, folder } = await openWorkspace({ cwd });
-  folder.noticeChanges();
-  const tasks = selectTasks(db);
-  db.close();
+  const client = openClient({ cwd });
+  const tasks = await client.call(titles, {}).finally(() => client.close());
   return tasks
     .sort((a, b) => Number(isFinished(a.status)) - Number(isFinished(b.status)))
     .map(({ id, title }) => [id, title]);

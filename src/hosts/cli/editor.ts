@@ -1,18 +1,17 @@
 import { spawnSync } from "node:child_process";
-import { join } from "node:path";
+import { editFiles } from "../../app/operations/writing.ts";
 import { CoppiceError } from "../../model/errors.ts";
-import { editByHand } from "../../tracking/tasks/edit.ts";
-import type { Context } from "./command.ts";
+import type { CommandContext } from "./command.ts";
 import { reportChanges } from "./views/change.ts";
 
-export function openInEditor({ workspace, out }: Context, ids: string[]): void {
+export async function openInEditor({ client, out }: CommandContext, ids: string[]): Promise<void> {
   if (!process.stdin.isTTY) {
     throw new CoppiceError(
       "usage",
       'An editor needs a terminal. Say what to change instead: see "coppice edit --help".',
     );
   }
-  const tasks = ids.map((id) => editByHand(workspace, id, (path) => runEditor(join(workspace.root, path))));
+  const tasks = await client.call(editFiles, { ids }, { emit: runEditor });
   reportChanges(out, "Saved", tasks);
 }
 

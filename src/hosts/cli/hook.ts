@@ -1,11 +1,7 @@
-import { buffer } from "node:stream/consumers";
-import { markOfParent } from "../../app/tools/calling-agent.ts";
-import { notice } from "../../app/tools/notice.ts";
-import { callerFromEnvironment } from "../../model/caller.ts";
-import { describeEnds } from "../../model/session.ts";
-import { decodeText } from "../../model/text.ts";
-import { openWorkspace } from "../../tracking/sync/open.ts";
-import { takeNews } from "../../work/sessions/ledger.ts";
+import { openClient } from "../../app/client.ts";
+import { readStandardInput } from "../../app/text-file.ts";
+import { hook } from "../../app/tools/hooks.ts";
+import { LIMITS } from "../../model/limits.ts";
 
 /** What Claude Code sends a hook. Codex and Gemini CLI send the same, and Cursor has a few names of its own. */
 interface HookInput {
@@ -23,7 +19,7 @@ interface HookInput {
 
 /** Reads an agent's hook event on standard input, and gives the reply that adds to its context, if there is any. */
 export async function answerHook(named: string): Promise<object | undefined> {
-  const input: HookInput = JSON.parse(decodeText(await buffer(process.stdin), "Standard input"));
+  const input: HookInput = JSON.parse(readStandardInput(LIMITS.programInputBytes));
   // Cursor also runs the hooks that it finds in Claude Code's settings.
   const host = input.cursor_version === undefined ? named : "cursor";
   const context = await contextFor(host, input);
@@ -33,17 +29,15 @@ export async function answerHook(named: string): Promise<object | undefined> {
 }
 
 async function contextFor(host: string, input: HookInput): Promise<string> {
-  const main = callerFromEnvironment().conversation ?? `${host}:${input.session_id ?? input.conversation_id}`;
-  const conversation = input.agent_id ? `${main}/${input.agent_id}` : main;
-  const origin = input.agent_id
-    ? {}
-    : { host, transcript: input.transcript_path ?? undefined, process: markOfParent() };
-  const workspace = await openWorkspace({ cwd: input.cwd || input.workspace_roots?.[0] });
-  try {
-    const starting = /^sessionStart$/i.test(input.hook_event_name);
-    const told = await notice(workspace, { ...origin, conversation, starting, toolInput: input.tool_input });
-    return [told, describeEnds(await takeNews(workspace, conversation))].filter(Boolean).join("\n\n");
-  } finally {
-    workspace.db.close();
-  }
+  const client = openClient({ cwd: input.cwd || input.workspace_roots?.[0] });
+  const activity = {
+    host,
+    session: `${input.session_id ?? input.conversation_id}`,
+    subagent: input.agent_id || undefined,
+    transcript: input.transcript_path ?? undefined,
+    pid: process.ppid,
+    starting: /^sessionStart$/i.test(input.hook_event_name),
+    toolInput: input.tool_input,
+  };
+  return client.call(hook, activity).finally(() => client.close());
 }

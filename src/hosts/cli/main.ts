@@ -1,8 +1,8 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
+import { preferQuickStart } from "../../app/client.ts";
 import { CoppiceError, messageOf } from "../../model/errors.ts";
 import { printable, withoutPasswords } from "../../model/text.ts";
-import { preferQuickStart } from "../../tracking/anchors/syntax/parser.ts";
 import { withCommonOptions } from "./command.ts";
 import { registerCommands } from "./commands/index.ts";
 import { tolerateClosedPipes } from "./stdout.ts";
@@ -11,10 +11,6 @@ import { usageError } from "./usage.ts";
 const args = process.argv.slice(2);
 
 async function main(): Promise<void> {
-  const relay = process.env.COPPICE_RELAY;
-  // For an agent on a worker, the tasks are on another machine.
-  if (relay && ![undefined, "help", "mcp", "hook"].includes(commandName()))
-    return (await import("./relayed.ts")).runRelayed(relay, args);
   const program = withCommonOptions(new Command("coppice"))
     .description(manifest.description)
     .version(manifest.version)

@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import type { FleetAddress } from "../../work/fleet/connection.ts";
 import { nonEmpty } from "./command.ts";
 
 export interface QueueFlags {
@@ -13,9 +12,9 @@ export function withQueueOptions(command: Command, purpose: string): Command {
     .option("--remote <name>", "the git remote that the machines share (default: origin)", nonEmpty);
 }
 
-export async function fleetAddress({ queue, remote }: QueueFlags): Promise<FleetAddress> {
+/** With no URL, the operation takes the one in the environment. */
+export function queueFrom({ queue, remote }: QueueFlags): { url?: string; remote?: string } {
   // Any process, an agent included, can read another's arguments. A title overwrites them.
   process.title = "coppice";
-  const { takeDatabaseUrl } = await import("../../work/fleet/address.ts");
-  return { url: takeDatabaseUrl(queue === true ? undefined : queue), remote };
+  return { url: queue === true ? undefined : queue, remote };
 }

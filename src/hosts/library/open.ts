@@ -1,48 +1,77 @@
+import { resolve } from "node:path";
+import { openClient } from "../../app/client.ts";
+import { claim, move } from "../../app/operations/lifecycle.ts";
+import type { Operation } from "../../app/operations/operation.ts";
+import { tree } from "../../app/operations/overviews.ts";
+import { list, locate, show } from "../../app/operations/reading.ts";
+import { run } from "../../app/operations/running.ts";
+import { archive, init, sync } from "../../app/operations/upkeep.ts";
+import { add, addBlockers, edit, note, promote, remove, removeBlockers } from "../../app/operations/writing.ts";
+import { callNow } from "../../app/pipe-client.ts";
+import type { RunEvent } from "../../app/results.ts";
+import { endingOf } from "../../model/attempt-state.ts";
 import { hasCode } from "../../model/errors.ts";
-import { openWorkspace } from "../../tracking/sync/open.ts";
-import { addTask } from "../../tracking/tasks/add.ts";
-import { archiveTasks } from "../../tracking/tasks/archive.ts";
-import { claimNext, claimTask } from "../../tracking/tasks/claim.ts";
-import { addDependency, addNote, editTask, promoteDraft, removeDependency } from "../../tracking/tasks/edit.ts";
-import { findTask } from "../../tracking/tasks/freshness.ts";
-import { transition } from "../../tracking/tasks/lifecycle.ts";
-import { listTasks, readyTasks, showTask } from "../../tracking/tasks/read.ts";
-import { removeTasks } from "../../tracking/tasks/remove.ts";
-import { searchTasks } from "../../tracking/tasks/search.ts";
-import { NativeTracker } from "../../tracking/trackers/native.ts";
-import type { Project, ProjectOptions } from "./project.ts";
+import type { ListOptions } from "../../model/requests.ts";
+import type { Task } from "../../model/task.ts";
+import type { Project, ProjectOptions, VerdictOptions } from "./project.ts";
 
 /** Opens the project around `folder`, which may be any subfolder or worktree of its repository. */
-export async function openProject(folder = ".", { create, ...options }: ProjectOptions = {}): Promise<Project> {
-  const workspace = await openWorkspace({ ...options, cwd: folder }, { create });
-  if (create) (await import("../../tracking/tasks/init.ts")).initProject(workspace);
+export async function openProject(folder = ".", given: ProjectOptions = {}): Promise<Project> {
+  const options = { ...given, cwd: resolve(folder) };
+  const client = openClient(options);
+  const now = <Input, Output>(operation: Operation<Input, Output, never>, input: NoInfer<Input>) =>
+    callNow(client, options, operation, input);
+  const listed = (query: "list" | "ready" | "search", filter: ListOptions = {}, text?: string): Task[] =>
+    JSON.parse(now(list, { query, text, filter }));
+  const decide =
+    (verb: "accept" | "reject") =>
+    async (id: string, { signal, ...verdict }: VerdictOptions = {}) =>
+      only(await client.call(move, { ...verdict, ids: [id], verb }, { signal }));
+
+  // An agent that Coppice started has a project already, and may not set one up.
+  if (options.create && client.context) await client.call(init, {});
   return {
-    root: workspace.root,
-    add: (task) => addTask(workspace, task),
-    edit: (id, edit) => editTask(workspace, id, edit),
-    note: (id, text) => addNote(workspace, id, text),
-    addDependency: (id, blocker) => addDependency(workspace, id, blocker),
-    removeDependency: (id, blocker) => removeDependency(workspace, id, blocker),
-    promote: (id) => promoteDraft(workspace, id),
-    remove: (id, options) => void removeTasks(workspace, [id], options),
-    show: (id) => showTask(workspace, id),
-    list: (options) => listTasks(workspace, options),
-    ready: (options) => readyTasks(workspace, options),
-    search: (text, options) => searchTasks(workspace, text, options),
-    tree: async (root) =>
-      new NativeTracker(workspace).getTaskTree(root === undefined ? null : findTask(workspace, root)),
-    claim: (id, options) => claimTask(workspace, id, options),
-    claimNext(options) {
+    root: await client.call(locate, {}),
+    add: (task) => now(add, task),
+    edit: (id, change) => only(now(edit, { ids: [id], change })),
+    note: (id, text) => now(note, { id, text }),
+    addDependency: (id, blocker) => now(addBlockers, { id, blockers: [blocker] }),
+    removeDependency: (id, blocker) => now(removeBlockers, { id, blockers: [blocker] }),
+    promote: (id) => only(now(promote, { ids: [id] })),
+    remove: (id, { force } = {}) => void now(remove, { ids: [id], force }),
+    show: (id) => only(now(show, { ids: [id] })),
+    list: (filter) => listed("list", filter),
+    ready: (filter) => listed("ready", filter),
+    search: (text, filter) => listed("search", filter, text),
+    tree: (root) => client.call(tree, { root }),
+    claim: (id, claiming) => now(claim, { ...claiming, id }),
+    claimNext(claiming = {}) {
       try {
-        return claimNext(workspace, options);
+        return now(claim, { ...claiming, id: undefined });
       } catch (error) {
         if (hasCode(error, "nothing_ready")) return undefined;
         throw error;
       }
     },
-    transition: (id, verb, options) => transition(workspace, id, verb, options),
-    sync: async (options) => (await import("../../tracking/sync/sync.ts")).syncState(workspace, options),
-    archive: (options) => archiveTasks(workspace, options),
-    close: () => workspace.db.close(),
+    transition: (id, verb, moving) => only(now(move, { ...moving, ids: [id], verb })),
+    accept: decide("accept"),
+    reject: decide("reject"),
+    async run({ signal, onAttempt, ...input } = {}) {
+      const { checkedInput } = await import("../../app/input.ts");
+      const emit = (event: RunEvent) => {
+        if (event.type === "notice") options.onWarning?.(event.message);
+        if (event.type !== "state" && event.type !== "end") return;
+        const { task, number, role, state } = event.attempt;
+        onAttempt?.({ task, number, role, state: state.name, outcome: endingOf(event.attempt)?.outcome });
+      };
+      return client.call(run, checkedInput(run, input), { signal, emit });
+    },
+    sync: (syncing = {}) => client.call(sync, syncing),
+    archive: (archiving = {}) => now(archive, archiving).tasks,
+    close: () => client.close(),
   };
+}
+
+function only<T>(results: T[]): T {
+  return results[0] as T;
 }

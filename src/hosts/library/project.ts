@@ -1,12 +1,19 @@
+import type { Outcome, StateName } from "../../model/attempt-state.ts";
+import type {
+  ArchiveOptions,
+  ClaimOptions,
+  ListOptions,
+  Moved,
+  NewTask,
+  SyncResult,
+  TaskEdit,
+  Transitioned,
+  TransitionOptions,
+} from "../../model/requests.ts";
+import type { RunSummary } from "../../model/run-summary.ts";
 import type { Task, TaskDetail } from "../../model/task.ts";
 import type { TaskTree } from "../../model/tracker.ts";
-import type { SyncResult } from "../../tracking/sync/sync.ts";
-import type { NewTask } from "../../tracking/tasks/add.ts";
-import type { ArchiveOptions } from "../../tracking/tasks/archive.ts";
-import type { ClaimOptions } from "../../tracking/tasks/claim.ts";
-import type { TaskEdit } from "../../tracking/tasks/edit.ts";
-import type { LifecycleVerb, Transitioned, TransitionOptions } from "../../tracking/tasks/lifecycle.ts";
-import type { ListOptions } from "../../tracking/tasks/read.ts";
+import type { LifecycleVerb } from "../../model/transitions.ts";
 
 export interface ProjectOptions {
   /** Who is acting. The default is `COPPICE_ACTOR`, then git's user name. */
@@ -15,6 +22,47 @@ export interface ProjectOptions {
   create?: boolean;
   /** Hears of what does not stop an operation, such as another task's broken file. */
   onWarning?(message: string): void;
+}
+
+export interface VerdictOptions {
+  /** A remark, or for a rejection the feedback. */
+  message?: string;
+  /** Refuse, as `stale`, if the work is no longer this commit. */
+  commit?: string;
+  /** Stops the check. The work then waits for the next run. */
+  signal?: AbortSignal;
+}
+
+/** The flags of `coppice run`. Whatever is absent comes from the settings. */
+export interface RunRequest {
+  root?: string;
+  from?: string;
+  into?: string;
+  agent?: string;
+  exec?: string;
+  model?: string;
+  verify?: string;
+  jobs?: number;
+  retries?: number;
+  timeoutMs?: number;
+  idleTimeoutMs?: number;
+  budgetUsd?: number;
+  review?: "agent" | "human";
+  reviewer?: string;
+  grouped?: boolean;
+  watch?: boolean;
+  pullRequest?: boolean;
+  queue?: { url?: string; remote?: string };
+  /** Ends the run as Ctrl-C would. */
+  signal?: AbortSignal;
+  /** Hears of each attempt as it begins a step, waits or ends. */
+  onAttempt?(attempt: {
+    task: string;
+    number: number;
+    role: "work" | "review";
+    state: StateName;
+    outcome?: Outcome;
+  }): void;
 }
 
 /**
@@ -54,6 +102,12 @@ export interface Project {
   /** Applies a verb of the lifecycle, and says which tasks that made ready and which projects it closed. */
   transition(id: string, verb: LifecycleVerb, options?: TransitionOptions): Transitioned;
 
+  /** Checks and lands the work that waits on a task, and finishes it. */
+  accept(id: string, options?: VerdictOptions): Promise<Moved>;
+  /** Sends the work back. The next attempt is given the message. */
+  reject(id: string, options?: VerdictOptions): Promise<Moved>;
+  /** Runs agents on whatever is ready, and lands the work that passes the check. */
+  run(request?: RunRequest): Promise<RunSummary>;
   /** Merges statuses, notes and history with the remote's `coppice/state` branch. */
   sync(options?: { remote?: string }): Promise<SyncResult>;
   /** Moves finished tasks' files to `archive/YYYY-MM/`, and returns those tasks. */

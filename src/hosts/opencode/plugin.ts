@@ -1,86 +1,71 @@
+import { openCodeSessions } from "../../app/opencode-sessions.ts";
+import { openCallPipe } from "../../app/pipe-client.ts";
+import type { NativeEvent, PluginClient } from "../../app/results.ts";
+import type { ToolAnswer } from "../../app/tools/answer.ts";
 import { answerWith } from "../../app/tools/answer.ts";
 import { runBackgroundTool } from "../../app/tools/background.ts";
-import { isBackgroundTool, TOOLS, type ToolName, toolsFor } from "../../app/tools/definitions.ts";
-import { callerFromEnvironment } from "../../model/caller.ts";
-import { describeEnds } from "../../model/session.ts";
-import { apiOf, type NativeEvent, type PluginClient } from "../../work/sessions/opencode/api.ts";
-import { NativeHost } from "../../work/sessions/opencode/native-host.ts";
-import { sessionCapabilities } from "../../work/sessions/provide.ts";
-import { Messenger } from "./messenger.ts";
-import { connectStore } from "./store-client.ts";
-import type { Store } from "./store-server.ts";
+import type { ToolName } from "../../app/tools/definitions.ts";
+import { isBackgroundTool, TOOLS, toolsFor } from "../../app/tools/definitions.ts";
 
 interface PluginInput {
   client: PluginClient;
   directory: string;
 }
 
+type CallPipe = ReturnType<typeof openCallPipe>;
+
 /** The OpenCode plugin. OpenCode takes every export of this module for one, so there is no other. */
 export default async function coppice(input: PluginInput): Promise<object> {
-  // On a worker the tasks are elsewhere.
-  if (process.env.COPPICE_RELAY) return {};
-  const { store, close } = connectStore(input.directory);
+  const pipe = openCallPipe(input.directory);
   // An OpenCode that Coppice started has the tools over MCP, and ends with its turn, as its own sessions would.
-  const { conversation } = callerFromEnvironment();
-  const { dispose, ...hooks } = conversation === undefined ? nativeTools(input, store) : { dispose: undefined };
-
+  const { dispose, ...hooks } = process.env.COPPICE_CHANNEL ? { dispose: undefined } : nativeTools(input, pipe);
   return {
     ...hooks,
     async "tool.execute.after"(call: { sessionID: string; args: unknown }, result: { output?: unknown }) {
       if (typeof result.output !== "string") return;
-      try {
-        const own = conversation ?? (await store.identify(call.sessionID)).caller.conversation;
-        const block = await store.notice({ conversation: own, toolInput: call.args });
-        result.output = [result.output, block, describeEnds(await store.news(own))].filter(Boolean).join("\n\n");
-      } catch {
-        // With no project here, OpenCode's own tools must still work.
-      }
+      // With no project here, OpenCode's own tools must still work.
+      const told = await pipe
+        .call("hook", { host: "opencode", session: call.sessionID, toolInput: call.args })
+        .catch(() => "");
+      result.output = [result.output, told].filter(Boolean).join("\n\n");
     },
     async dispose() {
       await dispose?.();
-      close();
+      pipe.close();
     },
   };
 }
 
-function nativeTools({ client, directory }: PluginInput, store: Store): { dispose(): Promise<void> } {
-  const api = apiOf(client);
-  const host = new NativeHost(api, store, directory);
-  const messenger = new Messenger(api, store);
-  const capabilities = sessionCapabilities(store, host);
-  capabilities.observe(({ type, request: { caller } }) => {
-    if (type !== "delegation.requested" && caller.agentSession) messenger.tell(caller.agentSession);
-  });
-
+function nativeTools({ client, directory }: PluginInput, pipe: CallPipe): { dispose(): Promise<void> } {
+  const sessions = openCodeSessions(client, directory, pipe.call);
   const tool = (name: ToolName) => ({
     description: TOOLS[name].description,
     args: TOOLS[name].input,
-    async execute(args: unknown, { sessionID }: { sessionID: string }): Promise<string> {
-      const { caller } = await store.identify(sessionID);
+    async execute(args: unknown, { sessionID: agentSession }: { sessionID: string }): Promise<string> {
       const { text, isError } = isBackgroundTool(name)
-        ? await answerWith(() => runBackgroundTool(capabilities, caller, name, args))
-        : await store.callTool({ name, args, caller });
+        ? await answerWith(async () =>
+            runBackgroundTool(sessions.capabilities, await sessions.callerIn(agentSession), name, args),
+          )
+        : ((await pipe.call("tool", { name, args, agentSession })) as ToolAnswer);
       if (isError) throw new Error(text);
       return text;
     },
   });
-
   const hooks = {
-    tool: Object.fromEntries(toolsFor(undefined).map((name) => [name, tool(name)])),
+    tool: Object.fromEntries(toolsFor({ role: "person" }).map((name) => [name, tool(name)])),
     // The server would offer every tool a second time.
     async config({ mcp }: { mcp?: { coppice?: { enabled?: boolean } } }) {
       if (mcp?.coppice) mcp.coppice.enabled = false;
     },
     async event({ event }: { event: NativeEvent }) {
-      host.observe(event);
-      messenger.observe(event);
+      sessions.observe(event);
     },
     // Onto the last, since some providers take only one system message.
     async "experimental.chat.system.transform"(_: unknown, { system }: { system: string[] }) {
-      const primer = await store.primer().catch(() => undefined);
-      if (primer) system.push([system.pop(), primer].filter(Boolean).join("\n\n"));
+      const primed = (await pipe.call("prime", {}).catch(() => undefined)) as { primer: string } | undefined;
+      if (primed) system.push([system.pop(), primed.primer].filter(Boolean).join("\n\n"));
     },
-    dispose: () => host.stopAll(),
+    dispose: sessions.stopAll,
   };
   return hooks;
 }

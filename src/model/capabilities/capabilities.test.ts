@@ -24,7 +24,8 @@ test("observers get each event until they stop, though one of them throws", () =
 
 test("a missing capability is a tool error that names it", async () => {
   const { workspace } = await openIn();
-  const call = (args) => callTool({ workspace }, { name: "background_task", args, caller: { conversation: "c" } });
+  const call = (args) =>
+    callTool({ workspace, caller: { role: "person", conversation: "c" } }, new Capabilities(), "background_task", args);
   expect(await call({ prompt: "Go" })).toEqual({ isError: true, text: expect.stringContaining("session.spawn") });
   expect((await call({ prompt: "Go", resume: "s-1" })).text).toContain("session.resume");
 });

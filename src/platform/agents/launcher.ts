@@ -1,10 +1,12 @@
 import { mkdirSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
+import type { Answer } from "../../model/call.ts";
 import type { Caller } from "../../model/caller.ts";
-import { callerVariables } from "../../model/caller.ts";
 import { agentEnvironment } from "../process/environment.ts";
 import type { Supervisor } from "../process/supervisor.ts";
 import type { Agent, AgentEvent, AgentRequest, AgentResult } from "./agent.ts";
+import { Channel } from "./channel.ts";
+import { CHANNEL_VARIABLE, writeAddress } from "./channel-address.ts";
 import { toolServer, writeCommandInto } from "./tool-server.ts";
 import { openTranscript } from "./transcript.ts";
 
@@ -29,10 +31,13 @@ export interface Turn {
 /** Starts every turn, be it work, a review, a plan or a background session. */
 export class Launcher {
   readonly #supervisor: Supervisor;
+  readonly #channel: Channel;
   readonly #bin: string;
 
-  constructor(supervisor: Supervisor) {
+  /** `answer` performs the operations that its agents ask for. */
+  constructor(supervisor: Supervisor, answer: Answer) {
     this.#supervisor = supervisor;
+    this.#channel = new Channel(answer);
     this.#bin = join(supervisor.records, "bin");
     mkdirSync(this.#bin, { recursive: true });
     writeCommandInto(this.#bin);
@@ -48,21 +53,36 @@ export class Launcher {
       return next?.message;
     };
     const signal = AbortSignal.any([request.signal, cancelling.signal]);
+    const caller = { ...request.caller, checkout: request.cwd };
     return {
       send: (message) => new Promise((settle) => (isOver ? settle(false) : unread.push({ message, settle }))),
       cancel: () => cancelling.abort(),
-      result: this.#take({ ...request, signal }, nextMessage).finally(() => {
-        isOver = true;
-        for (const { settle } of unread) settle(false);
-      }),
+      result: this.#channel
+        .serve(caller, (url) => this.#take({ ...request, signal }, url, nextMessage))
+        .finally(() => {
+          isOver = true;
+          for (const { settle } of unread) settle(false);
+        }),
     };
   }
 
-  async #take({ agent, caller, ...request }: TurnRequest, nextMessage: () => string | undefined): Promise<AgentResult> {
+  close(): Promise<void> {
+    return this.#channel.close();
+  }
+
+  async #take(
+    { agent, caller, ...request }: TurnRequest,
+    url: string,
+    nextMessage: () => string | undefined,
+  ): Promise<AgentResult> {
     const transcript = request.transcript === undefined ? undefined : openTranscript(request.transcript);
     const env = agentEnvironment({
       ...request.env,
-      ...callerVariables(caller),
+      [CHANNEL_VARIABLE]: writeAddress({ url, checkout: request.cwd, commonDir: dirname(this.#supervisor.stateDir) }),
+      COPPICE_ROLE: caller.role,
+      COPPICE_TASK_ID: caller.task ?? "",
+      COPPICE_ATTEMPT_ID: caller.attempt ?? "",
+      COPPICE_ACTOR: caller.actor ?? "",
       PATH: [this.#bin, process.env.PATH].filter(Boolean).join(delimiter),
     });
     const onEvent = (event: AgentEvent) => {

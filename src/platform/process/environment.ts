@@ -3,7 +3,13 @@ import { GROUP_VARIABLE } from "./processes.ts";
 
 const TRACKER_TOKEN = /^(GH|GITHUB|LINEAR)_(\w+_)?(TOKEN|PAT|KEY|SECRET)$/;
 
-const WITHHELD = new Set(["COPPICE_QUEUE_URL", "PGPASSWORD", GROUP_VARIABLE, ...REPOSITORY_VARIABLES]);
+const WITHHELD = new Set([
+  "COPPICE_QUEUE_URL",
+  "COPPICE_CHANNEL",
+  "PGPASSWORD",
+  GROUP_VARIABLE,
+  ...REPOSITORY_VARIABLES,
+]);
 
 /**
  * The user's environment, less what would let an agent act on the tracker, the queue or the user's own checkout.

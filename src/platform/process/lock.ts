@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { messageOf } from "../../model/errors.ts";
-import type { Connection } from "../store/sqlite.ts";
+import type { SqliteConnection } from "../store/sqlite.ts";
 import { connect } from "../store/sqlite.ts";
 
 export interface Lock {
@@ -27,7 +27,7 @@ export function takeLock(path: string): Lock | undefined {
 }
 
 export function isLocked(path: string): boolean {
-  let connection: Connection | undefined;
+  let connection: SqliteConnection | undefined;
   try {
     connection = existsSync(path) ? connect(path) : undefined;
     connection?.exec("PRAGMA schema_version");

@@ -2,29 +2,29 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Workspace } from "./workspace.ts";
 
-type Project = Pick<Workspace, "stateDir">;
+type HasStateDir = Pick<Workspace, "stateDir">;
 
 /** JSON Lines, for `readTranscript`. Like the check's output it is apart from task state, and may be deleted. */
-export function transcriptPath(project: Project, conversation: string): string {
+export function transcriptPath(project: HasStateDir, conversation: string): string {
   return join(recordsFolder(project), `${conversation}.jsonl`);
 }
 
-export function checkLogPath(project: Project, attempt: string): string {
+export function checkLogPath(project: HasStateDir, attempt: string): string {
   return join(recordsFolder(project), `${attempt}.check.txt`);
 }
 
 /** For what the attempt's agent made that could not be part of its commit. */
-export function keptFolder(project: Project, attempt: string): string {
+export function keptFolder(project: HasStateDir, attempt: string): string {
   return join(recordsFolder(project), `${attempt}.kept`);
 }
 
 /** How the check ended and the end of what it printed, if the attempt got that far. */
-export function readCheckOutput(project: Project, attempt: string): string | null {
+export function readCheckOutput(project: HasStateDir, attempt: string): string | null {
   const path = checkLogPath(project, attempt);
   return existsSync(path) ? readFileSync(path, "utf8") : null;
 }
 
-function recordsFolder({ stateDir }: Project): string {
+function recordsFolder({ stateDir }: HasStateDir): string {
   const folder = join(stateDir, "attempts");
   mkdirSync(folder, { recursive: true });
   return folder;

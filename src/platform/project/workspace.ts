@@ -23,8 +23,7 @@ export interface Workspace {
   readonly folder: TaskFolder;
   /** How long a claim lasts unless it says otherwise. */
   readonly leaseMs: number;
-  /** Set when an agent in a run is calling. Its word only submits work. */
-  readonly attemptId: string | undefined;
+
   actor(): string;
   /** Reports something that went wrong without stopping the operation. */
   warn(message: string): void;
@@ -36,8 +35,14 @@ export interface WorkspaceOptions {
   onWarning?(message: string): void;
 }
 
+interface Opening {
+  create: boolean;
+  /** May refuse, while the database is still as an earlier release left it. */
+  beforeMigrating(db: Database): Promise<void>;
+}
+
 /** Opens the database and finds the task folder. In a fresh clone, or with `create`, this makes the database. */
-export async function openStore(options: WorkspaceOptions = {}, { create = false } = {}): Promise<Workspace> {
+export async function openStore(options: WorkspaceOptions, { create, beforeMigrating }: Opening): Promise<Workspace> {
   const cwd = resolve(options.cwd ?? ".");
   const repository = findRepository(cwd);
   const databasePath = databasePathOf(repository);
@@ -45,8 +50,12 @@ export async function openStore(options: WorkspaceOptions = {}, { create = false
     throw new CoppiceError("not_initialised", `${repository.checkout} has no Coppice project. Run "coppice init".`);
   }
 
-  const db = new Database(databasePath, MIGRATIONS);
+  const db = new Database(databasePath);
   try {
+    if (db.formatVersion !== MIGRATIONS.length) {
+      await beforeMigrating(db);
+      db.migrate(MIGRATIONS);
+    }
     const root = await findRoot(db, repository);
     const warn = options.onWarning ?? (() => {});
     const { tasks, lease, problems } = await everydaySettings(db, root);
@@ -60,7 +69,7 @@ export async function openStore(options: WorkspaceOptions = {}, { create = false
       db,
       folder: new TaskFolder(db, root, tasks),
       leaseMs: lease,
-      attemptId: process.env.COPPICE_ATTEMPT_ID || undefined,
+
       actor: () => (actor ||= userName(root)),
       warn,
     };

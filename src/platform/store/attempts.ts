@@ -1,6 +1,7 @@
 import type { Attempt } from "../../model/attempt.ts";
 import type { AttemptState, Ending } from "../../model/attempt-state.ts";
 import { holderOf, isWaiting, NEXT_STATES } from "../../model/attempt-state.ts";
+import { CoppiceError } from "../../model/errors.ts";
 import type { Database, SqlValue } from "./database.ts";
 
 /** `null` removes a field. A field that is an object is merged. */
@@ -97,4 +98,11 @@ function select(db: Database, where: string, ...values: SqlValue[]): Attempt[] {
   return db
     .column<string>(`SELECT record FROM attempts WHERE ${where} ORDER BY rowid`, ...values)
     .map((record) => JSON.parse(record));
+}
+
+/** The attempt on whose behalf an agent is calling. Refuses one whose turn is over. */
+export function attemptUnderWay(db: Database, id: string): Attempt {
+  const attempt = readAttempt(db, id);
+  if (attempt?.state.name === "working") return attempt;
+  throw new CoppiceError("stale", "This attempt is over, so it can change nothing more. Stop here.");
 }

@@ -22,7 +22,8 @@ export class Database {
   /** What is tied to the open transaction, latest first. */
   #outside: OutsideChange[] | undefined;
 
-  constructor(path: string, migrations: readonly string[]) {
+  /** Without `migrations`, it is left at the version that it has. */
+  constructor(path: string, migrations?: readonly string[]) {
     this.path = path;
     mkdirSync(dirname(path), { recursive: true });
     this.#connection = this.#explained(() => connect(path));
@@ -32,7 +33,7 @@ export class Database {
       this.exec(`PRAGMA busy_timeout = ${LOCK_WAIT_SECONDS * 1000}; PRAGMA synchronous = FULL`);
       // On macOS a plain fsync leaves the write in the drive's cache. Elsewhere these do nothing.
       this.exec("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON");
-      this.#migrate(migrations);
+      if (migrations) this.migrate(migrations);
     } catch (error) {
       this.close();
       throw error;
@@ -114,9 +115,13 @@ export class Database {
     this.#connection.close();
   }
 
-  #migrate(migrations: readonly string[]): void {
+  get formatVersion(): number {
+    return this.value<number>("PRAGMA user_version") ?? 0;
+  }
+
+  migrate(migrations: readonly string[]): void {
     const pending = (): readonly string[] => {
-      const version = this.value<number>("PRAGMA user_version") ?? 0;
+      const version = this.formatVersion;
       if (version <= migrations.length) return migrations.slice(version);
       throw new CoppiceError("newer_version", `${this.path} was written by a newer Coppice. Upgrade to open it.`);
     };

@@ -145,8 +145,13 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TRIGGER file_forgotten AFTER DELETE ON files
   BEGIN DELETE FROM meta WHERE key = 'schedule'; END;
   `,
-  // Version 1's records, and its table of processes, are converted by platform/upgrade, which needs git as well.
+  // Processes now have records outside the database. platform/upgrade moves those of version 1 there, and converts
+  // its attempts, which takes git as well.
   `
+  UPDATE runs SET record = json_set(record, '$.leaders', (SELECT json_group_array(json(leader)) FROM processes WHERE run = runs.id))
+  WHERE ended_at IS NULL;
+  DROP TABLE processes;
+
   CREATE TRIGGER one_open_attempt_a_task BEFORE INSERT ON attempt_tasks
   WHEN (
     SELECT count(*) FROM attempts WHERE ended_at IS NULL AND record ->> 'role' = 'work'

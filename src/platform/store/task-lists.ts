@@ -40,9 +40,13 @@ export type TaskRow = Pick<Task, "id" | "title" | "kind" | "status" | "priority"
 
 /** Only what a table shows, which takes half the time. */
 export function selectRows(db: Database, filter: TaskFilter): TaskRow[] {
+  return JSON.parse(selectRowsAsJson(db, filter));
+}
+
+export function selectRowsAsJson(db: Database, filter: TaskFilter): string {
   const row = `json_object(
     'id', id, 'title', title, 'kind', kind, 'status', status, 'priority', priority, 'labels', json(labels), 'assignee', assignee)`;
-  return JSON.parse(jsonArrayOf(db, row, filter));
+  return jsonArrayOf(db, row, filter);
 }
 
 export function selectIds(db: Database, filter: TaskFilter): string[] {

@@ -16,6 +16,7 @@ import { takeLock } from "../process/lock.ts";
 import { isAlive } from "../process/processes.ts";
 import { Supervisor } from "../process/supervisor.ts";
 import type { Workspace } from "../project/workspace.ts";
+import type { Database } from "../store/database.ts";
 import { readMeta, writeMeta } from "../store/meta.ts";
 import { landingsUnderWay, openRuns } from "../store/runs.ts";
 import { openSessions } from "../store/sessions.ts";
@@ -25,6 +26,14 @@ import { convertAttempt } from "./version-1-records.ts";
 import { adoptWorktrees } from "./version-1-worktrees.ts";
 
 const WAIT_MS = 60_000;
+
+/** A run of version 1 would go on writing records in its own form. */
+export function requireNoOldRun(db: Database): void {
+  const live = (openRuns(db) as OldRun[]).find(({ process }) => isAlive(process));
+  if (!live) return;
+  const message = `A run of an earlier Coppice is under way here, as process ${live.process.pid}. Let it end, or end it, and try again.`;
+  throw new CoppiceError("busy", message);
+}
 
 /** Converts what version 1 stored about runs and attempts. If it is cut short, the next command does it again. */
 export async function upgradeStore(workspace: Workspace, format: number): Promise<void> {
@@ -42,7 +51,7 @@ export async function upgradeStore(workspace: Workspace, format: number): Promis
     db.transaction(() => {
       for (const attempt of attempts)
         db.run("UPDATE attempts SET record = ? WHERE id = ?", JSON.stringify(attempt), attempt.id);
-      db.exec("UPDATE runs SET record = json_remove(record, '$.process', '$.folder'); DROP TABLE IF EXISTS processes");
+      db.exec("UPDATE runs SET record = json_remove(record, '$.process', '$.folder', '$.leaders')");
       writeMeta(db, "format", format);
     });
   } finally {
@@ -52,17 +61,10 @@ export async function upgradeStore(workspace: Workspace, format: number): Promis
 
 async function adoptRun(workspace: Workspace, run: OldRun, attempts: OldAttempt[]): Promise<void> {
   const { db, stateDir } = workspace;
-  const supervisor = isAlive(run.process) ? undefined : Supervisor.takeOver(stateDir, run.id);
-  if (!supervisor) {
-    const message = `A run of an earlier Coppice is under way here, as process ${run.process.pid}. Let it end, or end it, and try again.`;
-    throw new CoppiceError("busy", message);
-  }
+  const supervisor = Supervisor.takeOver(stateDir, run.id);
+  if (!supervisor) return;
   try {
-    const leaders = db.json<ProcessIdentity[]>(
-      "SELECT json_group_array(json(leader)) FROM processes WHERE run = ?",
-      run.id,
-    );
-    for (const leader of leaders) supervisor.record({ leader, kind: "agent" });
+    for (const leader of run.leaders ?? []) supervisor.record({ leader, kind: "agent" });
     for (const landing of landingsUnderWay(db) as (Landing & { process?: ProcessIdentity })[])
       if (landing.run === run.id && landing.process) supervisor.record({ leader: landing.process, kind: "landing" });
     await adoptWorktrees(workspace, supervisor, run, attempts);

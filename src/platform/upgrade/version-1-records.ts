@@ -26,7 +26,9 @@ export interface OldAttempt
 }
 
 export interface OldRun extends RunRecord {
-  process: ProcessIdentity & { host: string };
+  process: ProcessIdentity;
+  /** Of the groups that it had started. */
+  leaders?: ProcessIdentity[];
   folder: string;
 }
 

@@ -35,7 +35,7 @@ export interface SavedWork {
   kept?: Kept;
 }
 
-interface Project {
+interface ProjectPaths {
   root: string;
   stateDir: string;
 }
@@ -45,7 +45,7 @@ export function orderPath(records: string): string {
 }
 
 /** Keeps all that is in the worktree. If it cannot be committed, the files are set aside, and the error says where. */
-export async function saveWork(project: Project, records: string, order: SaveOrder): Promise<SavedWork> {
+export async function saveWork(project: ProjectPaths, records: string, order: SaveOrder): Promise<SavedWork> {
   let saved: SavedWork;
   try {
     saved = await commitWork(project, new Checkout(order.worktree, records), order);
@@ -66,7 +66,7 @@ export function requireIntact(worktree: string): void {
     throw new CoppiceError("git", `The worktree ${worktree} was deleted while it was in use.`);
 }
 
-async function commitWork(project: Project, checkout: Checkout, order: SaveOrder): Promise<SavedWork> {
+async function commitWork(project: ProjectPaths, checkout: Checkout, order: SaveOrder): Promise<SavedWork> {
   const { base, refs, since } = order;
   const keeper = new Keeper(checkout.path, keptFolder(project, order.attempt));
   const [isMade, isCopied] = [among(order.made), among(order.copied)];

@@ -25,7 +25,7 @@ export interface WorktreesOptions {
 }
 
 /** What became of the work in a worktree that a dead supervisor left. */
-export type Salvaged = { attempt: string } & (SavedWork | { problem: string });
+export type RescuedWork = { attempt: string } & (SavedWork | { problem: string });
 
 /** What the worktrees of one run or worker have in common. */
 export class Worktrees {
@@ -86,9 +86,9 @@ export function worktreeRecords(supervisor: Supervisor): string {
 }
 
 /** Saves the work of agents that were cut short, and then removes all the supervisor's worktrees. It can be done twice. */
-export async function removeWorktrees(root: string, supervisor: Supervisor): Promise<Salvaged[]> {
+export async function removeWorktrees(root: string, supervisor: Supervisor): Promise<RescuedWork[]> {
   const all = worktreeRecords(supervisor);
-  const salvaged: Salvaged[] = [];
+  const rescued: RescuedWork[] = [];
   for (const records of existsSync(all) ? readdirSync(all).map((name) => join(all, name)) : []) {
     const order = readRecordFile<SaveOrder>(orderPath(records));
     if (!order) continue;
@@ -96,11 +96,11 @@ export async function removeWorktrees(root: string, supervisor: Supervisor): Pro
     const commonDir = dirname(supervisor.stateDir);
     for (const lock of order.refs.map((ref) => join(commonDir, `${ref}.lock`))) if (existsSync(lock)) rmSync(lock);
     const saving = saveWork({ root, stateDir: supervisor.stateDir }, records, order);
-    salvaged.push({ attempt: order.attempt, ...(await saving.catch((error) => ({ problem: messageOf(error) }))) });
+    rescued.push({ attempt: order.attempt, ...(await saving.catch((error) => ({ problem: messageOf(error) }))) });
   }
   const folder = readRecordFile<string>(folderRecord(supervisor));
   if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  return salvaged;
+  return rescued;
 }
 
 function folderRecord(supervisor: Supervisor): string {

@@ -9,7 +9,7 @@ import { changedPaths, isSearched } from "./follow/change.ts";
 const TICK_MS = 20;
 
 /** A value that is the same only while a working tree's code is. It is never seen again if that changed after `since`. */
-export async function stateOf(root: string, since: number): Promise<string> {
+export async function treeStateOf(root: string, since: number): Promise<string> {
   const head = await headOf(root);
   const stamps = (await changedPaths(root, head)).filter(isSearched).map((path) => {
     const changedAt = changeTimeOf(join(root, path));

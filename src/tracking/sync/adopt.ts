@@ -1,10 +1,11 @@
+import { STATE_BRANCH } from "../../model/state-branch.ts";
 import { plural } from "../../model/text.ts";
 import { gitSync } from "../../platform/git/git.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { readMeta, writeMeta } from "../../platform/store/meta.ts";
 import { statusCounts } from "../../platform/store/queries.ts";
 import { receive } from "./receive.ts";
-import { readSnapshot, STATE_BRANCH, STATE_REF } from "./state-branch.ts";
+import { readSnapshot, STATE_REF } from "./state-branch.ts";
 import { recordLandings, unrecordedLandings } from "./trailers.ts";
 
 /** Gives a new database the state that git has for it, so that finished work is not offered again. Uses no network. */

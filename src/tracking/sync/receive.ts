@@ -1,18 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Disagreement } from "../../model/requests.ts";
 import { isFinished, type Status } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { endWaitingAttempt } from "../../platform/store/attempts.ts";
 import { parentOf, unfinishedChildrenOf } from "../../platform/store/queries.ts";
 import { readRecords, type StateRecord, writeRecord } from "../../platform/store/records.ts";
 import { readState, recordEvent } from "../../platform/store/state.ts";
 import { closeProjectsFrom, expireLeases, reopenProjectsFrom, SYSTEM } from "../tasks/status-change.ts";
 import { decisionsIn, mergeRecords } from "./merge.ts";
-
-/** Two clones changed one task's status, each unknown to the other. */
-export interface Disagreement {
-  id: string;
-  /** As the task's history now tells it. */
-  message: string;
-}
 
 export interface Received {
   /** The tasks that have something new. */
@@ -32,6 +27,13 @@ export function receive(workspace: Workspace, theirs: Iterable<StateRecord>): Re
       const { record, overruled } = mergeRecords(ours ?? other, other);
       if (ours && !overruled && isDeepStrictEqual(essence(ours), essence(record))) continue;
       writeRecord(db, record, leaseEndHere(workspace, record, ours));
+      // Work that waits here must not land once another clone has sent its task back or called it off.
+      const { status, resolution } = record.state;
+      if (ours?.state.status === "review" && status !== "review")
+        endWaitingAttempt(db, other.id, {
+          outcome: status === "open" ? "rejected" : "withdrawn",
+          detail: resolution ?? undefined,
+        });
       changes.push({ before: ours?.state.status ?? "open", record });
       if (overruled) disagreements.push(recordDisagreement(workspace, record, overruled));
     }

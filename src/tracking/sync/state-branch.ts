@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import * as z from "zod/mini";
 import { CoppiceError } from "../../model/errors.ts";
+import { STATE_BRANCH } from "../../model/state-branch.ts";
 import { STATUSES } from "../../model/task.ts";
 import { commitFiles, filesIn } from "../../platform/git/plumbing.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import type { StateRecord } from "../../platform/store/records.ts";
 
-export const STATE_BRANCH = "coppice/state";
 export const STATE_REF = `refs/heads/${STATE_BRANCH}`;
 
 const VERSION = 1;

@@ -1,5 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { CoppiceError } from "../../model/errors.ts";
+import type { Disagreement, SyncResult } from "../../model/requests.ts";
+import { STATE_BRANCH } from "../../model/state-branch.ts";
 import { git, tryGit } from "../../platform/git/git.ts";
 import { commitOf } from "../../platform/git/plumbing.ts";
 import { retry } from "../../platform/process/retry.ts";
@@ -7,18 +9,9 @@ import type { Workspace } from "../../platform/project/workspace.ts";
 import { readRecords, type StateRecord } from "../../platform/store/records.ts";
 import { noticeAll } from "../tasks/freshness.ts";
 import { mergeRecords } from "./merge.ts";
-import { type Disagreement, essence, receive } from "./receive.ts";
-import { readSnapshot, type Snapshot, STATE_BRANCH, STATE_REF, writeSnapshot } from "./state-branch.ts";
+import { essence, receive } from "./receive.ts";
+import { readSnapshot, type Snapshot, STATE_REF, writeSnapshot } from "./state-branch.ts";
 import { recordLandings, unrecordedLandings } from "./trailers.ts";
-
-export interface SyncResult {
-  /** Null when the repository has none: the state is then saved to the local branch alone. */
-  remote: string | null;
-  /** How many tasks had news from elsewhere, and how many had news from here. */
-  received: number;
-  sent: number;
-  disagreements: Disagreement[];
-}
 
 const MOST_TRIES = 20;
 

@@ -1,28 +1,16 @@
-import type { Anchor } from "../../model/anchor.ts";
 import { randomId } from "../../model/ids.ts";
-import type { Kind, Task, TaskContent } from "../../model/task.ts";
+import type { NewTask } from "../../model/requests.ts";
+import type { Task, TaskContent } from "../../model/task.ts";
 import { parseKind, parsePriority } from "../../model/vocabulary.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { fileRecord } from "../../platform/store/file-index.ts";
 import { emptyContent } from "../../platform/store/read-task-file.ts";
 import { recordEvent } from "../../platform/store/state.ts";
 import { renderTaskFile, tidyContent } from "../../platform/store/write-task-file.ts";
-import { countAddedTask } from "./calling-attempt.ts";
 import { findTask } from "./freshness.ts";
 import { checkLinks } from "./link-rules.ts";
 import { taskOf } from "./read.ts";
 import { reopenProjectsFrom } from "./status-change.ts";
-
-export interface NewTask {
-  title: string;
-  description?: string;
-  kind?: Kind;
-  priority?: number;
-  labels?: string[];
-  parent?: string | null;
-  dependsOn?: string[];
-  anchors?: Anchor[];
-}
 
 export function addTask(workspace: Workspace, task: NewTask & Partial<Pick<TaskContent, "source" | "fields">>): Task {
   const { db, folder } = workspace;
@@ -33,7 +21,6 @@ export function addTask(workspace: Workspace, task: NewTask & Partial<Pick<TaskC
   const text = renderTaskFile(content);
 
   return db.transaction(() => {
-    countAddedTask(workspace);
     let id = randomId("t");
     while (fileRecord(db, id)) id = randomId("t");
     // Nothing waits for a new task except its parent, so without one it can close no cycle.

@@ -1,14 +1,9 @@
+import type { ArchiveOptions } from "../../model/requests.ts";
 import { isoTime, type Task } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { eventsOf } from "../../platform/store/state.ts";
 import { selectTasks } from "../../platform/store/task-lists.ts";
 import { noticeAll } from "./freshness.ts";
-
-export interface ArchiveOptions {
-  /** Only tasks that finished at least this long ago. */
-  olderThanMs?: number;
-  dryRun?: boolean;
-}
 
 /** Moves finished tasks' files to `archive/YYYY-MM/`, by the month in which each finished. Returns them as moved. */
 export function archiveTasks(workspace: Workspace, { olderThanMs, dryRun }: ArchiveOptions = {}): Task[] {

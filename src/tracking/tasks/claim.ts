@@ -1,23 +1,17 @@
 import { CoppiceError } from "../../model/errors.ts";
 import { describeHold, holdsOn } from "../../model/graph/readiness.ts";
+import type { ClaimOptions, ListOptions } from "../../model/requests.ts";
 import { isoTime, type Task } from "../../model/task.ts";
 import { suggestion } from "../../model/text.ts";
 import { nextStatus } from "../../model/transitions.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { type TaskState, writeState } from "../../platform/store/state.ts";
 import { selectIds } from "../../platform/store/task-lists.ts";
-import { callingAttempt } from "./calling-attempt.ts";
 import { findTask } from "./freshness.ts";
-import { type ListOptions, readyFilter, taskOf } from "./read.ts";
+import { readyFilter, taskOf } from "./read.ts";
 import { refreshSchedule } from "./schedule.ts";
 import { neighbourhood } from "./snapshots.ts";
 import { applyVerb, stateOf } from "./status-change.ts";
-
-export interface ClaimOptions {
-  /** How long the claim lasts unless it is renewed. The default is the `lease` setting. */
-  leaseMs?: number;
-  message?: string;
-}
 
 /** Takes a ready task, or renews the lease on one that the actor holds. */
 export function claimTask(workspace: Workspace, reference: string, options: ClaimOptions = {}): Task {
@@ -26,7 +20,7 @@ export function claimTask(workspace: Workspace, reference: string, options: Clai
   return db.transaction(() => {
     const state = stateOf(db, id);
     const leaseUntil = Date.now() + (options.leaseMs ?? workspace.leaseMs);
-    if (callingAttempt(workspace)?.tasks.includes(id)) return taskOf(workspace, id);
+
     if (state.status === "in_progress") {
       if (state.assignee !== actor) throw heldError(id, state, "Claim another task, or wait for it to be released.");
       writeState(db, id, { ...state, leaseUntil: state.leaseUntil && leaseUntil });

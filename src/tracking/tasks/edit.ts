@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { CoppiceError } from "../../model/errors.ts";
 import { describeDeadlock, findCycleThrough } from "../../model/graph/cycles.ts";
 import { checkSize, LIMITS } from "../../model/limits.ts";
+import type { TaskEdit } from "../../model/requests.ts";
 import { isFinished, type Task, type TaskContent } from "../../model/task.ts";
 import { foldCase } from "../../model/text.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
@@ -11,16 +12,11 @@ import { childrenOf } from "../../platform/store/queries.ts";
 import { readTaskFile } from "../../platform/store/read-task-file.ts";
 import { recordEvent } from "../../platform/store/state.ts";
 import { type ContentChange, editTaskFile, tidyContent } from "../../platform/store/write-task-file.ts";
-import { checkedContent, type NewTask } from "./add.ts";
+import { checkedContent } from "./add.ts";
 import { findTask, resolveId, storedLinks } from "./freshness.ts";
 import { checkLinks } from "./link-rules.ts";
 import { taskOf } from "./read.ts";
 import { closeProjectsFrom, reopenProjectsFrom, stateOf } from "./status-change.ts";
-
-export interface TaskEdit extends Partial<NewTask> {
-  addLabels?: string[];
-  removeLabels?: string[];
-}
 
 /**
  * Changes a task's content under the write lock. `change` is given what the file says at that moment,

@@ -4,37 +4,20 @@ import { CoppiceError } from "../../model/errors.ts";
 import { descendantsOf } from "../../model/graph/links.ts";
 import { isReady } from "../../model/graph/readiness.ts";
 import { checkSize, LIMITS } from "../../model/limits.ts";
-import { isFinished, type Task } from "../../model/task.ts";
+import type { Transitioned, TransitionOptions } from "../../model/requests.ts";
+import { isFinished } from "../../model/task.ts";
 import { plural, suggestion } from "../../model/text.ts";
+import type { LifecycleVerb } from "../../model/transitions.ts";
 import { nextStatus, type Verb } from "../../model/transitions.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { openAttemptAt } from "../../platform/store/attempts.ts";
 import { parentOf, tasksById, unfinishedChildrenOf } from "../../platform/store/queries.ts";
 import { eventsOf, type TaskEvent } from "../../platform/store/state.ts";
-import { reportFromAttempt } from "./attempt-reports.ts";
 import { heldError } from "./claim.ts";
 import { findTask, storedLinks } from "./freshness.ts";
 import { taskOf } from "./read.ts";
 import { neighbourhood, waitingFor } from "./snapshots.ts";
 import { applyVerb, closeProjectsFrom, leaseRanOut, reopenProjectsFrom, stateOf } from "./status-change.ts";
-
-/** Every verb but `claim`, which has rules of its own. */
-export type LifecycleVerb = Exclude<Verb, "claim">;
-
-export interface TransitionOptions {
-  /** The resolution, the feedback or the reason. */
-  message?: string;
-  /** Go ahead although someone else holds the task, or it has unfinished children. */
-  force?: boolean;
-}
-
-export interface Transitioned {
-  task: Task;
-  /** What could not start before, and now can. */
-  madeReady: Task[];
-  /** The projects that closed because this was their last task. */
-  closed: Task[];
-}
 
 /** Verbs that report on work, as against those that call it off. */
 const RESULTS: readonly Verb[] = ["submit", "done", "fail"];
@@ -46,10 +29,7 @@ export function transition(
   options: TransitionOptions = {},
 ): Transitioned {
   const { db } = workspace;
-  const change = { actor: workspace.actor(), message: options.message?.trim() || undefined };
-  checkSize("The message", Buffer.byteLength(change.message ?? ""), LIMITS.taskFileBytes);
-  const reported = reportFromAttempt(workspace, reference, verb, { ...options, message: change.message });
-  if (reported) return { task: reported, madeReady: [], closed: [] };
+  const change = { actor: workspace.actor(), message: checkedMessage(options.message) };
   const id = findTask(workspace, reference);
 
   return db.transaction(() => {
@@ -68,6 +48,11 @@ export function transition(
     const madeReady = isFinished(status) ? freedBy(workspace, [...targets, ...closed]) : [];
     return { task: taskOf(workspace, id), madeReady: tasksById(db, madeReady), closed: tasksById(db, closed) };
   });
+}
+
+export function checkedMessage(message: string | undefined): string | undefined {
+  checkSize("The message", Buffer.byteLength(message ?? ""), LIMITS.taskFileBytes);
+  return message?.trim() || undefined;
 }
 
 function checkHolder({ db, actor }: Workspace, id: string, verb: Verb): void {

@@ -1,6 +1,7 @@
 import { CoppiceError } from "../../model/errors.ts";
 import { descendantsOf } from "../../model/graph/links.ts";
-import { isFinished, isoTime, type Kind, STATUSES, type Status, type Task, type TaskDetail } from "../../model/task.ts";
+import type { ListOptions } from "../../model/requests.ts";
+import { isFinished, isoTime, STATUSES, type Task, type TaskDetail } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { indexedContent } from "../../platform/store/file-index.ts";
 import { eventsOf, readData } from "../../platform/store/state.ts";
@@ -8,22 +9,6 @@ import { selectIds, selectTasks, type TaskFilter } from "../../platform/store/ta
 import { findTask, noticeAll, storedLinks } from "./freshness.ts";
 import { refreshSchedule } from "./schedule.ts";
 import { stateOf } from "./status-change.ts";
-
-export interface ListOptions {
-  /** Finished tasks are left out unless this or `all` asks for them. */
-  statuses?: Status[];
-  all?: boolean;
-  /** Only this task's descendants, at any depth. */
-  under?: string;
-  /** A task must have every one of these. */
-  labels?: string[];
-  kinds?: Kind[];
-  assignee?: string;
-  priority?: number;
-  /** Only these tasks, by their whole ids. */
-  ids?: string[];
-  limit?: number;
-}
 
 /** By priority, then age. */
 export function listTasks(workspace: Workspace, options: ListOptions = {}): Task[] {

@@ -5,7 +5,6 @@ import { openAttemptAt } from "../../platform/store/attempts.ts";
 import { childrenOf, dependentsOf } from "../../platform/store/queries.ts";
 import { recordEvent } from "../../platform/store/state.ts";
 import { selectTasks } from "../../platform/store/task-lists.ts";
-import { callingAttempt } from "./calling-attempt.ts";
 import { heldError } from "./claim.ts";
 import { changeContent, removeDependency } from "./edit.ts";
 import { noticeAll, resolveId } from "./freshness.ts";
@@ -18,8 +17,7 @@ import { applyVerb, closeProjectsFrom, stateOf } from "./status-change.ts";
 export function removeTasks(workspace: Workspace, references: string[], { force = false } = {}): Task[] {
   const { db, folder } = workspace;
   const actor = workspace.actor();
-  if (callingAttempt(workspace))
-    throw new CoppiceError("refused", 'An agent in a run cannot remove tasks. Use "cancel".');
+
   return db.transaction(() => {
     noticeAll({ ...workspace, warn: () => {} }, "all");
     const ids = new Set(references.map((reference) => resolveId(workspace, reference)));

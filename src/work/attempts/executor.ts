@@ -1,5 +1,6 @@
 import type { Anchor } from "../../model/anchor.ts";
 import type { Attempt, TurnRecord } from "../../model/attempt.ts";
+import type { Caller } from "../../model/caller.ts";
 import type { AgentEvent, AgentResult } from "../../platform/agents/agent.ts";
 import type { SavedWork } from "../../platform/worktrees/saved-work.ts";
 
@@ -58,4 +59,8 @@ export interface Executor {
   /** Ends soon after the signal aborts, with the work so far. Rejects if something went wrong around the agent. */
   execute(job: Job, observer: JobObserver): Promise<JobResult>;
   close(): Promise<void>;
+}
+
+export function callerFor({ id, task, role }: Job["attempt"], agent: string): Caller {
+  return { role, conversation: id, attempt: id, task, actor: `agent:${agent}` };
 }

@@ -47,10 +47,10 @@ export function clearUpAfter(workspace: Workspace, supervisor: Supervisor): Prom
     }
     const held = () => openAttempts(db).filter((attempt) => holderOf(attempt) === run);
     for (const { id } of held()) await endSessionsOf(workspace, id);
-    for (const salvaged of await removeWorktrees(root, supervisor)) {
-      if ("problem" in salvaged) workspace.warn(salvaged.problem);
-      else if (salvaged.kept && readAttempt(db, salvaged.attempt))
-        updateAttempt(db, salvaged.attempt, { kept: salvaged.kept });
+    for (const rescued of await removeWorktrees(root, supervisor)) {
+      if ("problem" in rescued) workspace.warn(rescued.problem);
+      else if (rescued.kept && readAttempt(db, rescued.attempt))
+        updateAttempt(db, rescued.attempt, { kept: rescued.kept });
     }
     for (const attempt of held()) {
       await recordSavedWork(workspace, attempt);

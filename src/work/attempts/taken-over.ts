@@ -1,6 +1,5 @@
 import type { Attempt } from "../../model/attempt.ts";
 import { workRef } from "../../model/attempt.ts";
-import { landedAs } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { randomId } from "../../model/ids.ts";
 import { suggestion } from "../../model/text.ts";
@@ -10,12 +9,6 @@ import type { Workspace } from "../../platform/project/workspace.ts";
 import { attemptsAt, insertAttempt, updateAttempt } from "../../platform/store/attempts.ts";
 import { Target } from "../landing/target.ts";
 import { currentWork } from "./branches.ts";
-
-/** The last work on this task, if its attempt has ended and it has neither landed nor been thrown away. */
-export function abandonedWork({ db }: Workspace, task: string): Attempt | undefined {
-  const attempts = attemptsAt(db, task).filter(({ role }) => role === "work");
-  return attempts.slice(attempts.findLastIndex(landedAs) + 1).findLast(({ work, endedAt }) => work?.branch && endedAt);
-}
 
 /**
  * For a task that a person has submitted after an agent's attempt. If they went on with it on its branch, that becomes

@@ -1,63 +1,82 @@
-import { type Attempt, NATIVE } from "../../model/attempt.ts";
+import type { Attempt } from "../../model/attempt.ts";
+import { NATIVE } from "../../model/attempt.ts";
 import { landedAs, reportOf } from "../../model/attempt-state.ts";
+import { CoppiceError } from "../../model/errors.ts";
+import type { Moved, TransitionOptions } from "../../model/requests.ts";
+import type { LifecycleVerb } from "../../model/transitions.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import { openAttemptAt } from "../../platform/store/attempts.ts";
-import { trackedTask } from "../../tracking/tasks/attempt-reports.ts";
+import { attemptsAt, openAttemptAt } from "../../platform/store/attempts.ts";
 import { findTask } from "../../tracking/tasks/freshness.ts";
-import {
-  type LifecycleVerb,
-  type Transitioned,
-  type TransitionOptions,
-  transition,
-} from "../../tracking/tasks/lifecycle.ts";
+import { transition } from "../../tracking/tasks/lifecycle.ts";
 import { readyIds, taskOf } from "../../tracking/tasks/read.ts";
 import { stateOf } from "../../tracking/tasks/status-change.ts";
 import { isTrackerId } from "../../tracking/trackers/source.ts";
-import { abandonedWork, takeOverWork } from "./taken-over.ts";
+import { trackedTask } from "./agent-reports.ts";
+import type { Decision } from "./decide.ts";
 
 export interface MoveOptions extends TransitionOptions {
   /** Stops a check that `accept` has started. */
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
   /** The commit that a verdict is on. */
-  commit?: string;
+  commit?: string | undefined;
 }
 
-export interface Moved extends Transitioned {
-  /** Where the task's work went, if accepting it landed any. */
-  landed?: { target: string; commit: string };
+/** Whether `moveTasks` has a check to run or another tracker to tell, and so gives a promise. */
+export function mustWait(
+  workspace: Workspace,
+  references: string[],
+  verb: LifecycleVerb,
+  { force }: MoveOptions,
+): boolean {
+  if (verb === "reopen") return references.every(isTrackerId);
+  const isVerdict = (verb === "accept" || verb === "reject") && !force;
+  return isVerdict && references.some((reference) => unlandedWork(workspace, reference, verb));
 }
 
 /**
  * A verb as a person means it: where a run has left work unlanded, `accept` and `reject` decide on that work.
  * Such tasks go one at a time, since each takes a check. Otherwise all the tasks change or none does.
  */
-export async function moveTasks(
+export function moveTasks(
   workspace: Workspace,
   references: string[],
   verb: LifecycleVerb,
   options: MoveOptions = {},
-): Promise<Moved[]> {
-  if (verb === "reopen" && !workspace.attemptId && references.every(isTrackerId)) {
+): Moved[] | Promise<Moved[]> {
+  if (mustWait(workspace, references, verb, options)) {
+    if (verb === "accept" || verb === "reject") return decideOnEach(workspace, references, { ...options, verb });
     return reopenElsewhere(workspace, references, options.message);
   }
-  const move = (reference: string) => transition(workspace, reference, verb, options);
-  const isVerdict = (verb === "accept" || verb === "reject") && !options.force && !workspace.attemptId;
-  const waiting = isVerdict ? references.map((reference) => unlandedWork(workspace, reference, verb)) : [];
-  if (!isVerdict || !waiting.some(Boolean)) return workspace.db.transaction(() => references.map(move));
+  if (options.commit !== undefined && !options.force)
+    throw new CoppiceError(
+      "stale",
+      `No work waits on ${references.join(", ")}, so ${options.commit} cannot be judged.`,
+    );
+  const results = workspace.db.transaction(() =>
+    references.map((reference) => transition(workspace, reference, verb, options)),
+  );
+  for (const { task } of results) {
+    const branch = task.status === "done" && abandonedWork(workspace, task.id)?.work?.branch;
+    if (branch) workspace.warn(`${task.id} is done, but the work on the branch ${branch} has not been landed.`);
+  }
+  return results;
+}
 
-  const { decideOnWork } = await import("./decide.ts");
+async function decideOnEach(workspace: Workspace, references: string[], decision: Decision): Promise<Moved[]> {
+  const [{ decideOnWork }, { takeOverWork }] = await Promise.all([import("./decide.ts"), import("./taken-over.ts")]);
+  const waiting = references.map((reference) => unlandedWork(workspace, reference, decision.verb));
   const decided = new Map<string, Attempt>();
   const results: Moved[] = [];
   for (const [index, reference] of references.entries()) {
     const found = waiting[index];
     const work = found?.endedAt ? await takeOverWork(workspace, findTask(workspace, reference), found) : found;
     if (!work) {
-      results.push(move(reference));
+      results.push(transition(workspace, reference, decision.verb, decision));
       continue;
     }
     const wasReady = new Set([...readyIds(workspace), ...work.tasks]);
     // The tasks of one section share their work.
-    const attempt = decided.get(work.id) ?? (await decideOnWork(workspace, work, { ...options, verb }));
+    const attempt = decided.get(work.id) ?? (await decideOnWork(workspace, work, decision));
     decided.set(work.id, attempt);
     const freed = readyIds(workspace).filter((id) => !wasReady.has(id));
     const task =
@@ -71,13 +90,9 @@ export async function moveTasks(
   return results;
 }
 
-async function reopenElsewhere(
-  workspace: Workspace,
-  ids: string[],
-  message: string | undefined,
-): Promise<Transitioned[]> {
+async function reopenElsewhere(workspace: Workspace, ids: string[], message: string | undefined): Promise<Moved[]> {
   const { reopenInTracker } = await import("../../tracking/trackers/reopen.ts");
-  const results: Transitioned[] = [];
+  const results: Moved[] = [];
   for (const id of ids)
     results.push({ task: await reopenInTracker(workspace, id, message), madeReady: [], closed: [] });
   return results;
@@ -90,4 +105,10 @@ function unlandedWork(workspace: Workspace, reference: string, verb: LifecycleVe
   const id = findTask(workspace, reference);
   const isSubmitted = verb === "accept" && stateOf(db, id).status === "review";
   return openAttemptAt(db, id) ?? (isSubmitted ? abandonedWork(workspace, id) : undefined);
+}
+
+/** The last work on this task, if its attempt has ended and it has neither landed nor been thrown away. */
+function abandonedWork({ db }: Workspace, task: string): Attempt | undefined {
+  const attempts = attemptsAt(db, task).filter(({ role }) => role === "work");
+  return attempts.slice(attempts.findLastIndex(landedAs) + 1).findLast(({ work, endedAt }) => work?.branch && endedAt);
 }

@@ -14,7 +14,7 @@ export interface Forge {
   pulls: PullRequests;
 }
 
-export interface Route {
+export interface BranchRoute {
   branch: string;
   /** What the pull request is to be merged into. */
   base: string;
@@ -22,7 +22,7 @@ export interface Route {
 }
 
 /** Settles where the work goes, and brings the branch up to what earlier runs and reviewers have pushed. */
-export async function prepareBranch(forge: Forge, root: string | null, into: string | undefined): Promise<Route> {
+export async function prepareBranch(forge: Forge, root: string | null, into: string | undefined): Promise<BranchRoute> {
   const { branch, record } = await chooseBranch(forge, root, into);
   const { defaultBranch, open } = record;
   if (branch === defaultBranch) {

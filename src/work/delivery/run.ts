@@ -13,7 +13,7 @@ import { ATTEMPT_TRAILER, TASK_TRAILER } from "../landing/message.ts";
 import { throughOutage } from "../run/patient-tracker.ts";
 import { chooseTarget } from "../run/preflight.ts";
 import { type RunOptions, runTasks } from "../run/start.ts";
-import { type Forge, isMerged, prepareBranch, type Route } from "./branch.ts";
+import { type BranchRoute, type Forge, isMerged, prepareBranch } from "./branch.ts";
 import { titleFor, withSection } from "./description.ts";
 import { Remote } from "./remote.ts";
 
@@ -47,7 +47,11 @@ export async function runForPullRequest(workspace: Workspace, options: RunOption
 }
 
 /** It looks before it writes, so it can be done again after a failure at any step. */
-async function deliver(forge: Forge, route: Route, { tracker, root }: OpenTracker): Promise<RunSummary["pullRequest"]> {
+async function deliver(
+  forge: Forge,
+  route: BranchRoute,
+  { tracker, root }: OpenTracker,
+): Promise<RunSummary["pullRequest"]> {
   const { branch, base } = route;
   const record = await forge.pulls.of(branch);
   const landed = await tasksLanded(forge, route);
@@ -65,7 +69,10 @@ async function deliver(forge: Forge, route: Route, { tracker, root }: OpenTracke
 }
 
 /** The tasks that the branch finishes and its base does not. Undefined if no run has landed anything there. */
-async function tasksLanded({ checkout, remote }: Forge, { branch, base }: Route): Promise<Set<string> | undefined> {
+async function tasksLanded(
+  { checkout, remote }: Forge,
+  { branch, base }: BranchRoute,
+): Promise<Set<string> | undefined> {
   const baseRef = await remote.fetch(base);
   if (!baseRef) throw new CoppiceError("not_found", `${remote.name} has no branch ${base}.`);
   const trailers = (key: string) =>

@@ -3,7 +3,7 @@ import { CoppiceError, hasCode, messageOf } from "../../model/errors.ts";
 import { retry } from "../../platform/process/retry.ts";
 import type { Settings } from "../../platform/project/settings.ts";
 import { projectOf, queueOf } from "./address.ts";
-import { Remote } from "./remote.ts";
+import { FleetRemote } from "./remote.ts";
 
 /** A worker that is silent for this long is lost. It is the least that pg-boss allows. */
 export const HEARTBEAT_SECONDS = 10;
@@ -26,9 +26,9 @@ export interface ConnectionOptions extends FleetAddress {
   notify(message: string): void;
 }
 
-export interface Connection {
+export interface FleetConnection {
   boss: PgBoss;
-  remote: Remote;
+  remote: FleetRemote;
   /** As people know it. */
   project: string;
   /** The queue of this project's attempts. */
@@ -39,10 +39,10 @@ export interface Connection {
 
 const QUIET_MS = 30_000;
 
-export async function connect(options: ConnectionOptions): Promise<Connection> {
+export async function connect(options: ConnectionOptions): Promise<FleetConnection> {
   const { url, root, settings, isWorker = false, notify } = options;
   const { PgBoss } = await loadPgBoss();
-  const remote = await Remote.open(root, options.remote);
+  const remote = await FleetRemote.open(root, options.remote);
   const project = settings.queueName ?? projectOf(remote.url, root);
   const jobs = queueOf(project);
 
@@ -80,7 +80,7 @@ export async function connect(options: ConnectionOptions): Promise<Connection> {
 }
 
 /** Makes a call again each second while the database is away. It must be one that can be made twice. */
-export function persist<T>({ complain }: Connection, signal: AbortSignal, call: () => Promise<T>): Promise<T> {
+export function persist<T>({ complain }: FleetConnection, signal: AbortSignal, call: () => Promise<T>): Promise<T> {
   const shouldRetry = (error: Error): boolean => {
     if (hasCode(error, "PGBOSS_QUEUE_NOT_FOUND")) return false;
     complain(error);

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import type { Anchor } from "../../model/anchor.ts";
 import { BRANCH_FOLDER, branchFor } from "../../model/attempt.ts";
+import type { Call } from "../../model/call.ts";
 import type { AgentEvent } from "../../platform/agents/agent.ts";
 import type { Job } from "../attempts/executor.ts";
 
@@ -46,30 +47,17 @@ const result = z.object({
   pushed: z.boolean(),
 });
 
-/** What an agent asks of the tracker. */
-export const CALL = z.discriminatedUnion("via", [
-  z.object({ via: z.literal("command"), args: z.array(z.string()) }),
-  z.object({ via: z.literal("tool"), name: z.string(), args: z.optional(z.unknown()), checkout: z.string() }),
-]);
-
 const message = z.discriminatedUnion("type", [
   z.object({ type: z.literal("job"), job }),
   z.object({ type: z.literal("begin"), agent: z.string() }),
   z.object({ type: z.literal("events"), events: z.array(z.custom<AgentEvent>()) }),
-  z.object({ type: z.literal("call"), call: CALL }),
+  z.object({ type: z.literal("call"), call: z.custom<Call>(), checkout: z.optional(z.string()) }),
   z.object({ type: z.literal("end"), result }),
 ]);
 
-export type Call = z.infer<typeof CALL>;
 export type RemoteJob = z.infer<typeof job>;
 export type RemoteResult = z.infer<typeof result>;
-export type Message = z.infer<typeof message>;
-
-export interface CommandAnswer {
-  status: number;
-  stdout: string;
-  stderr: string;
-}
+export type FleetMessage = z.infer<typeof message>;
 
 /**
  * A pg-boss job's data. A `job` goes to the project's queue, and the rest come back to the run's inbox,
@@ -85,12 +73,12 @@ export interface Envelope {
   body: string;
 }
 
-export function seal(heading: Omit<Envelope, "protocol" | "body">, content: Message): Envelope {
+export function seal(heading: Omit<Envelope, "protocol" | "body">, content: FleetMessage): Envelope {
   return { ...heading, protocol: PROTOCOL, body: JSON.stringify(content) };
 }
 
 /** Undefined for what this release cannot read. */
-export function unseal({ protocol, body }: Envelope): Message | undefined {
+export function unseal({ protocol, body }: Envelope): FleetMessage | undefined {
   try {
     return protocol === PROTOCOL ? message.parse(JSON.parse(body)) : undefined;
   } catch {

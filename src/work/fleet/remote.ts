@@ -10,7 +10,7 @@ const PUSH = ["push", "--porcelain", "--no-follow-tags", "--no-recurse-submodule
 const FETCH = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap="];
 
 /** The git remote through which code travels. */
-export class Remote {
+export class FleetRemote {
   readonly name: string;
   readonly url: string;
   readonly #root: string;
@@ -22,13 +22,13 @@ export class Remote {
   }
 
   /** Refuses one that is not set up, or cannot be reached. */
-  static async open(root: string, name = "origin"): Promise<Remote> {
+  static async open(root: string, name = "origin"): Promise<FleetRemote> {
     const { ok, stdout: url } = await tryGit(root, ["remote", "get-url", "--", name]);
     if (!ok) {
       const advice = 'Add it with "git remote add", or name another with --remote.';
       throw new CoppiceError("not_found", `Code travels through a git remote, and "${name}" is not one. ${advice}`);
     }
-    const remote = new Remote(root, name, url);
+    const remote = new FleetRemote(root, name, url);
     await remote.#git(["ls-remote"], ["HEAD"], 1);
     return remote;
   }

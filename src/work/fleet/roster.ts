@@ -1,13 +1,13 @@
 import type { FleetWorker } from "../../model/run.ts";
 import { readSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import { type Connection, connect, type FleetAddress } from "./connection.ts";
+import { connect, type FleetAddress, type FleetConnection } from "./connection.ts";
 
 /** pg-boss lists those that have stopped, too, for a week. */
 const MOST_INSTANCES = 20_000;
 
 /** The workers on this project's queue, from pg-boss's registry. */
-export async function workersOn({ boss, jobs }: Connection): Promise<FleetWorker[]> {
+export async function workersOn({ boss, jobs }: FleetConnection): Promise<FleetWorker[]> {
   const instances = await boss.getInstances({ limit: MOST_INSTANCES });
   return instances.flatMap(({ live, host, pid, workers }) => {
     const ours = workers.find(({ queue }) => queue === jobs);

@@ -23,7 +23,7 @@ export interface QueueParts {
   signal: AbortSignal;
 }
 
-interface Entry extends Candidate {
+interface QueueEntry extends Candidate {
   resolve(verdict: LandingResult): void;
   reject(error: unknown): void;
   /** How often the target has moved between its check and its landing. */
@@ -31,7 +31,7 @@ interface Entry extends Candidate {
 }
 
 interface Stacked {
-  entry: Entry;
+  entry: QueueEntry;
   commit: string;
   tree: string;
 }
@@ -44,7 +44,7 @@ const MOST_OVERTAKINGS = 25;
  */
 export class MergeQueue {
   readonly #parts: QueueParts;
-  #waiting: Entry[] = [];
+  #waiting: QueueEntry[] = [];
   #draining = false;
 
   constructor(parts: QueueParts) {
@@ -71,7 +71,7 @@ export class MergeQueue {
   }
 
   /** `checked` has the results so far by tree: once the first half has landed, the second makes the tree that failed. */
-  async #settle(batch: Entry[], checked: Map<string, CheckResult>): Promise<void> {
+  async #settle(batch: QueueEntry[], checked: Map<string, CheckResult>): Promise<void> {
     const { tip, advance, signal } = this.#parts;
     const base = await tip();
     const stack = await this.#stack(batch, base);
@@ -102,7 +102,7 @@ export class MergeQueue {
   }
 
   /** Commits each entry on top of the last. */
-  async #stack(batch: Entry[], base: string): Promise<Stacked[]> {
+  async #stack(batch: QueueEntry[], base: string): Promise<Stacked[]> {
     const { worktree, signal } = this.#parts;
     const stack: Stacked[] = [];
     for (const entry of batch) {
@@ -126,7 +126,7 @@ export class MergeQueue {
     return result;
   }
 
-  #requeue(entries: Entry[]): void {
+  #requeue(entries: QueueEntry[]): void {
     for (const entry of entries.toReversed()) {
       if (++entry.overtaken < MOST_OVERTAKINGS) this.#waiting.unshift(entry);
       else entry.resolve({ outcome: "held", detail: "the target keeps moving while the check runs" });
@@ -134,7 +134,7 @@ export class MergeQueue {
   }
 }
 
-async function keepWanted(entries: Entry[]): Promise<Entry[]> {
+async function keepWanted(entries: QueueEntry[]): Promise<QueueEntry[]> {
   const wanted = await Promise.all(entries.map((entry) => entry.isWanted()));
   for (const [index, entry] of entries.entries()) {
     if (!wanted[index]) entry.resolve({ outcome: "withdrawn", detail: "" });
@@ -142,6 +142,6 @@ async function keepWanted(entries: Entry[]): Promise<Entry[]> {
   return entries.filter((_, index) => wanted[index]);
 }
 
-function interrupt(entries: Entry[]): void {
+function interrupt(entries: QueueEntry[]): void {
   for (const entry of entries) entry.resolve({ outcome: "interrupted", detail: "" });
 }

@@ -1,4 +1,5 @@
 import { endingOf, holderOf } from "../../model/attempt-state.ts";
+import type { Answer } from "../../model/call.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import type { RunSummary } from "../../model/run-summary.ts";
@@ -9,7 +10,6 @@ import { Launcher } from "../../platform/agents/launcher.ts";
 import { requireSettings, type Settings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { openAttempts } from "../../platform/store/attempts.ts";
-import { callingAttempt } from "../../tracking/tasks/calling-attempt.ts";
 import { openTracker } from "../../tracking/trackers/open.ts";
 import { ActiveAttempt } from "../attempts/active-attempt.ts";
 import { releaseSpentWork } from "../attempts/branches.ts";
@@ -43,6 +43,8 @@ export interface RunOptions {
   budgetUsd?: number;
   /** Where attempts are carried out. The default is this machine. */
   openExecutor?(run: Run): Promise<Executor>;
+  /** Performs the operations that its agents ask for. */
+  answer: Answer;
   signal: AbortSignal;
   onEvent(event: RunEvent): void;
 }
@@ -50,7 +52,7 @@ export interface RunOptions {
 /** Works through the tasks in scope until nothing more can be done, and leaves no process or worktree behind. */
 export async function runTasks(workspace: Workspace, options: RunOptions): Promise<RunSummary> {
   const { signal, onEvent: emit, exec, review, budgetUsd, grouped = false, watch = false } = options;
-  if (callingAttempt(workspace)) throw new CoppiceError("refused", "An agent in a run cannot start another run.");
+
   const [saved, settings] = [requireSettings(workspace.root), requireSettings(workspace.root, options.settings)];
   requireCheck(settings);
   const target = await chooseTarget(workspace, options.into);
@@ -69,7 +71,7 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
   const run = openRun({ ...source, tracker, workspace, settings, check, target, signal, emit });
   let executor: Executor | undefined;
   try {
-    const local = { worktrees: run.worktrees, launcher: new Launcher(run.supervisor), settings, exec };
+    const local = { worktrees: run.worktrees, launcher: new Launcher(run.supervisor, options.answer), settings, exec };
     executor = (await options.openExecutor?.(run)) ?? new LocalExecutor(local);
     executor.checkAgents(agentsNeeded(first, settings, review));
     await createTarget(workspace, target);

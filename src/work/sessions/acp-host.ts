@@ -19,8 +19,8 @@ import { historyOf } from "./fork/parent.ts";
 import { tokenCounter } from "./fork/tokens.ts";
 import { trimHistory } from "./fork/trim.ts";
 import type { PreparedTurn } from "./host.ts";
-import { endLeftovers, endTurn, storedLedger } from "./ledger.ts";
 import { sessionCapabilities } from "./provide.ts";
+import { endLeftovers, endTurn, storedRecords } from "./records.ts";
 import type { Orders } from "./supervise.ts";
 
 /** Long enough for a supervisor to ask its agent to stop, and then to end it. */
@@ -28,7 +28,7 @@ const STOP_MS = 10_000;
 
 /** Sessions over the Agent Client Protocol. Each turn has a detached supervisor, and so outlives its caller. */
 export function acpSessions(workspace: Workspace): Capabilities {
-  return sessionCapabilities(storedLedger(workspace), {
+  return sessionCapabilities(storedRecords(workspace), {
     name: "coppice",
     prepare: (request, resumed) => prepare(workspace, request, resumed),
     stop: (session) => stop(workspace, session),

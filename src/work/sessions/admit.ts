@@ -6,8 +6,8 @@ import { oneLine, plural } from "../../model/text.ts";
 import { identify, isAlive } from "../../platform/process/processes.ts";
 import { requireSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { attemptUnderWay } from "../../platform/store/attempts.ts";
 import { openSessions, readSession, writeSession } from "../../platform/store/sessions.ts";
-import { callingAttempt } from "../../tracking/tasks/calling-attempt.ts";
 import type { TurnFacts } from "./host.ts";
 import { findSession } from "./list.ts";
 
@@ -20,7 +20,7 @@ export function admit(workspace: Workspace, request: Delegation, { pid, ...facts
   const { maxSessionDepth, maxSessions } = requireSettings(workspace.root);
 
   return db.transaction(() => {
-    const attempt = callingAttempt({ ...workspace, attemptId: caller.attempt })?.id;
+    const attempt = caller.attempt && attemptUnderWay(db, caller.attempt).id;
     const resumed = request.resume === undefined ? undefined : findSession(workspace, request.resume);
     if (resumed) checkFree(resumed, attempt);
     const depth = (readSession(db, caller.conversation)?.depth ?? 0) + 1;

@@ -37,7 +37,7 @@ export interface TurnEnd {
 }
 
 /** The record of sessions, and the limits on them. All that goes in or out is plain data. */
-export interface Ledger {
+export interface SessionRecords {
   /** Records a new session or a further turn, unless a limit forbids it. */
   admit(request: Delegation, facts: TurnFacts): Promise<Admitted>;
   /** The first end to be recorded for a turn stands. */

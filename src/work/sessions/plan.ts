@@ -1,3 +1,4 @@
+import type { Answer } from "../../model/call.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { randomId } from "../../model/ids.ts";
 import type { AgentEvent, AgentResult } from "../../platform/agents/agent.ts";
@@ -11,9 +12,10 @@ import { noticeAll } from "../../tracking/tasks/freshness.ts";
 import { removeTasks } from "../../tracking/tasks/remove.ts";
 import { takeSingleTurn } from "./single-turn.ts";
 
-export interface PlanOptions {
+export interface PlannerOptions {
   agent?: string;
   model?: string;
+  answer: Answer;
   signal: AbortSignal;
   onEvent(event: AgentEvent): void;
 }
@@ -24,7 +26,7 @@ const TITLE_CHARACTERS = 100;
 export async function planGoal(
   workspace: Workspace,
   goal: string,
-  { signal, onEvent, ...asked }: PlanOptions,
+  { answer, signal, onEvent, ...asked }: PlannerOptions,
 ): Promise<AgentResult & { draft: string }> {
   const settings = requireSettings(workspace.root);
   const name = asked.agent ?? settings.agent;
@@ -38,7 +40,7 @@ export async function planGoal(
   const { id: draft } = addTask(workspace, { title, description: goal.trim() === title ? "" : goal, kind: "draft" });
 
   const conversation = randomId("plan");
-  const result = await takeSingleTurn(workspace, conversation, {
+  const result = await takeSingleTurn(workspace, conversation, answer, {
     agent,
     caller: { conversation, role: "plan", task: draft, actor: `agent:${name}` },
     cwd: workspace.repository.checkout,

@@ -3,10 +3,10 @@ import { Capabilities, type Delegation } from "../../model/capabilities/sessions
 import { CoppiceError, messageOf } from "../../model/errors.ts";
 import { checkSize, LIMITS } from "../../model/limits.ts";
 import type { Session } from "../../model/session.ts";
-import type { Ledger, SessionHost } from "./host.ts";
+import type { SessionHost, SessionRecords } from "./host.ts";
 
 /** The session capabilities, with the same rules whichever host runs the agents. */
-export function sessionCapabilities(ledger: Ledger, host: SessionHost): Capabilities {
+export function sessionCapabilities(records: SessionRecords, host: SessionHost): Capabilities {
   const capabilities = new Capabilities();
 
   async function launch(request: Delegation): Promise<Session> {
@@ -14,14 +14,14 @@ export function sessionCapabilities(ledger: Ledger, host: SessionHost): Capabili
     const fail = (error: unknown) =>
       capabilities.emit({ type: "delegation.failed", request, reason: messageOf(error) });
     try {
-      const { session, over } = await beginTurn(ledger, host, request);
+      const { session, over } = await beginTurn(records, host, request);
       const report = (ended: Session) =>
         capabilities.emit(
           ended.status === "finished"
             ? { type: "delegation.finished", request, session: ended }
             : { type: "delegation.failed", request, session: ended, reason: ended.result ?? ended.status },
         );
-      over.then(() => ledger.find(session.id)).then(report, fail);
+      over.then(() => records.find(session.id)).then(report, fail);
       return session;
     } catch (error) {
       fail(error);
@@ -31,31 +31,31 @@ export function sessionCapabilities(ledger: Ledger, host: SessionHost): Capabili
 
   capabilities.register("session.spawn", launch);
   capabilities.register("session.resume", launch);
-  capabilities.register("session.output", ({ conversation }, id, waitMs) => ledger.output(conversation, id, waitMs));
-  capabilities.register("session.list", () => ledger.list());
-  capabilities.register("session.cancel", (caller, id) => cancel(ledger, host, caller, id));
-  capabilities.register("session.news", ({ conversation }) => ledger.news(conversation));
+  capabilities.register("session.output", ({ conversation }, id, waitMs) => records.output(conversation, id, waitMs));
+  capabilities.register("session.list", () => records.list());
+  capabilities.register("session.cancel", (caller, id) => cancel(records, host, caller, id));
+  capabilities.register("session.news", ({ conversation }) => records.news(conversation));
   return capabilities;
 }
 
 async function beginTurn(
-  ledger: Ledger,
+  records: SessionRecords,
   host: SessionHost,
   request: Delegation,
 ): Promise<{ session: Session; over: Promise<unknown> }> {
   if (request.prompt.trim() === "") throw new CoppiceError("usage", "Give a prompt that says what to do.");
   checkSize("The prompt", Buffer.byteLength(request.prompt), LIMITS.promptBytes);
-  const resumed = request.resume === undefined ? undefined : await ledger.find(request.resume);
+  const resumed = request.resume === undefined ? undefined : await records.find(request.resume);
   if (resumed) checkResumable(host, resumed, request);
 
   const turn = await host.prepare(request, resumed);
-  const admitted = await ledger.admit(request, turn.facts).catch(async (error) => {
+  const admitted = await records.admit(request, turn.facts).catch(async (error) => {
     await turn.abandon();
     throw error;
   });
   const { session } = admitted;
   const { over } = await turn.begin(admitted).catch(async (error) => {
-    await ledger.end(session.id, session.turns, { status: "failed", result: messageOf(error) });
+    await records.end(session.id, session.turns, { status: "failed", result: messageOf(error) });
     throw error;
   });
   return { session, over };
@@ -70,19 +70,19 @@ function checkResumable(host: SessionHost, session: Session, { agent = session.a
 }
 
 /** What a session started goes with it. */
-async function cancel(ledger: Ledger, host: SessionHost, caller: Caller, reference: string): Promise<Session> {
-  const session = await ledger.find(reference);
+async function cancel(records: SessionRecords, host: SessionHost, caller: Caller, reference: string): Promise<Session> {
+  const session = await records.find(reference);
   if (session.status === "running") {
     requireHost(host, session, "cancel");
     await host.stop(session);
-    await ledger.end(session.id, session.turns, { status: "cancelled", result: "It was cancelled." });
+    await records.end(session.id, session.turns, { status: "cancelled", result: "It was cancelled." });
   }
   // A fork that a person made of it is no deeper than it is, and is theirs to keep.
   const isChild = (each: Session) =>
     each.parent === session.id && each.depth > session.depth && each.host === host.name;
-  const children = (await ledger.list()).filter(isChild);
-  await Promise.all(children.map(({ id }) => cancel(ledger, host, caller, id)));
-  return (await ledger.output(caller.conversation, session.id, 0)).session;
+  const children = (await records.list()).filter(isChild);
+  await Promise.all(children.map(({ id }) => cancel(records, host, caller, id)));
+  return (await records.output(caller.conversation, session.id, 0)).session;
 }
 
 function requireHost(host: SessionHost, { id, host: own }: Session, verb: "resume" | "cancel"): void {

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
+import { changeAnchors, codeContext, drift, scan } from "../../../app/operations/anchors.ts";
 import { CoppiceError } from "../../../model/errors.ts";
 import { plural } from "../../../model/text.ts";
-import { taskContext } from "../../../tracking/anchors/tasks/context.ts";
-import { type Context, inProject, subcommand } from "../command.ts";
+import { type CommandContext, inProject, subcommand } from "../command.ts";
 
 const views = () => import("../views/anchors.ts");
 
@@ -13,11 +13,11 @@ export function register(program: Command): void {
 
   subcommand(program, "drift", "list unfinished tasks whose code has changed or gone", "drift --check")
     .option("--check", "exit 1 if there are any")
-    .action(inProject(drift));
+    .action(inProject(showDrift));
 
   subcommand(program, "scan [path...]", "turn TODO and FIXME comments into anchored tasks", "scan src --dry-run")
     .option("--dry-run", "show what would be added")
-    .action(inProject(scan));
+    .action(inProject(scanComments));
 
   const anchor = subcommand(
     program,
@@ -28,29 +28,29 @@ export function register(program: Command): void {
     "anchor accept t-4k9x",
   ).enablePositionalOptions();
   const changes = [
-    ["add <id> <anchor...>", "pin it to PATH, PATH:LINE, PATH:FROM-TO or PATH#Symbol.name", "addAnchors", "Anchored"],
-    ["rm <id> <anchor...>", "take off an anchor, given by name or by its number from 1", "removeAnchors", "Updated"],
-    ["accept <id> [anchor...]", "take the present code as the new baseline", "acceptAnchors", "Accepted the code of"],
+    ["add <id> <anchor...>", "pin it to PATH, PATH:LINE, PATH:FROM-TO or PATH#Symbol.name", "add", "Anchored"],
+    ["rm <id> <anchor...>", "take off an anchor, given by name or by its number from 1", "rm", "Updated"],
+    ["accept <id> [anchor...]", "take the present code as the new baseline", "accept", "Accepted the code of"],
   ] as const;
-  for (const [usage, description, operation, done] of changes) {
+  for (const [usage, description, how, done] of changes) {
     subcommand(anchor, usage, description).action(
-      inProject(async ({ workspace, out }, id: string, anchors: string[]) => {
-        const task = await (await import("../../../tracking/anchors/tasks/pin.ts"))[operation](workspace, id, anchors);
+      inProject(async ({ client, out }, id: string, anchors: string[]) => {
+        const task = await client.call(changeAnchors, { id, how, anchors });
         (await import("../views/change.ts")).reportChange(out, done, task);
       }),
     );
   }
 }
 
-async function context({ workspace, out }: Context, id: string): Promise<void> {
-  const found = await taskContext(workspace, id);
+async function context({ client, out }: CommandContext, id: string): Promise<void> {
+  const found = await client.call(codeContext, { id });
   out.print(out.json ? JSON.stringify(found) : (await views()).contextPage(found));
   const errors = found.anchors.flatMap((located) => (located.state === "gone" && located.error) || []);
   if (errors.length > 0) throw new CoppiceError("invalid_input", `${found.task.file}: ${errors.join(" ")}`);
 }
 
-async function drift({ workspace, out }: Context, { check }: { check?: boolean }): Promise<void> {
-  const drifted = await (await import("../../../tracking/anchors/tasks/queries.ts")).driftedTasks(workspace);
+async function showDrift({ client, out }: CommandContext, { check }: { check?: boolean }): Promise<void> {
+  const drifted = await client.call(drift, {});
   out.print(out.json ? JSON.stringify(drifted) : (await views()).driftLines(drifted));
   if (check && drifted.length > 0) {
     const advice = 'Review each with "coppice context ID", then run "coppice anchor accept ID".';
@@ -58,10 +58,11 @@ async function drift({ workspace, out }: Context, { check }: { check?: boolean }
   }
 }
 
-async function scan({ workspace, out }: Context, paths: string[], { dryRun }: { dryRun?: boolean }): Promise<void> {
-  const result = await (await import("../../../tracking/anchors/tasks/scan.ts")).scanComments(workspace, {
-    paths,
-    dryRun,
-  });
+async function scanComments(
+  { client, out }: CommandContext,
+  paths: string[],
+  { dryRun }: { dryRun?: boolean },
+): Promise<void> {
+  const result = await client.call(scan, { paths, dryRun });
   out.print(out.json ? JSON.stringify(result) : (await views()).scanLines(result));
 }

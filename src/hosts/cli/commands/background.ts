@@ -1,21 +1,22 @@
-import { buffer } from "node:stream/consumers";
 import { type Command, Option } from "commander";
-import { callerOfThisProcess } from "../../../app/tools/calling-agent.ts";
-import type { Caller } from "../../../model/caller.ts";
-import { type Delegation, delegate } from "../../../model/capabilities/sessions.ts";
+import {
+  cancelSession,
+  sessionList,
+  sessionNews,
+  sessionOutput,
+  startSession,
+  superviseSession,
+} from "../../../app/operations/sessions.ts";
+import { readStandardInput } from "../../../app/text-file.ts";
+import { LIMITS } from "../../../model/limits.ts";
 import { describeEnds, describeLaunch, sessionLine } from "../../../model/session.ts";
-import { decodeText, printable } from "../../../model/text.ts";
-import { mergeEntries, readTranscript } from "../../../platform/agents/transcript.ts";
-import { transcriptPath } from "../../../platform/project/attempt-files.ts";
-import { acpSessions } from "../../../work/sessions/acp-host.ts";
-import { conversationNamed } from "../../../work/sessions/fork/parent.ts";
-import { takeNews } from "../../../work/sessions/ledger.ts";
-import { type Context, inProject, subcommand } from "../command.ts";
+import { printable } from "../../../model/text.ts";
+import { type CommandContext, inProject, subcommand } from "../command.ts";
 import { interruptibly } from "../interrupt.ts";
 import { entryText } from "../views/log.ts";
 import { sessionJson, sessionTable } from "../views/sessions.ts";
 
-type LaunchFlags = Omit<Delegation, "caller" | "prompt"> & { parent?: string };
+type LaunchFlags = Omit<Parameters<typeof startSession.run>[1], "prompt">;
 
 export function register(program: Command): void {
   const bg = subcommand(
@@ -60,41 +61,38 @@ function withLaunchFlags(command: Command): Command {
     .option("--model <name>", "the model, as the agent names it");
 }
 
-function callerOf({ workspace }: Context): Caller {
-  return callerOfThisProcess(workspace);
-}
-
 /** After the command's own answer, the caller is told of its sessions that have ended. */
 function withNews<Args extends unknown[]>(
-  action: (context: Context, ...args: Args) => Promise<void>,
+  action: (context: CommandContext, ...args: Args) => Promise<void>,
 ): (this: Command, ...args: Args) => Promise<void> {
   return inProject(async (context, ...args: Args) => {
     await action(context, ...args);
-    const news = describeEnds(await takeNews(context.workspace, callerOf(context).conversation));
+    const news = describeEnds(await context.client.call(sessionNews, {}));
     if (news) process.stderr.write(`${printable(news)}\n`);
   });
 }
 
-async function launch(context: Context, given: string, { parent, ...flags }: LaunchFlags): Promise<void> {
-  const { workspace, out } = context;
-  const prompt = given === "-" ? decodeText(await buffer(process.stdin), "Standard input") : given;
-  const forkOf = parent === undefined ? undefined : conversationNamed(workspace, parent);
-  const session = await delegate(acpSessions(workspace), { ...flags, prompt, forkOf, caller: callerOf(context) });
+async function launch({ client, out }: CommandContext, given: string, flags: LaunchFlags): Promise<void> {
+  const { description, agent, model, resume, fork, parent } = flags;
+  const prompt = given === "-" ? readStandardInput() : given;
+  const session = await client.call(startSession, { prompt, description, agent, model, resume, fork, parent });
   out.result(sessionJson(session), () => describeLaunch(session));
 }
 
-async function list({ workspace, out }: Context): Promise<void> {
-  const sessions = await acpSessions(workspace).require("session.list")();
+async function list({ client, out }: CommandContext): Promise<void> {
+  const sessions = await client.call(sessionList, {});
   out.result(sessions.map(sessionJson), () =>
     sessions.length > 0 ? sessionTable(sessions) : "There are no background sessions.",
   );
 }
 
-async function output(context: Context, id: string, { wait, full }: { wait?: boolean; full?: boolean }): Promise<void> {
-  const { workspace, out } = context;
-  const read = acpSessions(workspace).require("session.output");
-  const { session, text } = await read(callerOf(context), id, wait ? Infinity : 0);
-  const transcript = full ? mergeEntries(readTranscript(transcriptPath(workspace, session.id)).entries) : undefined;
+async function output(
+  context: CommandContext,
+  id: string,
+  { wait, full }: { wait?: boolean; full?: boolean },
+): Promise<void> {
+  const { client, out } = context;
+  const { session, text, transcript } = await client.call(sessionOutput, { id, wait, full });
   const body = transcript?.map((entry) => `${entry.type === "prompt" ? "\n\n" : ""}${entryText(entry, true)}`).join("");
   out.result({ ...sessionJson(session), output: text, transcript }, () =>
     `${sessionLine(session)}\n\n${(body ?? printable(text)).trim()}`.trim(),
@@ -102,14 +100,14 @@ async function output(context: Context, id: string, { wait, full }: { wait?: boo
   if (wait && session.status !== "finished") process.exitCode = 1;
 }
 
-async function cancel(context: Context, id: string): Promise<void> {
-  const session = await acpSessions(context.workspace).require("session.cancel")(callerOf(context), id);
+async function cancel(context: CommandContext, id: string): Promise<void> {
+  const session = await context.client.call(cancelSession, { id });
   context.out.result(sessionJson(session), () => sessionLine(session));
 }
 
-/** The process that `acpSessions` detaches for each turn. It is sent nothing if the launch was refused. */
-async function supervise({ workspace }: Context): Promise<void> {
-  const orders = decodeText(await buffer(process.stdin), "Standard input");
-  const sessions = await import("../../../work/sessions/supervise.ts");
-  if (orders) await interruptibly((signal) => sessions.supervise(workspace, JSON.parse(orders), signal));
+/** It is sent nothing if the launch was refused. */
+async function supervise({ client }: CommandContext): Promise<void> {
+  const orders = readStandardInput(LIMITS.programInputBytes);
+  if (orders)
+    await interruptibly((signal) => client.call(superviseSession, { orders: JSON.parse(orders) }, { signal }));
 }

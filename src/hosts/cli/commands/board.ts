@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Context, inProject, subcommand, wholeNumber } from "../command.ts";
+import { type CommandContext, inProject, subcommand, wholeNumber } from "../command.ts";
 import { interruptibly } from "../interrupt.ts";
 import { paint } from "../output.ts";
 
@@ -19,12 +19,14 @@ export function register(program: Command): void {
     .action(inProject(board));
 }
 
-async function board({ workspace, out }: Context, { port }: { port?: number }): Promise<void> {
+async function board({ client, out }: CommandContext, { port }: { port?: number }): Promise<void> {
   const { serveBoard } = await import("../../board/server.ts");
   const advice = paint(
     "dim",
     "Open this in a browser, and keep it to yourself: it can land code. Ctrl-C stops the board.",
   );
   const onListening = (url: string) => out.result({ url }, () => [url, advice]);
-  await interruptibly((signal) => serveBoard(workspace, { port, signal, onListening }));
+  await interruptibly((signal) =>
+    serveBoard(client, { port, signal, onListening, warn: (message) => out.warn(message) }),
+  );
 }

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { exportTasks } from "../../../tracking/tasks/read.ts";
+import { exportAll } from "../../../app/operations/upkeep.ts";
+import type { TaskDetail } from "../../../model/task.ts";
 import { inProject, subcommand } from "../command.ts";
 
 export function register(program: Command): void {
@@ -9,9 +10,14 @@ export function register(program: Command): void {
     "write every task as JSON Lines, which import reads back",
     "export > tasks.jsonl",
   ).action(
-    inProject(({ workspace, out }) => {
-      if (out.json) out.print(JSON.stringify([...exportTasks(workspace)]));
-      else for (const task of exportTasks(workspace)) out.print(JSON.stringify(task));
+    inProject(async ({ client, out }) => {
+      const tasks: TaskDetail[] = [];
+      await client.call(
+        exportAll,
+        {},
+        { emit: (task) => (out.json ? tasks.push(task) : out.print(JSON.stringify(task))) },
+      );
+      if (out.json) out.print(JSON.stringify(tasks));
     }),
   );
 }

@@ -1,8 +1,14 @@
 import { type Command, Option } from "commander";
-import { FORMATS } from "../../../tracking/importers/formats.ts";
-import { type ImportOptions, importPath } from "../../../tracking/importers/import.ts";
+import { FORMATS, importTasks } from "../../../app/operations/importing.ts";
+import type { Format } from "../../../app/results.ts";
 import { inProject, subcommand } from "../command.ts";
 import { importProgress, importReport } from "../views/import-report.ts";
+
+interface ImportFlags {
+  format?: Format;
+  dryRun?: boolean;
+  parallel?: boolean;
+}
 
 export function register(program: Command): void {
   subcommand(
@@ -17,10 +23,10 @@ export function register(program: Command): void {
     .option("--dry-run", "report what would happen, and change nothing")
     .option("--parallel", "keep only the order that a checklist states, not the order of its lines")
     .action(
-      inProject(({ workspace, out }, path: string, { format, dryRun, parallel }: ImportOptions) => {
+      inProject(async ({ client, out }, path: string, { format, dryRun, parallel }: ImportFlags) => {
         const progress = importProgress(out);
         try {
-          const report = importPath(workspace, path, { format, dryRun, parallel, onProgress: progress.show });
+          const report = await client.call(importTasks, { path, format, dryRun, parallel }, { emit: progress.show });
           progress.clear();
           out.result(report, () => importReport(report));
         } finally {

@@ -29,7 +29,7 @@ const FILES: CommandFile[] = [
   },
   { heading: "Equip agents", names: ["setup"], load: () => import("./setup.ts") },
   { heading: "Equip agents", names: ["prime", "hook"], load: () => import("./prime.ts") },
-  { heading: "Equip agents", names: ["opencode"], load: () => import("./opencode.ts") },
+  { heading: "Equip agents", names: ["opencode", "operations"], load: () => import("./opencode.ts") },
   { heading: "Equip agents", names: ["bg"], load: () => import("./background.ts") },
   { heading: "Equip agents", names: ["mcp"], load: () => import("./mcp.ts") },
   { heading: "Follow code", names: ["context", "drift", "scan", "anchor"], load: () => import("./anchors.ts") },

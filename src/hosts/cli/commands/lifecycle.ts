@@ -1,10 +1,10 @@
 import type { Command } from "commander";
+import { claim, move } from "../../../app/operations/lifecycle.ts";
 import { parseDuration } from "../../../model/duration.ts";
+import type { TransitionOptions } from "../../../model/requests.ts";
 import { oneLine } from "../../../model/text.ts";
-import { claimNext, claimTask } from "../../../tracking/tasks/claim.ts";
-import type { LifecycleVerb, TransitionOptions } from "../../../tracking/tasks/lifecycle.ts";
-import { moveTasks } from "../../../work/attempts/verdicts.ts";
-import { type Context, flag, inProject, literalText, several, subcommand } from "../command.ts";
+import type { LifecycleVerb } from "../../../model/transitions.ts";
+import { type CommandContext, flag, inProject, literalText, several, subcommand } from "../command.ts";
 import { interruptibly } from "../interrupt.ts";
 import { changeLine, reportChange } from "../views/change.ts";
 
@@ -35,6 +35,10 @@ const VERBS: Record<LifecycleVerb, { help: string; message: string; past: string
   },
 };
 
+interface MoveFlags extends TransitionOptions {
+  commit?: string;
+}
+
 interface ClaimFlags {
   lease?: number;
   message?: string;
@@ -54,33 +58,33 @@ export function register(program: Command): void {
     .option("--under <id>", "with no id, choose among this task's descendants")
     .option("--label <label>", "with no id, choose among tasks with this label", several(String))
     .option("-m, --message <text>", "a remark for the history")
-    .action(inProject(claim));
+    .action(inProject(take));
 
   for (const [verb, { help, message, example }] of Object.entries(VERBS)) {
-    subcommand(program, `${verb} <id...>`, help, `${verb} t-4k9x -m "${example}"`)
+    const command = subcommand(program, `${verb} <id...>`, help, `${verb} t-4k9x -m "${example}"`)
       .option("-m, --message <text>", message, literalText)
       .option("--force", "even if someone else holds it, or it has unfinished children")
       .action(
-        inProject((context, ids: string[], flags: TransitionOptions) =>
-          apply(context, verb as LifecycleVerb, ids, flags),
-        ),
+        inProject((context, ids: string[], flags: MoveFlags) => apply(context, verb as LifecycleVerb, ids, flags)),
       );
+    if (verb === "accept" || verb === "reject")
+      command.option("--commit <sha>", "refuse if the work is no longer this commit");
   }
 }
 
-function claim({ workspace, out }: Context, id: string | undefined, flags: ClaimFlags): void {
+async function take({ client, out }: CommandContext, id: string | undefined, flags: ClaimFlags): Promise<void> {
   const options = { leaseMs: flags.lease, message: flags.message, under: flags.under, labels: flags.label };
-  reportChange(out, "Claimed", id === undefined ? claimNext(workspace, options) : claimTask(workspace, id, options));
+  reportChange(out, "Claimed", await client.call(claim, { id, ...options }));
 }
 
 async function apply(
-  { workspace, out }: Context,
+  { client, out }: CommandContext,
   verb: LifecycleVerb,
   ids: string[],
-  flags: TransitionOptions,
+  { message, force, commit }: MoveFlags,
 ): Promise<void> {
-  const move = (signal?: AbortSignal) => moveTasks(workspace, ids, verb, { ...flags, signal });
-  const results = await (verb === "accept" ? interruptibly(move) : move());
+  const call = (signal?: AbortSignal) => client.call(move, { ids, verb, message, force, commit }, { signal });
+  const results = await (verb === "accept" ? interruptibly(call) : call());
   const tasks = results.map(({ task, madeReady }) => ({ ...task, madeReady: madeReady.map(({ id }) => id) }));
   out.result(tasks.length === 1 ? tasks[0] : tasks, () =>
     results.flatMap(({ task, closed, madeReady, landed }) => [

@@ -1,10 +1,9 @@
 import { type Command, Option } from "commander";
+import { list } from "../../../app/operations/reading.ts";
+import type { TaskRow } from "../../../app/results.ts";
 import { KINDS, type Kind, STATUSES, type Status } from "../../../model/task.ts";
 import { parseKind, parsePriority, parseStatus } from "../../../model/vocabulary.ts";
-import { selectRows, selectTasksAsJson } from "../../../platform/store/task-lists.ts";
-import { type ListOptions, listFilter, readyFilter } from "../../../tracking/tasks/read.ts";
-import { searchFilter } from "../../../tracking/tasks/search.ts";
-import { type Context, FROM, flag, inProject, several, subcommand, wholeNumber } from "../command.ts";
+import { type CommandContext, FROM, flag, inProject, several, subcommand, wholeNumber } from "../command.ts";
 import { taskTable } from "../views/task-table.ts";
 
 interface ListFlags {
@@ -26,10 +25,10 @@ export function register(program: Command): void {
     subcommand(program, "list", "list unfinished tasks", "list --label auth", "list --status done --under t-8d3h"),
   )
     .addOption(fromOption())
-    .action(inProject((context, flags: ListFlags) => present(context, listFilter, flags, "No tasks match.")));
+    .action(inProject((context, flags: ListFlags) => present(context, "list", flags)));
   withFilters(subcommand(program, "ready", "list the tasks that can start now, best first", "ready --limit 5"))
     .addOption(fromOption())
-    .action(inProject((context, flags: ListFlags) => present(context, readyFilter, flags, "No task is ready.")));
+    .action(inProject((context, flags: ListFlags) => present(context, "ready", flags)));
   withFilters(
     subcommand(
       program,
@@ -39,14 +38,7 @@ export function register(program: Command): void {
       `search '"clock skew"' --status open`,
     ),
   ).action(
-    inProject((context, words: string[], flags: ListFlags) =>
-      present(
-        context,
-        (workspace, options) => searchFilter(workspace, words.join(" "), options),
-        flags,
-        "No tasks match.",
-      ),
-    ),
+    inProject((context, words: string[], flags: ListFlags) => present(context, "search", flags, words.join(" "))),
   );
 }
 
@@ -70,27 +62,28 @@ function withFilters(command: Command): Command {
 }
 
 async function present(
-  { workspace, out }: Context,
-  query: typeof listFilter,
+  { client, out }: CommandContext,
+  query: "list" | "ready" | "search",
   flags: ListFlags,
-  none: string,
+  text?: string,
 ): Promise<void> {
-  const { status: statuses, label: labels, kind: kinds, all, under, assignee, priority, limit } = flags;
-  const options: ListOptions = { statuses, labels, kinds, all, under, assignee, priority, limit };
-  if (flags.from !== undefined) {
-    const { listFrom } = await import("../../../tracking/trackers/listing.ts");
-    const tasks = await listFrom(workspace, flags.from, { ...options, ready: query === readyFilter });
-    return out.result(tasks, () => (tasks.length > 0 ? taskTable(tasks) : none));
-  }
-  if (flags.file !== undefined || flags.touching !== undefined) {
-    options.ids = await (await import("../../../tracking/anchors/tasks/queries.ts")).idsByCode(
-      workspace,
-      flags,
-      options,
-    );
-  }
-  const filter = query(workspace, options);
-  if (out.json) return out.print(selectTasksAsJson(workspace.db, filter));
-  const tasks = selectRows(workspace.db, filter);
+  const {
+    status: statuses,
+    label: labels,
+    kind: kinds,
+    all,
+    under,
+    assignee,
+    priority,
+    limit,
+    from,
+    file,
+    touching,
+  } = flags;
+  const filter = { statuses, labels, kinds, all, under, assignee, priority, limit };
+  const json = await client.call(list, { query, text, filter, from, file, touching, asRows: !out.json });
+  if (out.json) return out.print(json);
+  const tasks: TaskRow[] = JSON.parse(json);
+  const none = query === "ready" ? "No task is ready." : "No tasks match.";
   out.print(tasks.length > 0 ? taskTable(tasks) : none);
 }

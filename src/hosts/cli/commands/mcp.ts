@@ -1,4 +1,6 @@
 import type { Command } from "commander";
+import { openClient } from "../../../app/client.ts";
+import { randomId } from "../../../model/ids.ts";
 import { invocation, subcommand } from "../command.ts";
 
 export function register(program: Command): void {
@@ -12,8 +14,5 @@ export function register(program: Command): void {
 
 async function serve(this: Command): Promise<void> {
   const { serveTools } = await import("../../mcp/server.ts");
-  const { options } = invocation(this);
-  const relay = process.env.COPPICE_RELAY;
-  if (relay) serveTools((await import("../../mcp/relayed-tools.ts")).relayedTools(relay, options.cwd));
-  else serveTools((await import("../../mcp/local-tools.ts")).localTools(options));
+  serveTools(openClient({ ...invocation(this).options, conversation: randomId("mcp") }));
 }

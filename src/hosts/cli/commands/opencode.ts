@@ -1,12 +1,14 @@
 import { join } from "node:path";
 import type { Command } from "commander";
-import { invocation } from "../command.ts";
+import { invocation, withCommonOptions } from "../command.ts";
 
-/** What the OpenCode plugin and its loader ask of the command. */
+/** What the OpenCode plugin, its loader and the library ask of the command. */
 export function register(program: Command): void {
   const opencode = program.command("opencode", { hidden: true });
   opencode.command("path").action(function () {
     invocation(this).out.print(join(import.meta.dirname, "opencode.js"));
   });
-  opencode.command("serve").action(async () => (await import("../../opencode/store-server.ts")).serveStore());
+  withCommonOptions(program.command("operations", { hidden: true })).action(async function () {
+    await (await import("../../../app/pipe-server.ts")).servePipe(invocation(this).options);
+  });
 }

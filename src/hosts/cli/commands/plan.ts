@@ -1,16 +1,15 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { tree } from "../../../app/operations/overviews.ts";
+import { plan } from "../../../app/operations/sessions.ts";
+import type { AgentEvent } from "../../../app/results.ts";
+import { readTextFile } from "../../../app/text-file.ts";
 import { buildGraph } from "../../../model/graph/graph.ts";
 import { forestOf } from "../../../model/graph/outline.ts";
 import { oneLine, printable, suggestion } from "../../../model/text.ts";
-import type { AgentEvent } from "../../../platform/agents/agent.ts";
-import { listTasks, taskOf } from "../../../tracking/tasks/read.ts";
-import { openTracker } from "../../../tracking/trackers/open.ts";
-import { planGoal } from "../../../work/sessions/plan.ts";
-import { type Context, inProject, subcommand } from "../command.ts";
+import { type CommandContext, inProject, subcommand } from "../command.ts";
 import { interruptibly } from "../interrupt.ts";
-import { readTextFile } from "../text-file.ts";
 import { treeLines, treeOf } from "../views/tree.ts";
 
 /** One word with a folder or a document's ending is meant as a file, and must not be planned as if it were a goal. */
@@ -26,31 +25,28 @@ export function register(program: Command): void {
   )
     .option("--agent <name>", "claude, codex, gemini, opencode, or one from the settings")
     .option("--model <name>", "the model, as the agent names it")
-    .action(inProject(plan));
+    .action(inProject(makePlan));
 }
 
-async function plan(
-  { workspace, out }: Context,
+async function makePlan(
+  { client, cwd, out }: CommandContext,
   given: string,
   flags: { agent?: string; model?: string },
 ): Promise<void> {
-  const isFile = FILE_NAME.test(given) || (/\.\w+$/.test(given) && existsSync(resolve(workspace.cwd, given)));
-  const goal = isFile ? readTextFile(workspace.cwd, given) : given;
+  const isFile = FILE_NAME.test(given) || (/\.\w+$/.test(given) && existsSync(resolve(cwd, given)));
+  const goal = isFile ? readTextFile(cwd, given) : given;
   const announced = new Set<string>();
-  const onEvent = (event: AgentEvent) => {
+  const emit = (event: AgentEvent) => {
     if (event.type !== "tool" || !event.title || announced.has(event.id) || out.json) return;
     announced.add(event.id);
     process.stderr.write(`> ${oneLine(event.title).slice(0, 100)}\n`);
   };
-  const { draft, outcome, detail, usage } = await interruptibly((signal) =>
-    planGoal(workspace, goal, { ...flags, signal, onEvent }),
+  const result = await interruptibly((signal) =>
+    client.call(plan, { goal, agent: flags.agent, model: flags.model }, { signal, emit }),
   );
-
-  const { tracker } = await openTracker(workspace, undefined, draft);
-  const graph = buildGraph(await tracker.getTaskTree(draft));
-  const tasks = listTasks(workspace, { under: draft });
-  const complete = outcome === "finished";
-  out.result({ ...taskOf(workspace, draft), tasks, complete, summary: detail, usage }, () => [
+  const { id: draft, complete, summary: detail } = result;
+  const graph = buildGraph(await client.call(tree, { root: draft }));
+  out.result(result, () => [
     ...treeLines(treeOf(graph, forestOf(graph, {}))),
     "",
     ...(detail.trim() ? [printable(detail.trim()), ""] : []),

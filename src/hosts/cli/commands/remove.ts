@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { removeTasks } from "../../../tracking/tasks/remove.ts";
+import { remove } from "../../../app/operations/writing.ts";
 import { inProject, subcommand } from "../command.ts";
 import { reportChanges } from "../views/change.ts";
 
@@ -7,8 +7,8 @@ export function register(program: Command): void {
   subcommand(program, "rm <id...>", "delete a task that was made by mistake", "rm t-4k9x")
     .option("--force", "even if someone holds it, or other tasks refer to it; their links are removed")
     .action(
-      inProject(({ workspace, out }, ids: string[], flags: { force?: boolean }) =>
-        reportChanges(out, "Removed", removeTasks(workspace, ids, flags)),
+      inProject(async ({ client, out }, ids: string[], { force }: { force?: boolean }) =>
+        reportChanges(out, "Removed", await client.call(remove, { ids, force })),
       ),
     );
 }

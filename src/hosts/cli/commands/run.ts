@@ -1,16 +1,15 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { RunInput } from "../../../app/operations/running.ts";
+import { pause, preview, run } from "../../../app/operations/running.ts";
 import { parseDuration } from "../../../model/duration.ts";
 import { plural } from "../../../model/text.ts";
-import { setPaused } from "../../../work/run/control.ts";
-import { previewRun } from "../../../work/run/preview.ts";
-import { type RunOptions, runTasks } from "../../../work/run/start.ts";
-import { type Context, FROM, flag, inProject, nonEmpty, subcommand, wholeNumber } from "../command.ts";
+import { type CommandContext, FROM, flag, inProject, nonEmpty, subcommand, wholeNumber } from "../command.ts";
 import { interruptibly } from "../interrupt.ts";
-import { fleetAddress, type QueueFlags, withQueueOptions } from "../queue-flags.ts";
+import { type QueueFlags, queueFrom, withQueueOptions } from "../queue-flags.ts";
 import { RunProgress } from "../views/run-progress.ts";
 import { previewLines, summaryLines } from "../views/run-summary.ts";
 
-interface RunFlags extends QueueFlags, Pick<RunOptions, "from" | "into" | "exec" | "grouped" | "watch"> {
+interface RunFlags extends QueueFlags, Pick<RunInput, "from" | "into" | "exec" | "grouped" | "watch"> {
   agent?: string;
   model?: string;
   verify?: string;
@@ -63,56 +62,44 @@ export function register(program: Command): void {
     .option(...FROM)
     .option("--watch", "stay, and take new tasks as they come")
     .option("--dry-run", "print the order, the concurrency and the critical path, and change nothing");
-  withQueueOptions(command, "send attempts to workers through this PostgreSQL database").action(inProject(run));
+  withQueueOptions(command, "send attempts to workers through this PostgreSQL database").action(inProject(start));
 
   subcommand(program, "pause", "let the attempts under way finish, and start no more", "pause").action(
-    inProject((context) => pause(context, true)),
+    inProject((context) => setPause(context, true)),
   );
   subcommand(program, "resume", "let paused runs go on", "resume").action(
-    inProject((context) => pause(context, false)),
+    inProject((context) => setPause(context, false)),
   );
 }
 
-async function run(context: Context, root: string | undefined, flags: RunFlags): Promise<void> {
-  const { from, into, exec, grouped, watch, agent, model, verify, jobs, retries, timeout, idleTimeout } = flags;
-  const reviewer = flags.reviewer === undefined ? undefined : { agent: flags.reviewer };
-  const settings = { agent, model, verify, jobs, retries, timeout, idleTimeout, reviewer };
-  const review = flags.review === true || (reviewer && !flags.review) ? "agent" : flags.review;
-  const options = { root, from, into, exec, grouped, watch, settings, review, budgetUsd: flags.budget } as const;
-  if (!flags.dryRun) {
-    const start = flags.pr ? (await import("../../../work/delivery/run.ts")).runForPullRequest : runTasks;
-    return showRun(context, { ...options, openExecutor: await queueFor(context, flags) }, start);
-  }
-  const preview = await previewRun(context.workspace, options);
-  context.out.result(preview, () => previewLines(preview));
-}
-
-async function queueFor({ out }: Context, flags: RunFlags): Promise<RunOptions["openExecutor"]> {
-  if (flags.queue === undefined) return undefined;
-  if (flags.agent ?? flags.exec ?? flags.model)
-    out.warn("Each worker has its own agent, so --agent, --exec and --model are not used with --queue.");
-  const address = await fleetAddress(flags);
-  const { openQueueExecutor } = await import("../../../work/fleet/coordinator/queue-executor.ts");
-  return (run) => openQueueExecutor(run, address);
+async function start(context: CommandContext, root: string | undefined, flags: RunFlags): Promise<void> {
+  const { from, into, exec, grouped, watch, agent, model, verify, jobs, retries, reviewer } = flags;
+  const input: RunInput = {
+    ...{ root, from, into, exec, grouped, watch, agent, model, verify, jobs, retries, reviewer },
+    timeoutMs: flags.timeout,
+    idleTimeoutMs: flags.idleTimeout,
+    budgetUsd: flags.budget,
+    review: flags.review === true ? "agent" : flags.review,
+    pullRequest: flags.pr,
+    queue: flags.queue === undefined ? undefined : queueFrom(flags),
+  };
+  if (!flags.dryRun) return showRun(context, input);
+  const result = await context.client.call(preview, input);
+  context.out.result(result, () => previewLines(result));
 }
 
 /** Runs with progress and a summary, and sets the exit status. */
-export async function showRun(
-  { workspace, out }: Context,
-  options: Omit<RunOptions, "signal" | "onEvent">,
-  start = runTasks,
-): Promise<void> {
+export async function showRun({ client, out }: CommandContext, input: RunInput): Promise<void> {
   const progress = new RunProgress(out);
-  const watched = { ...workspace, warn: (message: string) => progress.warn(message) };
   const summary = await interruptibly((signal) =>
-    start(watched, { ...options, signal, onEvent: (event) => progress.show(event) }),
+    client.call(run, input, { signal, emit: (event) => progress.show(event) }),
   ).finally(() => progress.close());
   out.result(summary, () => summaryLines(summary));
   if (!summary.complete) process.exitCode = 1;
 }
 
-function pause({ workspace, out }: Context, paused: boolean): void {
-  const runs = setPaused(workspace, paused).map(({ id }) => id);
+async function setPause({ client, out }: CommandContext, paused: boolean): Promise<void> {
+  const runs = await client.call(pause, { paused });
   const count = plural(runs.length, "run");
   out.result({ runs, paused }, () =>
     paused ? `Paused ${count}. "coppice resume" lets it go on.` : `Resumed ${count}.`,

@@ -1,9 +1,10 @@
 import { Argument, type Command } from "commander";
 import { createPatch, FILE_HEADERS_ONLY } from "diff";
+import { equip } from "../../../app/operations/equipping.ts";
 import { HOSTS, type HostName } from "../../../app/setup/hosts.ts";
-import { applySetup, coppiceCommand, type FileChange, planSetup } from "../../../app/setup/setup.ts";
+import type { FileChange } from "../../../app/setup/setup.ts";
 import { printable } from "../../../model/text.ts";
-import { type Context, inProject, subcommand } from "../command.ts";
+import { type CommandContext, inProject, subcommand } from "../command.ts";
 
 export function register(program: Command): void {
   subcommand(
@@ -20,13 +21,12 @@ export function register(program: Command): void {
     .action(inProject(setup));
 }
 
-function setup({ workspace, out }: Context, host: HostName, { dryRun = false, remove = false }): void {
-  const { checkout } = workspace.repository;
-  const changes = planSetup(checkout, host, remove ? "remove" : "add");
-  if (!dryRun) applySetup(checkout, changes);
-  if (!remove && coppiceCommand().length > 1) {
-    out.warn("coppice is not on PATH, so these files name it by its place on this machine. Do not commit them.");
-  }
+async function setup(
+  { client, out }: CommandContext,
+  host: HostName,
+  { dryRun = false, remove = false },
+): Promise<void> {
+  const changes = await client.call(equip, { host, remove, dryRun });
   const files = changes.map((change) => ({ path: change.path, change: verbFor(change), diff: diffOf(change) }));
   out.result({ host, dryRun, files }, () => {
     if (files.length === 0)

@@ -1,15 +1,10 @@
 import { type Command, Option } from "commander";
+import { tree, why } from "../../../app/operations/overviews.ts";
 import { CoppiceError } from "../../../model/errors.ts";
 import { explain } from "../../../model/graph/explain.ts";
-import { buildGraph, type Graph } from "../../../model/graph/graph.ts";
+import { buildGraph } from "../../../model/graph/graph.ts";
 import { forestOf } from "../../../model/graph/outline.ts";
-import type { TreeTask } from "../../../model/tracker.ts";
-import type { Workspace } from "../../../platform/project/workspace.ts";
-import { findTask } from "../../../tracking/tasks/freshness.ts";
-import { stateOf } from "../../../tracking/tasks/status-change.ts";
-import { findIn } from "../../../tracking/trackers/listing.ts";
-import { openTracker } from "../../../tracking/trackers/open.ts";
-import { type Context, FROM, inProject, subcommand } from "../command.ts";
+import { type CommandContext, FROM, inProject, subcommand } from "../command.ts";
 import { DIAGRAM_FORMATS, diagramOf } from "../views/diagram.ts";
 import { treeLines, treeOf } from "../views/tree.ts";
 import { whyLines } from "../views/why.ts";
@@ -24,12 +19,12 @@ const ALL = ["--all", "with no id, include trees in which everything has finishe
 export function register(program: Command): void {
   subcommand(program, "why <id>", "show the chain that holds a task up", "why t-4k9x")
     .option(...FROM)
-    .action(inProject(why));
+    .action(inProject(showWhy));
 
   subcommand(program, "tree [id]", "show tasks under their parents, with progress", "tree", "tree t-8d3h")
     .option(...ALL)
     .option(...FROM)
-    .action(inProject(tree));
+    .action(inProject(showTree));
 
   subcommand(
     program,
@@ -44,33 +39,28 @@ export function register(program: Command): void {
     .action(inProject(draw));
 }
 
-async function why({ workspace, out }: Context, reference: string, { from }: ShapeFlags): Promise<void> {
-  const graph = await readGraph(workspace, from);
-  const id = from === undefined ? findTask(workspace, reference) : findIn(graph, from, reference);
+async function showWhy({ client, out }: CommandContext, reference: string, { from }: ShapeFlags): Promise<void> {
+  const { id, tree: whole, reasons } = await client.call(why, { id: reference, from });
+  const graph = buildGraph(whole);
   const task = graph.nodes.get(id)?.task;
   if (!task) throw new CoppiceError("not_found", `The task ${id} is gone.`);
   const explanation = explain(graph, task.id);
-  const reasonFor = (cause: string) => (from === undefined ? stateOf(workspace.db, cause).resolution : null);
+  const reasonFor = (cause: string) => new Map(reasons).get(cause) ?? null;
   out.result({ id: task.id, status: task.status, ...explanation }, () => whyLines(graph, task, explanation, reasonFor));
 }
 
-async function tree({ workspace, out }: Context, root: string | undefined, flags: ShapeFlags): Promise<void> {
-  const graph = await readGraph(workspace, flags.from, root);
+async function showTree({ client, out }: CommandContext, root: string | undefined, flags: ShapeFlags): Promise<void> {
+  const graph = buildGraph(await client.call(tree, { root, from: flags.from }));
   const nodes = treeOf(graph, forestOf(graph, flags));
   out.result(nodes, () => (nodes.length > 0 ? treeLines(nodes) : "No tasks to show."));
 }
 
 async function draw(
-  { workspace, out }: Context,
+  { client, out }: CommandContext,
   root: string | undefined,
   flags: ShapeFlags & { format: keyof typeof DIAGRAM_FORMATS },
 ): Promise<void> {
-  const graph = await readGraph(workspace, flags.from, root);
+  const graph = buildGraph(await client.call(tree, { root, from: flags.from }));
   const diagram = diagramOf(graph, forestOf(graph, flags));
   out.result(diagram, () => DIAGRAM_FORMATS[flags.format](diagram));
-}
-
-async function readGraph(workspace: Workspace, from: string | undefined, reference?: string): Promise<Graph<TreeTask>> {
-  const { tracker, root } = await openTracker(workspace, from, reference);
-  return buildGraph(await tracker.getTaskTree(root));
 }

@@ -1,35 +1,34 @@
 import type { Command } from "commander";
+import { archive, examine, sync } from "../../../app/operations/upkeep.ts";
+import type { Finding } from "../../../app/results.ts";
 import { parseDuration } from "../../../model/duration.ts";
+import { STATE_BRANCH } from "../../../model/state-branch.ts";
 import { oneLine, plural } from "../../../model/text.ts";
-import { doctor } from "../../../tracking/doctor/doctor.ts";
-import type { Finding } from "../../../tracking/doctor/finding.ts";
-import { STATE_BRANCH } from "../../../tracking/sync/state-branch.ts";
-import { syncState } from "../../../tracking/sync/sync.ts";
-import { archiveTasks } from "../../../tracking/tasks/archive.ts";
-import { type Context, flag, inProject, invocation, subcommand } from "../command.ts";
+import { type CommandContext, flag, inProject, subcommand } from "../command.ts";
 import { paint } from "../output.ts";
 
 export function register(program: Command): void {
   subcommand(program, "sync", "share statuses, notes and history with other clones", "sync", "sync --remote upstream")
     .option("--remote <name>", "the git remote (default: the only one, or origin)")
-    .action(inProject(sync));
+    .action(inProject(share));
 
   subcommand(program, "doctor", "find what is wrong, and show what --fix would do", "doctor", "doctor --fix")
     .option("--fix", "make the repairs")
-    .action(async ({ fix }: { fix?: boolean }, command: Command) => {
-      const { out, options } = invocation(command);
-      const findings = await doctor({ ...options, fix });
-      out.result(findings, () => (findings.length > 0 ? findings.flatMap(findingLines) : "Nothing is wrong."));
-    });
+    .action(
+      inProject(async ({ client, out }, { fix }: { fix?: boolean }) => {
+        const findings = await client.call(examine, { fix });
+        out.result(findings, () => (findings.length > 0 ? findings.flatMap(findingLines) : "Nothing is wrong."));
+      }),
+    );
 
   subcommand(program, "archive", "move finished tasks' files to archive/YYYY-MM/", "archive --older-than 30d")
     .option("--older-than <time>", "only tasks that finished at least this long ago", flag(parseDuration))
     .option("--dry-run", "show what would move")
-    .action(inProject(archive));
+    .action(inProject(moveToArchive));
 }
 
-async function sync({ workspace, out }: Context, flags: { remote?: string }): Promise<void> {
-  const result = await syncState(workspace, flags);
+async function share({ client, out }: CommandContext, flags: { remote?: string }): Promise<void> {
+  const result = await client.call(sync, { remote: flags.remote });
   const { remote, received, sent, disagreements } = result;
   out.result(result, () => [
     ...disagreements.map(({ id, message }) => oneLine(`${id}: ${message}`)),
@@ -44,11 +43,14 @@ function findingLines({ message, fix, fixed }: Finding): string[] {
   return [oneLine(message), fixed ? paint("green", `  Fixed: ${oneLine(fix)}.`) : `  --fix would ${oneLine(fix)}.`];
 }
 
-function archive({ workspace, out }: Context, { olderThan, dryRun }: { olderThan?: number; dryRun?: boolean }): void {
-  const tasks = archiveTasks(workspace, { olderThanMs: olderThan, dryRun });
+async function moveToArchive(
+  { client, out }: CommandContext,
+  { olderThan, dryRun }: { olderThan?: number; dryRun?: boolean },
+): Promise<void> {
+  const { tasks, folder } = await client.call(archive, { olderThanMs: olderThan, dryRun });
   out.result(tasks, () => {
     if (tasks.length === 0) return "Nothing to archive.";
     if (dryRun) return tasks.map(({ id, file }) => oneLine(`Would move ${id} to ${file}`));
-    return `Moved ${plural(tasks.length, "task file")} to ${workspace.folder.path}/archive.`;
+    return `Moved ${plural(tasks.length, "task file")} to ${folder}.`;
   });
 }

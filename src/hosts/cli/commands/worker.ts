@@ -1,10 +1,11 @@
-import { resolve } from "node:path";
 import { type Command, Option } from "commander";
+import { work } from "../../../app/operations/running.ts";
+import type { WorkerEvent } from "../../../app/results.ts";
 import { oneLine, plural } from "../../../model/text.ts";
-import { runWorker, type WorkerEvent } from "../../../work/fleet/worker/worker.ts";
-import { invocation, nonEmpty, subcommand, wholeNumber } from "../command.ts";
+import type { CommandContext } from "../command.ts";
+import { inProject, nonEmpty, subcommand, wholeNumber } from "../command.ts";
 import { interruptibly } from "../interrupt.ts";
-import { fleetAddress, type QueueFlags, withQueueOptions } from "../queue-flags.ts";
+import { type QueueFlags, queueFrom, withQueueOptions } from "../queue-flags.ts";
 
 interface WorkerFlags extends QueueFlags {
   agent?: string;
@@ -24,18 +25,22 @@ export function register(program: Command): void {
     .addOption(new Option("--exec <command>", "a shell command as the agent").argParser(nonEmpty).conflicts("agent"))
     .option("--model <name>", "the model, as the agent names it", nonEmpty)
     .option("-j, --jobs <n>", "how many agents at once (default: by CPUs and memory)", wholeNumber(1, 1000));
-  withQueueOptions(command, "the PostgreSQL database that has the jobs").action(work);
+  withQueueOptions(command, "the PostgreSQL database that has the jobs").action(inProject(serve));
 }
 
-async function work(this: Command, { agent, exec, model, jobs, ...flags }: WorkerFlags): Promise<void> {
-  const { out, options } = invocation(this);
-  const address = await fleetAddress(flags);
+async function serve(
+  { client, out }: CommandContext,
+  { agent, exec, model, jobs, ...flags }: WorkerFlags,
+): Promise<void> {
+  const queue = queueFrom(flags);
   const say = (line: string) => (out.json ? console.error(oneLine(line)) : out.print(oneLine(line)));
   const summary = await interruptibly((drain, stop) => {
     drain.addEventListener("abort", () => say("Finishing the attempts under way. Signal again to end them now."));
-    const settings = { agent, model, jobs };
-    const onEvent = (event: WorkerEvent) => say(describe(event));
-    return runWorker({ ...address, cwd: resolve(options.cwd ?? "."), exec, settings, drain, stop, onEvent });
+    return client.call(
+      work,
+      { queue, agent, exec, model, jobs },
+      { signal: drain, again: stop, emit: (event) => say(describe(event)) },
+    );
   });
   out.result(summary, () => `Stopped after ${plural(summary.attempts, "attempt")}.`);
 }

@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
+import { makeAnchorsFrom } from "../../../app/operations/anchors.ts";
+import { add, addBlockers, edit, note, promote, removeBlockers } from "../../../app/operations/writing.ts";
+import { readTextFile } from "../../../app/text-file.ts";
 import { KINDS, type Kind } from "../../../model/task.ts";
 import { parseKind, parsePriority } from "../../../model/vocabulary.ts";
-import { addTask } from "../../../tracking/tasks/add.ts";
-import { addDependency, addNote, editTask, promoteDraft, removeDependency } from "../../../tracking/tasks/edit.ts";
-import { type Context, flag, inProject, literalText, several, subcommand } from "../command.ts";
-import { readTextFile } from "../text-file.ts";
-import { changeEach, reportChange } from "../views/change.ts";
+import { type CommandContext, flag, inProject, literalText, several, subcommand } from "../command.ts";
+import { reportChange, reportChanges } from "../views/change.ts";
 
 interface ContentFlags {
   title?: string;
@@ -36,7 +36,7 @@ export function register(program: Command): void {
       "pin it to PATH, PATH:LINE, PATH:FROM-TO or PATH#Symbol.name (repeatable)",
       (anchor, earlier: string[] = []) => [...earlier, anchor],
     )
-    .action(inProject(add));
+    .action(inProject(addOne));
 
   withContentFlags(
     subcommand(
@@ -50,13 +50,13 @@ export function register(program: Command): void {
     .option("--title <text>", "the new title")
     .option("--no-parent", "move it to the top level")
     .option("--remove-label <label>", "take this label off (repeatable)", several(String))
-    .action(inProject(edit));
+    .action(inProject(editAll));
 
   subcommand(program, "note <id>", "add a note to a task", 'note t-4k9x "The clock skew is the cause"')
     .argument("<text>", "", literalText)
     .action(
-      inProject(({ workspace, out }, id: string, text: string) =>
-        reportChange(out, "Noted on", addNote(workspace, id, text)),
+      inProject(async ({ client, out }, id: string, text: string) =>
+        reportChange(out, "Noted on", await client.call(note, { id, text })),
       ),
     );
 
@@ -67,21 +67,21 @@ export function register(program: Command): void {
     "dep add t-4k9x t-8d3h",
   ).enablePositionalOptions();
   subcommand(dep, "add <id> <blocker...>", "make the task wait for the blocker", "dep add t-4k9x t-8d3h").action(
-    inProject(({ workspace, out }, id: string, blockers: string[]) =>
-      reportChange(out, "Updated", addDependency(workspace, id, ...blockers)),
+    inProject(async ({ client, out }, id: string, blockers: string[]) =>
+      reportChange(out, "Updated", await client.call(addBlockers, { id, blockers })),
     ),
   );
   subcommand(dep, "rm <id> <blocker...>", "stop the task waiting for the blocker", "dep rm t-4k9x t-8d3h").action(
-    inProject(({ workspace, out }, id: string, blockers: string[]) =>
-      reportChange(out, "Updated", removeDependency(workspace, id, ...blockers)),
+    inProject(async ({ client, out }, id: string, blockers: string[]) =>
+      reportChange(out, "Updated", await client.call(removeBlockers, { id, blockers })),
     ),
   );
 
   subcommand(program, "promote <id...>", "make a draft, and the tasks under it, available for work", "promote t-4k9x")
     .option("-m, --message <text>", "a remark for the history")
     .action(
-      inProject((context, ids: string[], { message }: { message?: string }) =>
-        changeEach(context, "Promoted", ids, (id) => promoteDraft(context.workspace, id, message)),
+      inProject(async ({ client, out }, ids: string[], { message }: { message?: string }) =>
+        reportChanges(out, "Promoted", await client.call(promote, { ids, message })),
       ),
     );
 }
@@ -100,13 +100,11 @@ function withContentFlags(command: Command): Command {
     .option("--kind <kind>", KINDS.join(", "), flag(parseKind));
 }
 
-async function add(context: Context, title: string, flags: ContentFlags): Promise<void> {
+async function addOne(context: CommandContext, title: string, flags: ContentFlags): Promise<void> {
   const { kind, priority, label: labels, after: dependsOn } = flags;
   const description = descriptionFrom(context, flags);
-  const anchors =
-    flags.at &&
-    (await (await import("../../../tracking/anchors/tasks/pin.ts")).makeAnchors(context.workspace, flags.at));
-  const task = addTask(context.workspace, {
+  const anchors = flags.at && (await context.client.call(makeAnchorsFrom, { at: flags.at }));
+  const task = await context.client.call(add, {
     anchors,
     title,
     description,
@@ -119,7 +117,7 @@ async function add(context: Context, title: string, flags: ContentFlags): Promis
   reportChange(context.out, "Added", task);
 }
 
-async function edit(context: Context, ids: string[], flags: ContentFlags): Promise<void> {
+async function editAll(context: CommandContext, ids: string[], flags: ContentFlags): Promise<void> {
   const { title, kind, priority, label: addLabels, removeLabel: removeLabels } = flags;
   const parent = flags.parent === false ? null : flags.parent;
   const change = {
@@ -135,9 +133,9 @@ async function edit(context: Context, ids: string[], flags: ContentFlags): Promi
     const { openInEditor } = await import("../editor.ts");
     return openInEditor(context, ids);
   }
-  changeEach(context, "Updated", ids, (id) => editTask(context.workspace, id, change));
+  reportChanges(context.out, "Updated", await context.client.call(edit, { ids, change }));
 }
 
-function descriptionFrom({ workspace }: Context, { description, bodyFile }: ContentFlags): string | undefined {
-  return bodyFile === undefined ? description : readTextFile(workspace.cwd, bodyFile);
+function descriptionFrom({ cwd }: CommandContext, { description, bodyFile }: ContentFlags): string | undefined {
+  return bodyFile === undefined ? description : readTextFile(cwd, bodyFile);
 }

@@ -1,10 +1,6 @@
+import type { AnchoredTask, HubNode, LocatedAnchor, ScanResult, TaskContext } from "../../../app/results.ts";
 import { anchorName, type FoundAnchor, isFound, locationName } from "../../../model/anchor.ts";
 import { oneLine, plural, printable } from "../../../model/text.ts";
-import type { HubNode } from "../../../tracking/anchors/hub/node.ts";
-import type { TaskContext } from "../../../tracking/anchors/tasks/context.ts";
-import type { AnchoredTask } from "../../../tracking/anchors/tasks/queries.ts";
-import type { ScanResult } from "../../../tracking/anchors/tasks/scan.ts";
-import type { LocatedAnchor } from "../../../tracking/anchors/tasks/whereabouts.ts";
 import { paint, type Style } from "../output.ts";
 import { changeLine } from "./change.ts";
 import { taskPage } from "./task-page.ts";

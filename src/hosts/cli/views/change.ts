@@ -1,6 +1,5 @@
 import type { Task } from "../../../model/task.ts";
 import { oneLine } from "../../../model/text.ts";
-import type { Context } from "../command.ts";
 import { type Output, paint } from "../output.ts";
 
 export function changeLine(what: string, { id, title }: Pick<Task, "id" | "title">): string {
@@ -14,18 +13,4 @@ export function reportChange(out: Output, what: string, task: Task): void {
 /** In JSON, one task is printed as itself and several as an array. */
 export function reportChanges(out: Output, what: string, tasks: Task[]): void {
   out.result(tasks.length === 1 ? tasks[0] : tasks, () => tasks.map((task) => changeLine(what, task)));
-}
-
-/** Changes all the tasks or none. */
-export function changeEach(
-  { workspace, out }: Context,
-  what: string,
-  ids: string[],
-  change: (id: string) => Task,
-): void {
-  reportChanges(
-    out,
-    what,
-    workspace.db.transaction(() => ids.map(change)),
-  );
 }

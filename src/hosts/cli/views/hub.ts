@@ -1,10 +1,7 @@
+import type { AnchorBinding, HubNode, IndexReport, IndexStatus, WatchEvent } from "../../../app/results.ts";
 import { anchorName } from "../../../model/anchor.ts";
 import type { Task } from "../../../model/task.ts";
 import { oneLine, plural } from "../../../model/text.ts";
-import type { IndexReport, IndexStatus } from "../../../tracking/anchors/hub/hub.ts";
-import type { HubNode } from "../../../tracking/anchors/hub/node.ts";
-import type { Migration } from "../../../tracking/anchors/tasks/hub.ts";
-import type { WatchEvent } from "../../../tracking/anchors/tasks/watch.ts";
 import { paint } from "../output.ts";
 import { driftLines, nodeFacts } from "./anchors.ts";
 import { changeLine } from "./change.ts";
@@ -30,7 +27,7 @@ export function nodePage(node: HubNode & { tasks: Task[] }): string[] {
   ];
 }
 
-export function migrationLines({ bound, alreadyBound, unbound }: Migration): string[] {
+export function migrationLines({ bound, alreadyBound, unbound }: AnchorBinding): string[] {
   return [
     ...unbound.map(({ task, anchor, reason }) => oneLine(`${task}  ${anchorName(anchor)} is not bound: ${reason}`)),
     `Bound ${plural(bound.length, "anchor")}; ${alreadyBound} already bound, ${unbound.length} left as before.`,

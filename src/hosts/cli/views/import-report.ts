@@ -1,8 +1,6 @@
+import { isChecklist } from "../../../app/operations/importing.ts";
+import type { BulkProgress, DroppedLink, ImportReport } from "../../../app/results.ts";
 import { oneLine, plural } from "../../../model/text.ts";
-import { isChecklist } from "../../../tracking/importers/formats.ts";
-import type { ImportReport } from "../../../tracking/importers/import.ts";
-import type { DroppedLink } from "../../../tracking/importers/links.ts";
-import type { BulkProgress } from "../../../tracking/tasks/bulk.ts";
 import { type Output, paint } from "../output.ts";
 
 const MOST_NAMED = 100;

@@ -1,8 +1,8 @@
 import type { AttemptRecord, LogEntry, TaskLog } from "../../../app/queries/history.ts";
+import type { TranscriptEntry } from "../../../app/results.ts";
 import { describeKept } from "../../../model/attempt.ts";
 import { formatDuration } from "../../../model/duration.ts";
 import { keepTail, oneLine, printable } from "../../../model/text.ts";
-import type { TranscriptEntry } from "../../../platform/agents/transcript.ts";
 import { paint } from "../output.ts";
 import { describeUsage } from "./attempt.ts";
 import { historyLine, localTime } from "./task-page.ts";

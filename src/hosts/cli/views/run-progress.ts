@@ -1,9 +1,9 @@
 import { clearScreenDown, moveCursor } from "node:readline";
+import type { RunEvent } from "../../../app/results.ts";
 import type { Attempt } from "../../../model/attempt.ts";
 import { reportOf } from "../../../model/attempt-state.ts";
 import { formatDuration } from "../../../model/duration.ts";
 import { oneLine, printable } from "../../../model/text.ts";
-import type { RunEvent } from "../../../work/attempts/events.ts";
 import { type Output, paint } from "../output.ts";
 import { gist, standing } from "./attempt.ts";
 import { pad, terminalWidth, truncate } from "./width.ts";

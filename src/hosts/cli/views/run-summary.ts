@@ -1,7 +1,7 @@
+import type { RunPreview } from "../../../app/results.ts";
 import { formatDuration } from "../../../model/duration.ts";
 import type { RunSummary } from "../../../model/run-summary.ts";
 import { oneLine, plural, printable } from "../../../model/text.ts";
-import type { RunPreview } from "../../../work/run/preview.ts";
 import { paint } from "../output.ts";
 import { describeUsage } from "./attempt.ts";
 

@@ -1,5 +1,5 @@
+import type { TaskRow } from "../../../app/results.ts";
 import { oneLine } from "../../../model/text.ts";
-import type { TaskRow } from "../../../platform/store/task-lists.ts";
 import { paint } from "../output.ts";
 import { STATUS_STYLE } from "./status.ts";
 import { pad, terminalWidth, truncate, widthOf } from "./width.ts";

@@ -1,7 +1,7 @@
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 
 /** What is known of a tool call from all its updates so far. */
-export interface Call {
+export interface ToolCall {
   title: string;
   kind: string;
   /** Some update showed that it changes files. */
@@ -14,7 +14,7 @@ export interface Call {
 const EDITING = ["edit", "delete", "move"];
 const PATH_FIELDS = ["path", "file_path", "filePath", "filepath", "notebook_path"];
 
-export function updateCall(known: Call | undefined, update: ToolCallUpdate): Call {
+export function updateCall(known: ToolCall | undefined, update: ToolCallUpdate): ToolCall {
   const kind = update.kind ?? known?.kind ?? "other";
   const diffs = update.content?.filter((part) => part.type === "diff") ?? [];
   const named = [...(update.locations ?? []), ...diffs].map(({ path }) => path);

@@ -2,7 +2,7 @@ import { readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, normalize, sep } from "node:path";
 import type { PermissionOption, RequestPermissionResponse } from "@agentclientprotocol/sdk";
 import type { AgentRequest, PermissionPolicy } from "../agent.ts";
-import type { Call } from "./calls.ts";
+import type { ToolCall } from "./calls.ts";
 
 export interface Permission {
   allowed: boolean;
@@ -14,7 +14,7 @@ type Scope = Pick<AgentRequest, "cwd" | "mcpServers">;
 const READING = ["read", "search", "think", "fetch"];
 const MAX_LINKS = 40;
 
-export function judge(call: Call, policy: PermissionPolicy, { cwd, mcpServers = [] }: Scope): Permission {
+export function judge(call: ToolCall, policy: PermissionPolicy, { cwd, mcpServers = [] }: Scope): Permission {
   if (policy === "all") return { allowed: true, reason: "the policy allows everything" };
   if (!call.edits && mcpServers.some(({ name }) => isToolOf(name, call))) {
     return { allowed: true, reason: "it is a tool that Coppice provided" };
@@ -37,7 +37,7 @@ export function answer(options: PermissionOption[], allowed: boolean): RequestPe
 }
 
 /** The protocol does not say which server a tool belongs to, but most agents' titles for it do. */
-function isToolOf(name: string, { server, title }: Call): boolean {
+function isToolOf(name: string, { server, title }: ToolCall): boolean {
   const prefix = [`mcp__${name}__`, `mcp.${name}.`, `${name}_`].find((text) => title.startsWith(text));
   return server === name || (prefix !== undefined && /^[\w-]+$/.test(title.slice(prefix.length)));
 }

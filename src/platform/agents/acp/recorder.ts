@@ -1,7 +1,7 @@
 import type { PromptResponse, SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { Tail } from "../../process/tail.ts";
 import type { AgentEvent, AgentRequest, Usage } from "../agent.ts";
-import { type Call, dig, outputOf, updateCall } from "./calls.ts";
+import { dig, outputOf, type ToolCall, updateCall } from "./calls.ts";
 import type { Permission } from "./permissions.ts";
 
 const WORDS_CHARACTERS = 16_000;
@@ -19,7 +19,7 @@ export class Recorder {
   brokeDown = false;
 
   readonly #request: AgentRequest;
-  readonly #calls = new Map<string, { call: Call; streamed?: Tail }>();
+  readonly #calls = new Map<string, { call: ToolCall; streamed?: Tail }>();
   #words = new Tail(WORDS_CHARACTERS);
   #prompted = false;
 
@@ -68,11 +68,11 @@ export class Recorder {
   }
 
   /** A request for permission may give no more than the id of a call that was announced earlier. */
-  describe(update: ToolCallUpdate): Call {
+  describe(update: ToolCallUpdate): ToolCall {
     return updateCall(this.#calls.get(update.toolCallId)?.call, update);
   }
 
-  permission({ title }: Call, verdict: Permission): void {
+  permission({ title }: ToolCall, verdict: Permission): void {
     if (!verdict.allowed) {
       this.refusal = `Permission for "${title}" was refused: ${verdict.reason}.`;
       this.haltedByRefusal = true;

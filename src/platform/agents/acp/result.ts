@@ -10,7 +10,7 @@ import type { Recorder } from "./recorder.ts";
 
 export type TurnStop = { stop: Stop } | { error: unknown } | { exit: Exit } | { interruption: Interruption };
 
-type Explanation = Pick<AgentResult, "outcome" | "detail">;
+type TurnOutcome = Pick<AgentResult, "outcome" | "detail">;
 
 const AUTH_REQUIRED = RequestError.authRequired().code;
 const LOG_IN = "Run the agent by itself to check its login and its account.";
@@ -29,11 +29,11 @@ export function explain(
   conversation: Conversation,
   errorOutput: string,
   { resume }: AgentRequest,
-): Explanation {
+): TurnOutcome {
   const { prompted, recorder, sessionId } = conversation;
   if ("stop" in ending) return explainStop(ending.stop, recorder);
 
-  const say = (outcome: Explanation["outcome"], ...lines: string[]): Explanation => ({
+  const say = (outcome: TurnOutcome["outcome"], ...lines: string[]): TurnOutcome => ({
     outcome,
     detail: joinLines(...lines, errorOutput.trim() && `Its error output:\n${errorOutput.trim()}`),
   });
@@ -53,7 +53,7 @@ export function explain(
   return say(outage ?? blame, failed, outage === "unavailable" ? LOG_IN : "");
 }
 
-function explainStop(stop: Stop, { lastWords, refusal, brokeDown }: Recorder): Explanation {
+function explainStop(stop: Stop, { lastWords, refusal, brokeDown }: Recorder): TurnOutcome {
   if (brokeDown) return { outcome: outageInError(lastWords) ?? "failed", detail: `The agent failed: ${lastWords}` };
   if (stop === "end_turn") return { outcome: "finished", detail: joinLines(lastWords, refusal) };
   return {

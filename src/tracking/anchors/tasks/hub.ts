@@ -13,7 +13,7 @@ import { replaceAnchors } from "./pin.ts";
 import { anchoredTasks } from "./queries.ts";
 import { type LocatedAnchor, locateEach } from "./whereabouts.ts";
 
-export interface Migration {
+export interface AnchorBinding {
   bound: { task: string; anchor: Anchor; node: string }[];
   alreadyBound: number;
   unbound: { task: string; anchor: Anchor; reason: string }[];
@@ -67,9 +67,9 @@ async function successorOf(workspace: Workspace, hub: Hub, id: string): Promise<
 }
 
 /** Binds each unfinished task's anchors to the nodes that their code is in now. The anchors stay as they were. */
-export async function migrateAnchors(workspace: Workspace): Promise<Migration> {
+export async function migrateAnchors(workspace: Workspace): Promise<AnchorBinding> {
   await indexSymbols(workspace);
-  const migration: Migration = { bound: [], alreadyBound: 0, unbound: [] };
+  const migration: AnchorBinding = { bound: [], alreadyBound: 0, unbound: [] };
   const anchored = await anchoredTasks(workspace, () => true);
   await usingHub(workspace, async (hub) => {
     for (const { task, anchors } of anchored) {

@@ -1,7 +1,8 @@
 import { type CodeLocation, isFound } from "../../../model/anchor.ts";
+import type { ListOptions } from "../../../model/requests.ts";
 import type { Task } from "../../../model/task.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
-import { type ListOptions, listTasks } from "../../tasks/read.ts";
+import { listTasks } from "../../tasks/read.ts";
 import { pathFrom } from "../working-tree.ts";
 import { type LocatedAnchor, locateTasks } from "./whereabouts.ts";
 

@@ -36,7 +36,7 @@ export async function locateEach(
     const paths = isFound(location) ? [anchor.path, location.path] : [anchor.path];
     const digests = paths.map((path) => unlessUnreadable(() => tree.read(path))?.digest).join();
     if (isFound(location)) return digests;
-    treeState ??= import("../tree-state.ts").then(({ stateOf }) => stateOf(tree.root, startedAt));
+    treeState ??= import("../tree-state.ts").then(({ treeStateOf }) => treeStateOf(tree.root, startedAt));
     return `${digests},${await treeState}`;
   };
 

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { CoppiceError } from "../../../model/errors.ts";
 import { checkedToken, serverAddress, type Token, tokenIn } from "../hosted/access.ts";
-import { type Fault, GraphqlClient, type Patience, type Reply, retryAfter } from "../hosted/client.ts";
+import { type Fault, GraphqlClient, type Patience, retryAfter, type ServiceReply } from "../hosted/client.ts";
 
 /** GitHub's own servers, as against Enterprise Server. */
 const CLOUD = /^api\.(github\.com|[\w-]+\.ghe\.com)$/;
@@ -51,7 +51,7 @@ async function findToken(host: string): Promise<Token> {
   throw new CoppiceError("unauthorised", `There is no token for ${host}. Set GITHUB_TOKEN, or run "gh auth login".`);
 }
 
-function faultIn({ status, headers, errors, complaint }: Reply, { origin }: Token): Fault | undefined {
+function faultIn({ status, headers, errors, complaint }: ServiceReply, { origin }: Token): Fault | undefined {
   const has = (pattern: RegExp) => errors.some(({ type }) => pattern.test(type ?? ""));
   // GraphQL's limits come as HTTP 200, under two names.
   if (status === 429 || has(/^RATE_LIMIT/) || /rate limit|submitted too quickly|abuse detection/i.test(complaint)) {

@@ -10,7 +10,7 @@ interface GraphqlError {
   extensions?: { code?: string; type?: string; userPresentableMessage?: string };
 }
 
-export interface Reply {
+export interface ServiceReply {
   status: number;
   headers: Headers;
   data?: unknown;
@@ -31,9 +31,9 @@ interface Dialect {
   /** The least time between two writes. */
   writeGapMs: number;
   /** For a reply that is not wholly a success. */
-  faultIn(reply: Reply): Fault | undefined;
+  faultIn(reply: ServiceReply): Fault | undefined;
   /** The part of the hourly allowance that a request took. */
-  shareOf(reply: Reply): number;
+  shareOf(reply: ServiceReply): number;
 }
 
 export interface Patience {
@@ -126,7 +126,7 @@ export class GraphqlClient {
     if (signal?.aborted) throw this.#limitReached();
   }
 
-  async #post(query: string, variables: object): Promise<Reply> {
+  async #post(query: string, variables: object): Promise<ServiceReply> {
     const { name, url, authorization } = this.#dialect;
     try {
       const response = await fetch(url, {
@@ -154,7 +154,7 @@ export class GraphqlClient {
 }
 
 /** A proxy's error page is not JSON, and says nothing that its status does not. */
-function readBody(text: string): Pick<Reply, "data" | "errors" | "complaint"> {
+function readBody(text: string): Pick<ServiceReply, "data" | "errors" | "complaint"> {
   try {
     const { data, errors = [], message } = JSON.parse(text);
     const said = errors.map((error: GraphqlError) => error.extensions?.userPresentableMessage ?? error.message);
@@ -164,7 +164,7 @@ function readBody(text: string): Pick<Reply, "data" | "errors" | "complaint"> {
   }
 }
 
-function usualFaultIn({ status, errors }: Reply): Fault {
+function usualFaultIn({ status, errors }: ServiceReply): Fault {
   if (status === 429) return { code: "throttled", until: undefined };
   if (status >= 500 || status === 408 || (status === 200 && errors.length === 0)) {
     return { code: "unavailable", advice: "It seems to be down. Try again later." };

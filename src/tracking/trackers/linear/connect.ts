@@ -1,6 +1,6 @@
 import { CoppiceError } from "../../../model/errors.ts";
 import { serverAddress, type Token, tokenIn } from "../hosted/access.ts";
-import { type Fault, GraphqlClient, type Patience, type Reply, retryAfter } from "../hosted/client.ts";
+import { type Fault, GraphqlClient, type Patience, retryAfter, type ServiceReply } from "../hosted/client.ts";
 
 const LIMITS = ["requests", "complexity", "endpoint-requests"];
 
@@ -35,12 +35,12 @@ function isOAuth({ value, origin, isBearer }: Token): boolean {
   );
 }
 
-function shareOf({ headers }: Reply): number {
+function shareOf({ headers }: ServiceReply): number {
   const limit = (name: string) => Number(headers.get(`x-ratelimit-${name}-limit`)) || Infinity;
   return Math.max(1 / limit("requests"), Number(headers.get("x-complexity")) / limit("complexity"));
 }
 
-function faultIn({ status, headers, errors }: Reply, { origin }: Token): Fault | undefined {
+function faultIn({ status, headers, errors }: ServiceReply, { origin }: Token): Fault | undefined {
   const said = errors.map(({ message, extensions }) => `${extensions?.code} ${extensions?.type} ${message}`).join();
   if (status === 429 || /ratelimited/i.test(said))
     return { code: "throttled", until: retryAfter(headers) ?? resetOf(headers) };

@@ -10,6 +10,7 @@ import { carryOver, unresolvedIn } from "../../../platform/worktrees/carry.ts";
 import { Worktree } from "../../../platform/worktrees/worktree.ts";
 import type { Worktrees } from "../../../platform/worktrees/worktrees.ts";
 import type { Executor, Job, JobObserver, JobResult } from "../executor.ts";
+import { callerFor } from "../executor.ts";
 import { completePrompt } from "./worktree-prompt.ts";
 
 export interface LocalOptions {
@@ -18,7 +19,6 @@ export interface LocalOptions {
   settings: Settings;
   /** A shell command to use when a job names no agent, in place of the `agent` setting. */
   exec?: string;
-  env?: Record<string, string>;
 }
 
 const NOTHING = { usage: {}, leftOut: [], unresolved: [] };
@@ -45,7 +45,9 @@ export class LocalExecutor implements Executor {
     return result;
   }
 
-  async close(): Promise<void> {}
+  close(): Promise<void> {
+    return this.#options.launcher.close();
+  }
 
   async #executeIn(worktree: Worktree, job: Job, observer: JobObserver): Promise<JobResult> {
     const { attempt, base, target, carry, refs, protect } = job;
@@ -68,16 +70,16 @@ export class LocalExecutor implements Executor {
 
   #takeTurn(worktree: Worktree, job: Job, { signal, transcript, onBegin, onEvent }: JobObserver): Promise<AgentResult> {
     const { launcher, settings } = this.#options;
-    const { id, task, title, number, role } = job.attempt;
+    const { title, number } = job.attempt;
     const agent = this.#agent(job.agent);
     onBegin({ agent: agent.name, worker: worktree.name });
     const turn = launcher.launch({
       agent,
-      caller: { conversation: id, attempt: id, task, role, actor: `agent:${agent.name}` },
+      caller: callerFor(job.attempt, agent.name),
       cwd: worktree.path,
       prompt: job.prompt,
       model: job.model ?? (job.agent === undefined ? settings.model : undefined),
-      env: { ...this.#options.env, COPPICE_TASK_TITLE: oneLine(title), COPPICE_ATTEMPT: `${number}` },
+      env: { COPPICE_TASK_TITLE: oneLine(title), COPPICE_ATTEMPT: `${number}` },
       ...{ ...job.limits, signal, transcript, onEvent },
     });
     return turn.result;

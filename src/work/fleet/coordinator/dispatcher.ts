@@ -1,11 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Answer, Call, Reply } from "../../../model/call.ts";
 import type { FleetWorker } from "../../../model/run.ts";
+import { readAttempt } from "../../../platform/store/attempts.ts";
 import type { Job, JobObserver } from "../../attempts/executor.ts";
+import { callerFor } from "../../attempts/executor.ts";
 import type { Run } from "../../attempts/run.ts";
 import {
-  type Connection,
   causeOf,
+  type FleetConnection,
   HEARTBEAT_SECONDS,
   LONGEST_OUTAGE_MS,
   persist,
@@ -13,7 +16,6 @@ import {
 } from "../connection.ts";
 import { emptyResult, type RemoteResult, seal } from "../protocol.ts";
 import { workersOn } from "../roster.ts";
-import { answerCall } from "./calls.ts";
 import { BATCH, type Delivery, Inbox } from "./inbox.ts";
 
 export const POLL_MS = 100;
@@ -37,8 +39,9 @@ interface Outstanding {
 
 /** Sends jobs to the workers, and hears what becomes of each. */
 export class Dispatcher {
-  readonly #connection: Connection;
+  readonly #connection: FleetConnection;
   readonly #run: Run;
+  readonly #answer: Answer;
   readonly #inbox: Inbox;
   readonly #onRoster: (workers: FleetWorker[], untaken: number) => void;
   /** By attempt. The first word that ends one is final, so a late result finds nobody waiting. */
@@ -46,9 +49,15 @@ export class Dispatcher {
   readonly #closing = new AbortController();
   #listening: Promise<void> | undefined;
 
-  constructor(connection: Connection, run: Run, onRoster: (workers: FleetWorker[], untaken: number) => void) {
+  constructor(
+    connection: FleetConnection,
+    run: Run,
+    answer: Answer,
+    onRoster: (workers: FleetWorker[], untaken: number) => void,
+  ) {
     this.#connection = connection;
     this.#run = run;
+    this.#answer = answer;
     this.#inbox = new Inbox(connection, run.id);
     this.#onRoster = onRoster;
   }
@@ -146,7 +155,7 @@ export class Dispatcher {
     if (outstanding?.seen.has(sequence)) return;
     outstanding?.seen.add(sequence);
     if (message?.type === "call") {
-      answerCall(this.#run, attempt, message.call)
+      this.#answerCall(attempt, message)
         .then((answer) => persist(this.#connection, this.#closing.signal, () => this.#inbox.answer(id, answer)))
         .catch(this.#connection.complain);
     }
@@ -159,6 +168,13 @@ export class Dispatcher {
     else if (message.type === "events") for (const event of message.events) outstanding.observer.onEvent(event);
     else if (message.type === "end") this.#end(attempt, { result: message.result });
     else if (message.type === "job") this.#end(attempt, { lost: true });
+  }
+
+  /** The run's own record says who is calling, whatever the worker does. */
+  async #answerCall(id: string, { call, checkout }: { call: Call; checkout?: string }): Promise<Reply> {
+    const attempt = readAttempt(this.#run.workspace.db, id);
+    if (!attempt) throw new Error(`A worker called for ${id}, and there is no such attempt.`);
+    return this.#answer({ ...callerFor(attempt, attempt.turn?.agent ?? ""), checkout, isRemote: true }, call);
   }
 
   #end(attempt: string, outcome: Return): void {

@@ -1,5 +1,5 @@
-import type { Connection } from "../connection.ts";
-import { type Envelope, inboxOf, type Message, unseal } from "../protocol.ts";
+import type { FleetConnection } from "../connection.ts";
+import { type Envelope, type FleetMessage, inboxOf, unseal } from "../protocol.ts";
 
 export const BATCH = 200;
 /** A message that was taken but not dealt with, because the connection broke, comes again after this long. */
@@ -7,16 +7,16 @@ const REDELIVERY_SECONDS = 45;
 
 export interface Delivery extends Omit<Envelope, "body"> {
   id: string;
-  message: Message | undefined;
+  message: FleetMessage | undefined;
 }
 
 /** The queue on which workers write to one run. */
 export class Inbox {
   readonly name: string;
-  readonly #connection: Connection;
+  readonly #connection: FleetConnection;
   readonly #run: string;
 
-  constructor(connection: Connection, run: string) {
+  constructor(connection: FleetConnection, run: string) {
     this.#connection = connection;
     this.#run = run;
     this.name = inboxOf(connection.jobs, run);

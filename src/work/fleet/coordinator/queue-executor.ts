@@ -1,3 +1,4 @@
+import type { Answer } from "../../../model/call.ts";
 import type { FleetWorker } from "../../../model/run.ts";
 import { isWithin } from "../../../model/text.ts";
 import type { AgentEvent } from "../../../platform/agents/agent.ts";
@@ -9,7 +10,7 @@ import { updateRun } from "../../../platform/store/runs.ts";
 import { UNLANDED_SUBJECT } from "../../../platform/worktrees/snapshot.ts";
 import type { Executor, Job, JobObserver, JobResult } from "../../attempts/executor.ts";
 import type { Run } from "../../attempts/run.ts";
-import { type Connection, causeOf, connect, type FleetAddress } from "../connection.ts";
+import { causeOf, connect, type FleetAddress, type FleetConnection } from "../connection.ts";
 import { branchesOf, emptyResult, type RemoteResult } from "../protocol.ts";
 import { batched } from "./batched.ts";
 import { Dispatcher, type Return } from "./dispatcher.ts";
@@ -18,13 +19,13 @@ import { reclaim } from "./reclaim.ts";
 /** A task that brings down every worker that takes it must come to an end. */
 const FREE_LOSSES = 2;
 
-export async function openQueueExecutor(run: Run, address: FleetAddress): Promise<Executor> {
+export async function openQueueExecutor(run: Run, address: FleetAddress, answer: Answer): Promise<Executor> {
   const { workspace, settings } = run;
   const notify = (message: string) => run.emit({ type: "notice", message });
   const connection = await connect({ ...address, root: workspace.root, settings, notify });
   try {
     await reclaim(connection, workspace, notify);
-    return await new QueueExecutor(connection, run).open();
+    return await new QueueExecutor(connection, run, answer).open();
   } catch (error) {
     await connection.boss.stop();
     throw error;
@@ -33,7 +34,7 @@ export async function openQueueExecutor(run: Run, address: FleetAddress): Promis
 
 /** Has each attempt carried out by a worker, with the code going there and back through the git remote. */
 class QueueExecutor implements Executor {
-  readonly #connection: Connection;
+  readonly #connection: FleetConnection;
   readonly #run: Run;
   readonly #dispatcher: Dispatcher;
   readonly #push: (...branches: [branch: string, commit?: string][]) => Promise<void>;
@@ -43,10 +44,10 @@ class QueueExecutor implements Executor {
   #workers: FleetWorker[] = [];
   #isWaiting = false;
 
-  constructor(connection: Connection, run: Run) {
+  constructor(connection: FleetConnection, run: Run, answer: Answer) {
     this.#connection = connection;
     this.#run = run;
-    this.#dispatcher = new Dispatcher(connection, run, (workers, untaken) => this.#muster(workers, untaken));
+    this.#dispatcher = new Dispatcher(connection, run, answer, (workers, untaken) => this.#muster(workers, untaken));
     this.#push = batched((branches) => connection.remote.set(branches));
     this.#copy = batched((branches) => connection.remote.copy(branches));
   }

@@ -10,14 +10,14 @@ import type { Workspace } from "../../../platform/project/workspace.ts";
 import { readAttempt, updateAttempt } from "../../../platform/store/attempts.ts";
 import { readRun } from "../../../platform/store/runs.ts";
 import { recordSavedWork } from "../../attempts/recovery.ts";
-import type { Connection } from "../connection.ts";
+import type { FleetConnection } from "../connection.ts";
 import { branchesOf, inboxOf } from "../protocol.ts";
 import { HAND_IN_MS, POLL_MS } from "./dispatcher.ts";
 import { type Delivery, Inbox } from "./inbox.ts";
 
 /** Stops the agents that this project's dead runs left on workers, and brings home what they made, said and cost. */
 export async function reclaim(
-  connection: Connection,
+  connection: FleetConnection,
   workspace: Workspace,
   notify: (message: string) => void,
 ): Promise<void> {
@@ -59,7 +59,7 @@ function record(workspace: Workspace, { attempt: id, message }: Delivery): void 
 }
 
 /** Work that only the remote has becomes its attempt's local branch, from which the next attempt goes on. */
-async function collectBranches({ remote }: Connection, workspace: Workspace): Promise<number> {
+async function collectBranches({ remote }: FleetConnection, workspace: Workspace): Promise<number> {
   const left = [...(await remote.branches())].flatMap(([branch, tip]) => {
     const attempt = readAttempt(workspace.db, branch.slice(branch.lastIndexOf(".") + 1));
     const holder = attempt && holderOf(attempt);

@@ -6,7 +6,7 @@ import type { Settings } from "../../../platform/project/settings.ts";
 import type { Executor, JobObserver } from "../../attempts/executor.ts";
 import type { RemoteJob } from "../protocol.ts";
 import { branchesOf, emptyResult, type RemoteResult } from "../protocol.ts";
-import type { Remote } from "../remote.ts";
+import type { FleetRemote } from "../remote.ts";
 
 /** A worker's own branches, apart from those of a run that uses the same clone. */
 export const WORKER_BRANCHES = `${BRANCH_FOLDER}/worker/`;
@@ -16,7 +16,7 @@ export const LAST_BASE = "refs/coppice/last-base";
 export interface WorkerParts {
   root: string;
   settings: Settings;
-  remote: Remote;
+  remote: FleetRemote;
   executor: Executor;
 }
 

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Call, Reply } from "../../../model/call.ts";
 import { CoppiceError } from "../../../model/errors.ts";
 import type { AgentEvent } from "../../../platform/agents/agent.ts";
-import { type Connection, persist } from "../connection.ts";
-import { type Call, type Envelope, inboxOf, type Message, seal } from "../protocol.ts";
+import { type FleetConnection, persist } from "../connection.ts";
+import { type Envelope, type FleetMessage, inboxOf, seal } from "../protocol.ts";
 
 const GATHER_MS = 200;
 const POLL_MS = 50;
@@ -13,7 +14,7 @@ const MOST_CHARACTERS = 16 * 1024 * 1024;
 
 /** What a worker tells the run about one attempt. Messages go in order, and wait out a database that is away. */
 export class Outbox {
-  readonly #connection: Connection;
+  readonly #connection: FleetConnection;
   readonly #heading: Pick<Envelope, "run" | "attempt" | "from">;
   readonly #inbox: string;
   readonly #signal: AbortSignal;
@@ -23,7 +24,7 @@ export class Outbox {
   #room = MOST_CHARACTERS;
 
   /** Once `signal` aborts, each message gets one try. */
-  constructor(connection: Connection, heading: Pick<Envelope, "run" | "attempt" | "from">, signal: AbortSignal) {
+  constructor(connection: FleetConnection, heading: Pick<Envelope, "run" | "attempt" | "from">, signal: AbortSignal) {
     this.#connection = connection;
     this.#heading = heading;
     this.#inbox = inboxOf(connection.jobs, heading.run);
@@ -31,7 +32,7 @@ export class Outbox {
   }
 
   /** Resolves to the message's id once the database has it. */
-  send(message: Message): Promise<string> {
+  send(message: FleetMessage): Promise<string> {
     if (message.type !== "events") this.#flush();
     const id = randomUUID();
     const envelope = seal({ ...this.#heading, sequence: ++this.#sequence }, message);
@@ -44,7 +45,7 @@ export class Outbox {
   }
 
   /** For a message whose loss the last one will show. */
-  post(message: Message): void {
+  post(message: FleetMessage): void {
     this.send(message).catch(() => {});
   }
 
@@ -55,9 +56,10 @@ export class Outbox {
     else if (!wasFull) this.#gather({ type: "output", text: "\n[The transcript is full: the rest is left out.]\n" });
   }
 
-  async call(call: Call): Promise<unknown> {
+  /** `checkout` is where the agent that asks is working. */
+  async call(call: Call, checkout: string | undefined): Promise<Reply> {
     const { boss, complain } = this.#connection;
-    const id = await this.send({ type: "call", call });
+    const id = await this.send({ type: "call", call, checkout });
     for (
       const deadline = Date.now() + ANSWER_MS;
       Date.now() < deadline && !this.#signal.aborted;

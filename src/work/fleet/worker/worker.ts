@@ -17,12 +17,11 @@ import { removeWorktrees, Worktrees } from "../../../platform/worktrees/worktree
 import type { Job } from "../../attempts/executor.ts";
 import { LocalExecutor } from "../../attempts/local/local-executor.ts";
 import { capacityOf } from "../../run/slots.ts";
-import { type Connection, connect, type FleetAddress } from "../connection.ts";
+import { connect, type FleetAddress, type FleetConnection } from "../connection.ts";
 import { type Envelope, emptyResult, type RemoteResult, unseal } from "../protocol.ts";
 import { workerName } from "../roster.ts";
 import { doJob, LAST_BASE, WORKER_BRANCHES, type WorkerParts } from "./job.ts";
 import { Outbox } from "./outbox.ts";
-import { openRelay } from "./relay.ts";
 
 export type WorkerEvent =
   | { type: "start"; name: string; project: string; slots: number }
@@ -56,21 +55,20 @@ export async function runWorker(options: WorkerOptions): Promise<{ name: string;
 
   const supervisor = Supervisor.start(stateDirOf(repository), randomId(WORKER_PREFIX));
   const callers: Callers = new Map();
-  const relay = await openRelay(async (attempt, call) => {
+  const launcher = new Launcher(supervisor, async ({ attempt = "", checkout }, call) => {
     const outbox = callers.get(attempt);
-    if (outbox) return outbox.call(call);
+    if (outbox) return outbox.call(call, checkout);
     throw new CoppiceError("stale", "This attempt is over, so it can change nothing more. Stop here.");
   });
-  let connection: Connection | undefined;
+  let connection: FleetConnection | undefined;
   try {
     const worktrees = new Worktrees({ root, repository, settings, supervisor, warn: notify });
-    const env = { COPPICE_RELAY: relay.url };
+
     const executor = new LocalExecutor({
       worktrees,
-      launcher: new Launcher(supervisor),
+      launcher,
       settings,
       exec: options.exec,
-      env,
     });
     executor.checkAgents([undefined]);
     connection = await connect({ ...options, root, settings, isWorker: true, notify });
@@ -81,7 +79,7 @@ export async function runWorker(options: WorkerOptions): Promise<{ name: string;
       options,
     ).run();
   } finally {
-    relay.close();
+    await launcher.close();
     await connection?.boss.stop();
     await windUp(supervisor, () => removeWorktrees(root, supervisor));
     await tryGit(root, [...QUIETLY, "update-ref", "-d", LAST_BASE]);
@@ -93,11 +91,11 @@ async function clearUpAfterWorkers(repository: Repository, notify: (message: str
   const stateDir = stateDirOf(repository);
   for (const id of deadSupervisors(stateDir).filter((id) => id.startsWith(`${WORKER_PREFIX}-`))) {
     const dead = Supervisor.takeOver(stateDir, id);
-    for (const salvaged of dead ? await windUp(dead, () => removeWorktrees(repository.checkout, dead)) : []) {
-      if ("problem" in salvaged) notify(salvaged.problem);
-      else if (salvaged.commit)
+    for (const rescued of dead ? await windUp(dead, () => removeWorktrees(repository.checkout, dead)) : []) {
+      if ("problem" in rescued) notify(rescued.problem);
+      else if (rescued.commit)
         notify(
-          `A worker that was killed left unfinished work, which is now on the branch ${WORKER_BRANCHES}${salvaged.attempt}.`,
+          `A worker that was killed left unfinished work, which is now on the branch ${WORKER_BRANCHES}${rescued.attempt}.`,
         );
     }
   }
@@ -117,14 +115,14 @@ type Callers = Map<string, Outbox>;
 
 class Worker {
   readonly #name = workerName(hostname(), process.pid);
-  readonly #connection: Connection;
+  readonly #connection: FleetConnection;
   readonly #parts: WorkerParts;
   readonly #callers: Callers;
   readonly #options: WorkerOptions;
   readonly #unfit = new AbortController();
   #attempts = 0;
 
-  constructor(connection: Connection, parts: WorkerParts, callers: Callers, options: WorkerOptions) {
+  constructor(connection: FleetConnection, parts: WorkerParts, callers: Callers, options: WorkerOptions) {
     this.#connection = connection;
     this.#parts = parts;
     this.#callers = callers;

@@ -3,7 +3,7 @@ import { recordsNewestFirst } from "../../../platform/agents/newest-first.ts";
 import { inputText, type Message, type Part } from "./history.ts";
 
 /** The format is Claude Code's own and may change, so nothing in it is taken for granted. */
-interface Entry {
+interface ClaudeEntry {
   type?: string;
   uuid?: string;
   parentUuid?: string | null;
@@ -32,7 +32,7 @@ export async function transcriptCaughtUp(path: string, prompt: string): Promise<
   const sought = JSON.stringify(prompt.slice(0, FLUSH.promptCharacters)).slice(1, -1);
   for (let polls = 0; polls < FLUSH.polls; polls++) {
     let looked = 0;
-    for (const entry of recordsNewestFirst<Entry>(path)) {
+    for (const entry of recordsNewestFirst<ClaudeEntry>(path)) {
       if (blocksIn(entry).some(({ input }) => inputText(input).includes(sought))) return;
       if (++looked === FLUSH.entries) break;
     }
@@ -48,9 +48,9 @@ export function* claudeHistory(path: string): Generator<Message> {
   const results = new Map<string | undefined, string>();
   let wanted: string | null | undefined;
   /** Entries passed over since the last one on the path. */
-  let aside: Entry[] = [];
+  let aside: ClaudeEntry[] = [];
 
-  for (const entry of recordsNewestFirst<Entry>(path)) {
+  for (const entry of recordsNewestFirst<ClaudeEntry>(path)) {
     if (entry.uuid === undefined || entry.isSidechain) continue;
     for (const { type, tool_use_id, content } of blocksIn(entry)) {
       if (type === "tool_result") results.set(tool_use_id, textOf(content));
@@ -72,7 +72,7 @@ export function* claudeHistory(path: string): Generator<Message> {
 }
 
 /** What the user typed while the agent was busy is kept as an attachment. */
-function blocksIn({ attachment, message }: Entry): Block[] {
+function blocksIn({ attachment, message }: ClaudeEntry): Block[] {
   return blocksOf(attachment?.type === "queued_command" ? attachment.prompt : message?.content);
 }
 

@@ -2,7 +2,7 @@ import { recordsNewestFirst } from "../../../platform/agents/newest-first.ts";
 import type { TranscriptEntry } from "../../../platform/agents/transcript.ts";
 import { inputText, type Message, type Part } from "./history.ts";
 
-type Call = Extract<Part, { type: "call" }>;
+type CallPart = Extract<Part, { type: "call" }>;
 
 /** A call's name and input come before its result, with at most the other calls of that step between. */
 const LOOKAHEAD = 100;
@@ -10,7 +10,7 @@ const LOOKAHEAD = 100;
 /** The conversation in one of Coppice's own transcripts, newest first. */
 export function* recordedHistory(path: string): Generator<Message> {
   const unfinished: Message[] = [];
-  const calls = new Map<string, Call>();
+  const calls = new Map<string, CallPart>();
 
   for (const entry of recordsNewestFirst<TranscriptEntry>(path)) {
     const later = unfinished.at(-1);

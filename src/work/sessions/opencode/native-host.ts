@@ -5,23 +5,23 @@ import { oneLine } from "../../../model/text.ts";
 import { openTranscript } from "../../../platform/agents/transcript.ts";
 import { forkPrompt, preamble } from "../fork/history.ts";
 import type { Trimmed } from "../fork/trim.ts";
-import type { Admitted, Ledger, PreparedTurn, SessionHost, TurnEnd } from "../host.ts";
+import type { Admitted, PreparedTurn, SessionHost, SessionRecords, TurnEnd } from "../host.ts";
 import { type AgentInfo, type Api, type NativeEvent, type SessionInfo, type Speaker, said, speakerOf } from "./api.ts";
 import { trimFork } from "./fork.ts";
-import { Turn } from "./turn.ts";
+import { NativeTurn } from "./turn.ts";
 
 /** Runs sessions as OpenCode's own, in OpenCode's process. */
 export class NativeHost implements SessionHost {
   readonly name = "opencode";
   readonly #api: Api;
-  readonly #ledger: Ledger;
+  readonly #records: SessionRecords;
   readonly #cwd: string;
   /** By OpenCode's id for the session. */
-  readonly #live = new Map<string | undefined, { turn: Turn; stop(): Promise<unknown> }>();
+  readonly #live = new Map<string | undefined, { turn: NativeTurn; stop(): Promise<unknown> }>();
 
-  constructor(api: Api, ledger: Ledger, cwd: string) {
+  constructor(api: Api, records: SessionRecords, cwd: string) {
     this.#api = api;
-    this.#ledger = ledger;
+    this.#records = records;
     this.#cwd = cwd;
   }
 
@@ -31,7 +31,7 @@ export class NativeHost implements SessionHost {
 
   async prepare(request: Delegation, resumed: Session | undefined): Promise<PreparedTurn> {
     const api = this.#api;
-    const limits = await this.#ledger.limits();
+    const limits = await this.#records.limits();
     const origin = await api<SessionInfo>("GET", `/session/${resumed?.agentSession ?? request.caller.agentSession}`);
     const speaker = await this.#speakerFor(origin, resumed ? undefined : request.agent);
     const { id } = resumed
@@ -75,18 +75,18 @@ export class NativeHost implements SessionHost {
 
   async #begin({ session, transcript: path }: Admitted, plan: TurnPlan): Promise<{ over: Promise<unknown> }> {
     const { id, speaker, fork } = plan;
-    const prompt = [describeEnds(await this.#ledger.news(session.id)), plan.prompt].filter(Boolean).join("\n\n");
+    const prompt = [describeEnds(await this.#records.news(session.id)), plan.prompt].filter(Boolean).join("\n\n");
     const transcript = openTranscript(path);
     transcript.append({ type: "prompt", text: fork ? forkPrompt(fork.messages, fork.inherited, prompt) : prompt });
     const stopper = new AbortController();
     const limits = { signal: stopper.signal, idleMs: plan.idleTimeout, totalMs: plan.timeout };
-    const turn = new Turn(this.#api, id, transcript, limits);
+    const turn = new NativeTurn(this.#api, id, transcript, limits);
     const over = turn
       .take({ ...speaker, ...said(prompt) })
       .catch((error): TurnEnd => ({ status: "failed", result: messageOf(error) }))
       .then((end) => {
         this.#live.delete(id);
-        return this.#ledger.end(session.id, session.turns, end);
+        return this.#records.end(session.id, session.turns, end);
       });
     this.#live.set(id, {
       turn,

@@ -10,7 +10,7 @@ const RESULT_CHARACTERS = 64_000;
 const TOOL_STATUS = { pending: "pending", running: "in_progress", completed: "completed", error: "failed" };
 
 /** One turn of an OpenCode session, followed through OpenCode's events and copied into a transcript. */
-export class Turn {
+export class NativeTurn {
   readonly #api: Api;
   readonly #url: string;
   readonly #transcript: Transcript;

@@ -5,7 +5,7 @@ import { endingOf, isWithAgent, landedAs } from "../../../../model/attempt-state
 import { Problem, Scroller, Segments } from "../parts/basics.tsx";
 import { Diff } from "../parts/code.tsx";
 import { cost, sentenceCase, tokens } from "../parts/words.ts";
-import { type Output, useRead } from "../state/api.ts";
+import { type RouteOutput, useRead } from "../state/api.ts";
 import { href } from "../state/route.ts";
 import { attemptName, StateChip, timeTaken } from "./attempt-state.tsx";
 import { Transcript } from "./transcript.tsx";
@@ -63,7 +63,7 @@ export function AttemptPane({ id }: { id: string }): JSX.Element {
   );
 }
 
-export function factsOf(attempt: Output<"attempt">): string {
+export function factsOf(attempt: RouteOutput<"attempt">): string {
   const { turn, usage } = attempt;
   const landed = landedAs(attempt);
   const facts = [

@@ -1,7 +1,7 @@
 import { Brain, ChevronRight, CircleX, type LucideIcon, MessageSquareText, ShieldX, Terminal } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { TranscriptEntry } from "../../../../platform/agents/transcript.ts";
+import type { TranscriptEntry } from "../../../../app/results.ts";
 import { Problem } from "../parts/basics.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { useRead } from "../state/api.ts";

@@ -4,13 +4,16 @@ import type { READS, WRITES } from "../../api.ts";
 import { apiUrl, changes, connection } from "./connection.ts";
 
 type Calls = typeof READS & typeof WRITES;
-export type Input<Name extends keyof Calls> = Parameters<Calls[Name]>[1];
-export type Output<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>;
+export type RouteInput<Name extends keyof Calls> = Parameters<Calls[Name]>[1];
+export type RouteOutput<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>;
 
 /** Reading takes at most this share of the time, so that a busy run or a slow answer leaves the page responsive. */
 const DUTY = 1 / 3;
 
-export async function write<Name extends keyof typeof WRITES>(name: Name, input: Input<Name>): Promise<Output<Name>> {
+export async function write<Name extends keyof typeof WRITES>(
+  name: Name,
+  input: RouteInput<Name>,
+): Promise<RouteOutput<Name>> {
   try {
     return JSON.parse(await ask(apiUrl(name), { method: "POST", body: JSON.stringify(input) }));
   } finally {
@@ -27,10 +30,10 @@ export interface Reading<Data> {
 /** Reads now and after every change. `pollMs` is for what changes outside the store, such as source files. */
 export function useRead<Name extends keyof typeof READS>(
   name: Name,
-  input: Input<Name>,
+  input: RouteInput<Name>,
   pollMs?: number,
-): Reading<Output<Name>> {
-  const [reading, setReading] = useState<Reading<Output<Name>>>({});
+): Reading<RouteOutput<Name>> {
+  const [reading, setReading] = useState<Reading<RouteOutput<Name>>>({});
   const url = apiUrl(name, input);
   useLayoutEffect(() => {
     let [isWanted, isReading, isStale, last] = [true, false, false, ""];

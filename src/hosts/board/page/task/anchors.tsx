@@ -1,8 +1,8 @@
 import { FileCode } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import type { LocatedAnchor } from "../../../../app/results.ts";
 import { anchorName, isFound, locationName } from "../../../../model/anchor.ts";
-import type { LocatedAnchor } from "../../../../tracking/anchors/tasks/whereabouts.ts";
 import { Problem, Segments } from "../parts/basics.tsx";
 import { Changes, Code } from "../parts/code.tsx";
 import { languageOf } from "../parts/highlight.tsx";

@@ -11,14 +11,14 @@ import { Supervisor, windUp } from "../../platform/process/supervisor.ts";
 import { transcriptPath } from "../../platform/project/attempt-files.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { openSessions, readSession, sessionsAwaitedBy, updateSession } from "../../platform/store/sessions.ts";
-import type { Ledger, TurnEnd } from "./host.ts";
+import type { SessionRecords, TurnEnd } from "./host.ts";
 import { findSession, listSessions } from "./list.ts";
 
 const POLL_MS = 100;
 const PROGRESS = { entries: 2000, characters: 3000 };
 
-/** The ledger in a project's own database. Settings load only for a launch, since hooks ask for news all the time. */
-export function storedLedger(workspace: Workspace): Ledger {
+/** The records in a project's own database. Settings load only for a launch, since hooks ask for news all the time. */
+export function storedRecords(workspace: Workspace): SessionRecords {
   return {
     async admit(request, facts) {
       await buryDead(workspace);

@@ -1,18 +1,24 @@
-import { describeEnds } from "../../model/session.ts";
-import { type Api, type NativeEvent, type SessionInfo, said, speakerOf } from "../../work/sessions/opencode/api.ts";
-import type { Store } from "./store-server.ts";
+import type { Caller } from "../../../model/caller.ts";
+import { describeEnds } from "../../../model/session.ts";
+import type { SessionRecords } from "../host.ts";
+import { type Api, type NativeEvent, type SessionInfo, said, speakerOf } from "./api.ts";
+
+export interface Parents extends Pick<SessionRecords, "news"> {
+  /** `isBackground` says that the OpenCode session is one of Coppice's. */
+  identify(agentSession: string): Promise<{ caller: Caller; isBackground: boolean }>;
+}
 
 /** Wakes an idle parent with the news that its child has ended. A busy one gets it with its next tool's result. */
 export class Messenger {
   readonly #api: Api;
-  readonly #store: Store;
+  readonly #parents: Parents;
   readonly #busy = new Set<string>();
   /** Those that were busy when a child ended, and may go idle without using another tool. */
   readonly #owed = new Set<string>();
 
-  constructor(api: Api, store: Store) {
+  constructor(api: Api, parents: Parents) {
     this.#api = api;
-    this.#store = store;
+    this.#parents = parents;
   }
 
   observe({ type, properties: { sessionID, status } = {} }: NativeEvent): void {
@@ -28,11 +34,11 @@ export class Messenger {
   }
 
   async #wake(parent: string): Promise<void> {
-    const { caller, isBackground } = await this.#store.identify(parent);
+    const { caller, isBackground } = await this.#parents.identify(parent);
     // A background session takes only the turns that it is given, and is told at its next.
     if (isBackground) return;
     const speaker = speakerOf(await this.#api<SessionInfo>("GET", `/session/${parent}`));
-    const news = describeEnds(await this.#store.news(caller.conversation));
+    const news = describeEnds(await this.#parents.news(caller.conversation));
     if (news) await this.#api("POST", `/session/${parent}/prompt_async`, { ...speaker, ...said(news) });
   }
 }

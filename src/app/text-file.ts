@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { CoppiceError } from "../../model/errors.ts";
-import { LIMITS } from "../../model/limits.ts";
-import { decodeText } from "../../model/text.ts";
-import { readBounded, STANDARD_INPUT } from "../../platform/store/read-bounded.ts";
+import { CoppiceError } from "../model/errors.ts";
+import { LIMITS } from "../model/limits.ts";
+import { decodeText } from "../model/text.ts";
+import { readBounded, STANDARD_INPUT } from "../platform/store/read-bounded.ts";
 
 /** All of standard input, refused as soon as it passes `limit` bytes. */
 export function readStandardInput(limit: number = LIMITS.taskFileBytes): string {

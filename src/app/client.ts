@@ -1,0 +1,96 @@
+import { realpathSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import { valueIn } from "../model/call.ts";
+import { hasCode } from "../model/errors.ts";
+import { isWithin } from "../model/text.ts";
+import type { ChannelAddress } from "../platform/agents/channel-address.ts";
+import { readAddress } from "../platform/agents/channel-address.ts";
+import { findRepository } from "../platform/git/repository.ts";
+import type { Workspace, WorkspaceOptions } from "../platform/project/workspace.ts";
+import { openWorkspace } from "../tracking/sync/open.ts";
+import type { Context, Operation, Watcher } from "./operations/operation.ts";
+import { perform } from "./operations/operation.ts";
+
+export { preferQuickStart } from "../tracking/anchors/syntax/parser.ts";
+
+export interface ClientOptions extends WorkspaceOptions {
+  /** Makes the store if there is none. */
+  create?: boolean;
+  /** Names the conversation of a person about whom nothing else is known. */
+  conversation?: string;
+}
+
+/** A host's way to the table of operations. */
+export interface Client {
+  call<Input, Output, Event>(
+    operation: Operation<Input, Output, Event>,
+    input: NoInfer<Input>,
+    watcher?: Partial<Watcher<Event>>,
+  ): Promise<Awaited<Output>>;
+  /** Once any call has been answered: this process's own context, unless its calls go over a channel. */
+  readonly context: Context | undefined;
+  close(): void;
+}
+
+/** An agent that Coppice started gets a client on its channel, and never opens the store. Anyone else is a person. */
+export function openClient(options: ClientOptions): Client {
+  const cwd = resolve(options.cwd ?? ".");
+  const address = readAddress();
+  return address && !isOtherProject(address, cwd) ? channelClient(address, cwd, options) : storeClient(options);
+}
+
+/** The store is opened at the first call that needs it, and again at the next if that failed. */
+function storeClient({ create, conversation = "terminal", ...options }: ClientOptions): Client {
+  let opening: Promise<Workspace> | undefined;
+  let workspace: Workspace | undefined;
+  const context: Context = {
+    get workspace() {
+      return workspace as Workspace;
+    },
+    caller: { role: "person", conversation },
+    options,
+    answer: async (caller, call) => (await import("./answer.ts")).answerCall(context, caller, call),
+  };
+  return {
+    context,
+    async call(operation, input, watcher): Promise<Awaited<ReturnType<typeof operation.run>>> {
+      if (operation.needsStore !== false && !workspace) {
+        opening ??= openWorkspace(options, { create }).finally(() => {
+          opening = undefined;
+        });
+        workspace = await opening;
+      }
+      return await perform(context, operation, input, watcher);
+    },
+    close: () => workspace?.db.close(),
+  };
+}
+
+function channelClient({ url, checkout }: ChannelAddress, cwd: string, { onWarning }: ClientOptions): Client {
+  return {
+    context: undefined,
+    async call({ name }, input, { emit } = {}) {
+      const { sendOverChannel } = await import("../platform/agents/channel.ts");
+      const reply = await sendOverChannel(url, {
+        operation: name,
+        input,
+        folder: relative(checkout, realpathSync(cwd)),
+      });
+      for (const warning of reply.warnings ?? []) onWarning?.(warning);
+      for (const event of reply.events ?? []) emit?.(event as never);
+      return valueIn(reply) as never;
+    },
+    close() {},
+  };
+}
+
+/** An agent may use Coppice on some other repository, as when that is what it is testing. */
+function isOtherProject({ checkout, commonDir }: ChannelAddress, cwd: string): boolean {
+  try {
+    const found = findRepository(cwd);
+    return found.commonDir !== commonDir && !isWithin(found.checkout, [checkout]);
+  } catch (error) {
+    if (hasCode(error, "not_a_repository")) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,20 @@
+import { FORMATS, isChecklist } from "../../tracking/importers/formats.ts";
+import { importPath } from "../../tracking/importers/import.ts";
+import type { BulkProgress } from "../../tracking/tasks/bulk.ts";
+import type { Watcher } from "./operation.ts";
+import { operation, UNBOUND } from "./operation.ts";
+
+export { FORMATS, isChecklist };
+
+export const importTasks = operation({
+  name: "import",
+  callers: UNBOUND,
+  input: (z) => ({
+    path: z.string(),
+    format: z.enum(FORMATS).optional(),
+    dryRun: z.boolean().optional(),
+    parallel: z.boolean().optional(),
+  }),
+  run: ({ workspace }, { path, ...options }, { emit }: Watcher<BulkProgress>) =>
+    importPath(workspace, path, { ...options, onProgress: emit }),
+});

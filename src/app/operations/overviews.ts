@@ -1,0 +1,63 @@
+import { buildGraph } from "../../model/graph/graph.ts";
+import type { TaskTree } from "../../model/tracker.ts";
+import { selectRows } from "../../platform/store/task-lists.ts";
+import { findTask } from "../../tracking/tasks/freshness.ts";
+import { stateOf } from "../../tracking/tasks/status-change.ts";
+import { overview } from "../queries/overview.ts";
+import { EVERYONE, operation, perform } from "./operation.ts";
+import { requireOwnStore } from "./permissions.ts";
+
+export const status = operation({
+  name: "status",
+  callers: EVERYONE,
+  input: () => ({}),
+  run: ({ workspace }) => overview(workspace),
+});
+
+/** One task with all under it and their blockers, or the whole backlog. */
+export const tree = operation({
+  name: "tree",
+  callers: EVERYONE,
+  input: (z) => ({ root: z.string().optional(), from: z.string().optional() }),
+  async run(context, { root: reference, from }) {
+    requireOwnStore(context, from);
+    const { openTracker } = await import("../../tracking/trackers/open.ts");
+    const { tracker, root } = await openTracker(context.workspace, from, reference);
+    return tracker.getTaskTree(root);
+  },
+});
+
+/** The tree in which to explain a task, with the words that each blocked or failed task was given. */
+export const why = operation({
+  name: "why",
+  callers: EVERYONE,
+  input: (z) => ({ id: z.string(), from: z.string().optional() }),
+  async run(
+    context,
+    { id, from },
+  ): Promise<{ id: string; tree: TaskTree; reasons: [id: string, reason: string | null][] }> {
+    const { workspace } = context;
+    const whole = await perform(context, tree, { from });
+    if (from !== undefined) {
+      const { findIn } = await import("../../tracking/trackers/listing.ts");
+      return { id: findIn(buildGraph(whole), from, id), tree: whole, reasons: [] };
+    }
+    const stuck = whole.tasks.filter(({ status }) => status === "blocked" || status === "failed");
+    return {
+      id: findTask(workspace, id),
+      tree: whole,
+      reasons: stuck.map(({ id }) => [id, stateOf(workspace.db, id).resolution]),
+    };
+  },
+});
+
+/** Every task's id and title, as the index has them, for completing a command line. */
+export const titles = operation({
+  name: "titles",
+  callers: EVERYONE,
+  input: () => ({}),
+  run({ workspace: { db, folder } }) {
+    folder.noticeChanges();
+    return selectRows(db, {});
+  },
+});

@@ -1,0 +1,133 @@
+import { resolve } from "node:path";
+import type { Answer } from "../../model/call.ts";
+import { CoppiceError } from "../../model/errors.ts";
+import type { RunSummary } from "../../model/run-summary.ts";
+import type { RunEvent } from "../../work/attempts/events.ts";
+import type { FleetAddress } from "../../work/fleet/connection.ts";
+import type { WorkerEvent } from "../../work/fleet/worker/worker.ts";
+import type { RunOptions } from "../../work/run/start.ts";
+import type { InputOf, Watcher, Zod } from "./operation.ts";
+import { EVERYONE, operation, PERSON, UNBOUND } from "./operation.ts";
+import { requireOwnStore } from "./permissions.ts";
+
+function queueShape(z: Zod) {
+  return z.object({ url: z.string().optional(), remote: z.string().optional() });
+}
+
+function runShape(z: Zod) {
+  const text = z.string().regex(/\S/, "It cannot be empty").optional();
+  const time = z.number().positive().optional();
+  return {
+    ...{ root: text, from: text, into: text, agent: text, exec: text, model: text, verify: text, reviewer: text },
+    jobs: z.int().min(1).max(1000).optional(),
+    retries: z.int().min(0).max(100).optional(),
+    timeoutMs: time,
+    idleTimeoutMs: time,
+    budgetUsd: z.number().positive().optional(),
+    review: z.enum(["agent", "human"]).optional(),
+    grouped: z.boolean().optional(),
+    watch: z.boolean().optional(),
+    pullRequest: z.boolean().optional(),
+    queue: queueShape(z).optional(),
+  };
+}
+
+export type RunInput = InputOf<ReturnType<typeof runShape>>;
+
+export const run = operation({
+  name: "run",
+  callers: PERSON,
+  input: runShape,
+  async run({ workspace, answer }, input, { signal, emit }: Watcher<RunEvent>): Promise<RunSummary> {
+    const warn = (message: string) => emit({ type: "notice", message });
+    const { queue, pullRequest, watch, agent, exec, model } = input;
+    if (pullRequest && watch)
+      throw new CoppiceError("usage", "A run that watches never ends, so it cannot deliver a pull request.");
+    if (agent !== undefined && exec !== undefined)
+      throw new CoppiceError("usage", "Give an agent or a command, not both.");
+    if (queue && (agent ?? exec ?? model))
+      warn("Each worker has its own agent, so --agent, --exec and --model are not used with --queue.");
+    const start = pullRequest
+      ? (await import("../../work/delivery/run.ts")).runForPullRequest
+      : (await import("../../work/run/start.ts")).runTasks;
+    const openExecutor = queue && (await queueExecutor(await addressOf(queue), answer));
+    return start({ ...workspace, warn }, { ...optionsOf(input), openExecutor, answer, signal, onEvent: emit });
+  },
+});
+
+export const preview = operation({
+  name: "run --dry-run",
+  callers: EVERYONE,
+  input: runShape,
+  async run(context, input) {
+    requireOwnStore(context, input.from);
+    return (await import("../../work/run/preview.ts")).previewRun(context.workspace, optionsOf(input));
+  },
+});
+
+/** Gives the ids of the runs that it paused or resumed. */
+export const pause = operation({
+  name: "pause",
+  callers: UNBOUND,
+  input: (z) => ({ paused: z.boolean() }),
+  run: async ({ workspace }, { paused }) =>
+    (await import("../../work/run/control.ts")).setPaused(workspace, paused).map(({ id }) => id),
+});
+
+export const listWorkers = operation({
+  name: "status --queue",
+  callers: PERSON,
+  input: (z) => ({ queue: queueShape(z) }),
+  run: async ({ workspace }, { queue }) =>
+    (await import("../../work/fleet/roster.ts")).askForWorkers(workspace, await addressOf(queue)),
+});
+
+/** At the first signal it finishes what it has and takes no more. At the second it ends its agents. */
+export const work = operation({
+  name: "worker",
+  callers: PERSON,
+  input: (z) => {
+    const { agent, exec, model, jobs } = runShape(z);
+    return { agent, exec, model, jobs, queue: queueShape(z) };
+  },
+  // The tasks are on another machine.
+  needsStore: false,
+  async run({ options }, { queue, exec, ...settings }, { signal, again, emit }: Watcher<WorkerEvent>) {
+    const address = await addressOf(queue);
+    const { runWorker } = await import("../../work/fleet/worker/worker.ts");
+    return runWorker({
+      ...address,
+      cwd: resolve(options.cwd ?? "."),
+      exec,
+      settings,
+      drain: signal,
+      stop: again ?? signal,
+      onEvent: emit,
+    });
+  },
+});
+
+function optionsOf(input: RunInput): Omit<RunOptions, "answer" | "signal" | "onEvent"> {
+  const { root, from, into, exec, grouped, watch, budgetUsd, agent, model, verify, jobs, retries } = input;
+  const reviewer = input.reviewer === undefined ? undefined : { agent: input.reviewer };
+  const settings = {
+    agent,
+    model,
+    verify,
+    jobs,
+    retries,
+    timeout: input.timeoutMs,
+    idleTimeout: input.idleTimeoutMs,
+    reviewer,
+  };
+  return { root, from, into, exec, grouped, watch, budgetUsd, settings, review: input.review ?? (reviewer && "agent") };
+}
+
+async function addressOf({ url, remote }: Partial<FleetAddress>): Promise<FleetAddress> {
+  return { url: (await import("../../work/fleet/address.ts")).takeDatabaseUrl(url), remote };
+}
+
+async function queueExecutor(address: FleetAddress, answer: Answer): Promise<RunOptions["openExecutor"]> {
+  const { openQueueExecutor } = await import("../../work/fleet/coordinator/queue-executor.ts");
+  return (run) => openQueueExecutor(run, address, answer);
+}

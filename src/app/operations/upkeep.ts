@@ -1,0 +1,48 @@
+import type { TaskDetail } from "../../model/task.ts";
+import { archiveTasks } from "../../tracking/tasks/archive.ts";
+import { exportTasks } from "../../tracking/tasks/read.ts";
+import type { Watcher } from "./operation.ts";
+import { EVERYONE, operation, PERSON, UNBOUND } from "./operation.ts";
+
+export const init = operation({
+  name: "init",
+  callers: PERSON,
+  input: () => ({}),
+  run: async ({ workspace }) => (await import("../../tracking/tasks/init.ts")).initProject(workspace),
+});
+
+/** It emits the tasks one at a time, oldest first. */
+export const exportAll = operation({
+  name: "export",
+  callers: EVERYONE,
+  input: () => ({}),
+  run({ workspace }, _, { emit }: Watcher<TaskDetail>) {
+    for (const task of exportTasks(workspace)) emit(task);
+  },
+});
+
+export const sync = operation({
+  name: "sync",
+  callers: UNBOUND,
+  input: (z) => ({ remote: z.string().optional() }),
+  run: async ({ workspace }, options) => (await import("../../tracking/sync/sync.ts")).syncState(workspace, options),
+});
+
+export const archive = operation({
+  name: "archive",
+  callers: UNBOUND,
+  input: (z) => ({ olderThanMs: z.number().optional(), dryRun: z.boolean().optional() }),
+  run: ({ workspace }, options) => ({
+    tasks: archiveTasks(workspace, options),
+    folder: `${workspace.folder.path}/archive`,
+  }),
+});
+
+export const examine = operation({
+  name: "doctor",
+  callers: PERSON,
+  input: (z) => ({ fix: z.boolean().optional() }),
+  // The store may be what is damaged.
+  needsStore: false,
+  run: async ({ options }, { fix }) => (await import("../../tracking/doctor/doctor.ts")).doctor({ ...options, fix }),
+});

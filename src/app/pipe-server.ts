@@ -1,0 +1,30 @@
+import { createInterface } from "node:readline";
+import type { Call, Reply } from "../model/call.ts";
+import { replyFor } from "../model/call.ts";
+import { operationNamed } from "./answer.ts";
+import type { ClientOptions } from "./client.ts";
+import { openClient } from "./client.ts";
+import { checkedInput } from "./input.ts";
+import type { PipedCall, PipedReply } from "./pipe-client.ts";
+
+/**
+ * Answers calls on standard input, one JSON value a line, until that closes. It is for a host that cannot make them
+ * in its own process: the OpenCode plugin, whose runtime has no SQLite, and the library when it may not wait.
+ */
+export async function servePipe(options: ClientOptions): Promise<void> {
+  let warnings: string[] = [];
+  const client = openClient({ ...options, onWarning: (message) => warnings.push(message) });
+  const answer = async ({ operation: name, input }: Call): Promise<Reply> => {
+    const operation = operationNamed(name);
+    return { value: await client.call(operation, checkedInput(operation, input)) };
+  };
+  for await (const line of createInterface({ input: process.stdin })) {
+    const { id, ...call }: PipedCall = JSON.parse(line);
+    void answer(call)
+      .catch(replyFor)
+      .then((reply) => {
+        process.stdout.write(`${JSON.stringify({ ...reply, id, warnings } satisfies PipedReply)}\n`);
+        warnings = [];
+      });
+  }
+}
