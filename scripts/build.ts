@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { build, type Metafile, transform } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
 import { licenceNotices } from "./notices.ts";
-import { everydayCodeTogether } from "./start-up.ts";
+import { everydayCodeTogether, lazyProcessesInCommander } from "./start-up.ts";
 
 const shared = { platform: "node", target: "node20.19" } as const;
 
@@ -25,7 +25,7 @@ async function buildNodeEntries(): Promise<Metafile> {
     format: "esm",
     metafile: true,
     write: false,
-    plugins: [everydayCodeTogether],
+    plugins: [everydayCodeTogether, lazyProcessesInCommander],
   });
   for (const { path, text } of outputFiles) {
     const { code } = await transform(text, {

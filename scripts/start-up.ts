@@ -25,3 +25,16 @@ export const everydayCodeTogether: Plugin = {
     }));
   },
 };
+
+/** Commander loads `node:child_process` for subcommands that are programs. We have none, and it slows every start. */
+export const lazyProcessesInCommander: Plugin = {
+  name: "lazy-processes",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:child_process$/ }, ({ importer }) =>
+      /[\\/]commander[\\/]/.test(importer) ? { path: "child_process", namespace: "lazy" } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "lazy" }, () => ({
+      contents: 'exports.spawn = (...args) => process.getBuiltinModule("node:child_process").spawn(...args);',
+    }));
+  },
+};

@@ -18,6 +18,15 @@ describe("output", () => {
     expect(stdout).toBe(repo.run(...args.slice(2)).stdout);
   });
 
+  test.each(["ready", "ready --help"])("of `%s` may go unread, warnings and all", async (command) => {
+    const repo = project();
+    repo.write(".coppice/tasks/broken.md", "---\ntitle: [\n---\n");
+    const { child, ended } = repo.start(...command.split(" "));
+    child.stdout.destroy();
+    child.stderr.destroy();
+    expect((await ended).status).toBe(0);
+  });
+
   test.each([[[]], [["--json"]]])("that nobody reads does not stop a run, with flags %j", async (flags) => {
     const repo = project();
     const id = repo.add("Write");

@@ -5,7 +5,7 @@ import { CoppiceError, messageOf } from "../../model/errors.ts";
 import { printable, withoutPasswords } from "../../model/text.ts";
 import { withCommonOptions } from "./command.ts";
 import { registerCommands } from "./commands/index.ts";
-import { tolerateClosedPipes } from "./stdout.ts";
+import { tolerateClosedPipes, writeOut } from "./stdout.ts";
 import { usageError } from "./usage.ts";
 
 const args = process.argv.slice(2);
@@ -15,7 +15,7 @@ async function main(): Promise<void> {
     .description(manifest.description)
     .version(manifest.version)
     .enablePositionalOptions()
-    .configureOutput({ outputError: () => {} })
+    .configureOutput({ writeOut, outputError: () => {} })
     .exitOverride();
   if (commandName() !== "hub") preferQuickStart();
   await registerCommands(program, commandName());
@@ -41,5 +41,7 @@ function fail(thrown: unknown): void {
   process.exitCode = code === "usage" ? 2 : 1;
 }
 
-tolerateClosedPipes();
+// These write only through `Output`, which builds the streams if it needs them.
+if (!["show", "list", "ready", "search", "context", "add", "note", "claim"].includes(commandName() ?? ""))
+  tolerateClosedPipes();
 main().catch(fail);

@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import { printable } from "../../model/text.ts";
-import { terminal } from "./stdout.ts";
+import { terminal, tolerateClosedPipes, writeOut } from "./stdout.ts";
 
 export type Style = Parameters<typeof styleText>[0];
 
@@ -24,13 +24,14 @@ export class Output {
   }
 
   print(lines: string | string[]): void {
-    if (lines.length > 0) process.stdout.write(`${Array.isArray(lines) ? lines.join("\n") : lines}\n`);
+    if (lines.length > 0) writeOut(`${Array.isArray(lines) ? lines.join("\n") : lines}\n`);
   }
 
   /** Says each thing once. */
   warn(message: string): void {
     if (this.#warned.has(message)) return;
     this.#warned.add(message);
+    tolerateClosedPipes();
     process.stderr.write(`warning: ${printable(message)}\n`);
   }
 }
