@@ -1,11 +1,17 @@
-import parse from "parse-duration";
 import { CoppiceError } from "./errors.ts";
 
-const DURATION = /^(\d+(\.\d+)? ?(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?) ?)+$/i;
+const PART =
+  /(\d+(?:\.\d+)?) ?(ms|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)(?![a-z]) ?/g;
+const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 
 /** Milliseconds in `90s`, `30m` or `1h30m`. A bare number is refused: it could be any unit. */
 export function parseDuration(text: string): number {
-  const milliseconds = DURATION.test(text.trim()) ? parse(text) : null;
+  const typed = text.trim().toLowerCase();
+  const parts = typed.replace(PART, "") === "" ? [...typed.matchAll(PART)] : [];
+  const milliseconds = parts.reduce(
+    (sum, [, amount, unit = ""]) => sum + Number(amount) * (MILLISECONDS[unit] ?? MILLISECONDS[unit.charAt(0)] ?? 0),
+    0,
+  );
   if (milliseconds) return Math.round(milliseconds);
   throw new CoppiceError("invalid_input", `"${text}" is not a length of time. Write it like 90s, 30m or 2h.`);
 }
