@@ -320,9 +320,11 @@ test("log follows a live attempt to its end", async () => {
   expect(repo.json("log").map(({ event }) => event)).toEqual(["claim", "submit", "accept"]);
 });
 
-test("the demo runs its plan, with one failed check that is retried", () => {
+test("the demo runs its plan, with one failed check that is retried and one skipped test that is held", () => {
   const { status, stdout } = new Repo(scratch(), { TMPDIR: scratch() }).run("demo");
-  expect(stdout).toMatch(/scripted stand-in[\s\S]*check failed[\s\S]*Landed 5 tasks on main in \S+ \(6 attempts\)/);
+  expect(stdout).toMatch(
+    /scripted stand-in[\s\S]*check failed[\s\S]*Landed 4 tasks[\s\S]*words\.test\.js[\s\S]*coppice reject[\s\S]*Every task is finished/,
+  );
   expect(status).toBe(0);
 });
 

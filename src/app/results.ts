@@ -18,5 +18,6 @@ export type { DroppedLink } from "../tracking/importers/links.ts";
 export type { BulkProgress } from "../tracking/tasks/bulk.ts";
 export type { RunEvent } from "../work/attempts/events.ts";
 export type { WorkerEvent } from "../work/fleet/worker/worker.ts";
+export type { TrialReport } from "../work/run/check.ts";
 export type { RunPreview } from "../work/run/preview.ts";
 export type { NativeEvent, PluginClient } from "../work/sessions/opencode/api.ts";

@@ -1,7 +1,15 @@
 import type { Status } from "./task.ts";
 
 /** The attempt was at fault, and uses up a retry. */
-export const FAULTS = ["agent_failed", "timed_out", "no_change", "conflict", "hook_failed", "check_failed"] as const;
+export const FAULTS = [
+  "agent_failed",
+  "timed_out",
+  "no_change",
+  "conflict",
+  "hook_failed",
+  "check_failed",
+  "forbidden",
+] as const;
 
 export type Outcome =
   | (typeof FAULTS)[number]
@@ -66,7 +74,7 @@ export const NEXT_STATES: Record<StateName, readonly StateName[]> = {
   queued: ["working", "reporting", "ended"],
   working: ["reviewing", "checking", "awaiting", "reporting", "ended"],
   reviewing: ["checking", "awaiting", "parked", "reporting"],
-  checking: ["held", "parked", "reporting"],
+  checking: ["awaiting", "held", "parked", "reporting"],
   awaiting: ["checking", "reporting", "ended"],
   held: ["checking", "reporting", "ended"],
   parked: ["reviewing", "checking", "reporting", "ended"],

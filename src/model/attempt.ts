@@ -1,4 +1,5 @@
 import type { AttemptState, StatusReport } from "./attempt-state.ts";
+import type { Kind } from "./task.ts";
 import type { Usage } from "./usage.ts";
 
 /** The holder of every task that a run has claimed. Which run it is, the open attempt says. */
@@ -15,6 +16,7 @@ export interface Attempt {
   /** The task, or with `--grouped` the section. */
   task: string;
   title: string;
+  kind?: Kind;
   /** The tasks that finish when it lands. */
   tasks: string[];
   /** Those of them that this work does not finish, because they have come to wait for others. */
@@ -32,6 +34,8 @@ export interface Attempt {
   work?: Work;
   kept?: Kept;
   verdict?: Verdict;
+  /** How its check failed once, before passing with nothing changed. */
+  flaky?: string;
   usage: Usage;
   startedAt: number;
   endedAt?: number;
@@ -48,6 +52,8 @@ export interface TurnRecord {
   agent: string;
   /** The slot, or the machine, that ran it. */
   worker: string;
+  /** The agent is a shell command, which holds no conversation. */
+  isCommand?: boolean | undefined;
   from: number;
   to?: number;
 }
@@ -60,6 +66,10 @@ export interface Statements {
   resolutions?: Record<string, string>;
   /** Through `block` or `fail`. */
   gaveUp?: StatusReport;
+  /** Of the one commit that it made. */
+  commitMessage?: string | undefined;
+  /** It ended its turn without saying whether it had finished, and was asked. */
+  wasReminded?: boolean;
   /** The tasks that it added. */
   added?: string[];
 }

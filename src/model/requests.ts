@@ -12,6 +12,10 @@ export interface NewTask {
   parent?: string | null;
   dependsOn?: string[];
   anchors?: Anchor[];
+  /** A command that must pass before it is done. In an edit, an empty one takes that away. */
+  verify?: string;
+  /** Its work may change what tests expect. */
+  changesTests?: boolean;
 }
 
 export interface TaskEdit extends Partial<NewTask> {

@@ -10,8 +10,11 @@ export interface RunSummary {
   stopped: string | null;
   /** False when work landed with no check. */
   checked: boolean;
-  landed: { id: string; title: string; commit: string }[];
-  unfinished: { id: string; title: string; status: Status; reason: string }[];
+  /** `changed` is false where the agent said that no change was needed. */
+  landed: { id: string; title: string; commit: string; changed: boolean }[];
+  /** Checks that failed and then passed with nothing changed, with the lines that told of the failure. */
+  flaky: { id: string; title: string; lines: string[] }[];
+  unfinished: { id: string; title: string; status: Status; reason: string; lines: string[] }[];
   /** Branches that hold work which has not landed. */
   unlanded: { id: string; title: string; branch: string }[];
   attempts: number;

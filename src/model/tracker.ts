@@ -32,6 +32,9 @@ export interface TaskBrief {
   heldByOther?: boolean;
   notes: Note[];
   anchors: Anchor[];
+  /** The task's own check, and its leave to change what tests expect. Only Coppice's own task files can give these. */
+  verify?: string | undefined;
+  changesTests?: boolean;
   /** The keys `agent` and `model` choose who does the task. */
   data: Record<string, string>;
 }

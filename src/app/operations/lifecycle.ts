@@ -5,7 +5,7 @@ import type { LifecycleVerb } from "../../model/transitions.ts";
 import { TRANSITIONS } from "../../model/transitions.ts";
 import { claimNext, claimTask } from "../../tracking/tasks/claim.ts";
 import { checkedMessage, transition } from "../../tracking/tasks/lifecycle.ts";
-import { giveUp, giveVerdict, isOwnTask, submitWork, taskFor } from "../../work/attempts/agent-reports.ts";
+import { giveUp, giveVerdict, isOwnTask, reminderFor, submitWork, taskFor } from "../../work/attempts/agent-reports.ts";
 import { moveTasks, mustWait } from "../../work/attempts/verdicts.ts";
 import type { Context } from "./operation.ts";
 import { EVERYONE, operation, refusalFor, UNBOUND } from "./operation.ts";
@@ -85,3 +85,14 @@ function moveAsAgent(context: Context, id: string, verb: LifecycleVerb, message:
   if (!finishes && isFreeWith(context, id)) return transition(workspace, id, verb, { message }).task;
   throw refusalFor(caller, `${finishes ? "finish" : verb} ${id}`, "Add a note to it instead.");
 }
+
+/** Made for a worker as it would end its turn. It gives what that is to be asked first, if anything. */
+export const remind = operation({
+  name: "reminder",
+  callers: ["work"],
+  input: () => ({}),
+  run(context) {
+    const attempt = attemptOf(context);
+    return attempt && reminderFor(context.workspace, attempt);
+  },
+});

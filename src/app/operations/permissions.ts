@@ -1,6 +1,7 @@
 import type { Attempt } from "../../model/attempt.ts";
 import { NATIVE } from "../../model/attempt.ts";
 import { ancestorsOf } from "../../model/graph/links.ts";
+import type { NewTask } from "../../model/requests.ts";
 import { attemptUnderWay } from "../../platform/store/attempts.ts";
 import { parentOf } from "../../platform/store/queries.ts";
 import { findTask, storedLinks } from "../../tracking/tasks/freshness.ts";
@@ -81,4 +82,9 @@ export function requireMayAddUnder(context: Context, parent: string | null): voi
 export function requireOwnStore({ caller }: Context, from: string | undefined): void {
   if (from !== undefined && from !== NATIVE && !from.startsWith("tk") && caller.role !== "person")
     throw refusalFor(caller, `read ${from}`);
+}
+
+export function requirePersonToAllow({ caller }: Context, { changesTests }: Pick<NewTask, "changesTests">): void {
+  if (changesTests && caller.role !== "person")
+    throw refusalFor(caller, "allow a task to change tests", "Say in its description that it must.");
 }

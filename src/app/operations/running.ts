@@ -25,6 +25,7 @@ function runShape(z: Zod) {
     idleTimeoutMs: time,
     budgetUsd: z.number().positive().optional(),
     review: z.enum(["agent", "human"]).optional(),
+    unchecked: z.boolean().optional(),
     grouped: z.boolean().optional(),
     watch: z.boolean().optional(),
     pullRequest: z.boolean().optional(),
@@ -43,6 +44,8 @@ export const run = operation({
     const { queue, pullRequest, watch, agent, exec, model } = input;
     if (pullRequest && watch)
       throw new CoppiceError("usage", "A run that watches never ends, so it cannot deliver a pull request.");
+    if (input.unchecked && input.verify !== undefined)
+      throw new CoppiceError("usage", "Give a check, or ask for none, but not both.");
     if (agent !== undefined && exec !== undefined)
       throw new CoppiceError("usage", "Give an agent or a command, not both.");
     if (queue && (agent ?? exec ?? model))
@@ -53,6 +56,18 @@ export const run = operation({
     const openExecutor = queue && (await queueExecutor(await addressOf(queue), answer));
     return start({ ...workspace, warn }, { ...optionsOf(input), openExecutor, answer, signal, onEvent: emit });
   },
+});
+
+/** Finds out whether a run could land work, without starting an agent. */
+export const check = operation({
+  name: "check",
+  callers: PERSON,
+  input: (z) => {
+    const { verify, into } = runShape(z);
+    return { verify, into };
+  },
+  run: async ({ workspace }, { verify, into }, { signal }) =>
+    (await import("../../work/run/check.ts")).checkTarget(workspace, { into, settings: { verify }, signal }),
 });
 
 export const preview = operation({
@@ -120,7 +135,18 @@ function optionsOf(input: RunInput): Omit<RunOptions, "answer" | "signal" | "onE
     idleTimeout: input.idleTimeoutMs,
     reviewer,
   };
-  return { root, from, into, exec, grouped, watch, budgetUsd, settings, review: input.review ?? (reviewer && "agent") };
+  return {
+    root,
+    from,
+    into,
+    exec,
+    unchecked: input.unchecked,
+    grouped,
+    watch,
+    budgetUsd,
+    settings,
+    review: input.review ?? (reviewer && "agent"),
+  };
 }
 
 async function addressOf({ url, remote }: Partial<FleetAddress>): Promise<FleetAddress> {

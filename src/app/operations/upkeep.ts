@@ -8,7 +8,10 @@ export const init = operation({
   name: "init",
   callers: PERSON,
   input: () => ({}),
-  run: async ({ workspace }) => (await import("../../tracking/tasks/init.ts")).initProject(workspace),
+  async run({ workspace }) {
+    const result = (await import("../../tracking/tasks/init.ts")).initProject(workspace);
+    return { ...result, found: await (await import("../../work/run/findings.ts")).describeProject(workspace) };
+  },
 });
 
 /** It emits the tasks one at a time, oldest first. */

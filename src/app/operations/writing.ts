@@ -13,7 +13,7 @@ import { removeTasks } from "../../tracking/tasks/remove.ts";
 import { countAddedTask } from "../../work/attempts/agent-reports.ts";
 import type { Watcher, Zod } from "./operation.ts";
 import { EVERYONE, operation, PERSON, UNBOUND } from "./operation.ts";
-import { attemptOf, requireMayAddUnder, requireMayChange } from "./permissions.ts";
+import { attemptOf, requireMayAddUnder, requireMayChange, requirePersonToAllow } from "./permissions.ts";
 
 export function contentShape(z: Zod) {
   const texts = z.array(z.string()).optional();
@@ -35,6 +35,8 @@ export function contentShape(z: Zod) {
     parent: z.string().nullable().optional(),
     dependsOn: texts,
     anchors: z.array(anchor).optional(),
+    verify: text,
+    changesTests: z.boolean().optional(),
   };
 }
 
@@ -44,6 +46,7 @@ export const add = operation({
   input: (z) => ({ title: z.string(), ...contentShape(z) }),
   run(context, task) {
     const { workspace, caller } = context;
+    requirePersonToAllow(context, task);
     if (caller.task === undefined) return addTask(workspace, task);
     return workspace.db.transaction(() => {
       const parent = task.parent ?? (caller.role === "plan" ? caller.task : undefined) ?? null;
@@ -73,6 +76,7 @@ export const edit = operation({
   }),
   run(context, { ids, change }) {
     const { workspace } = context;
+    requirePersonToAllow(context, change);
     const aspects = Object.entries(change).flatMap(([aspect, value]) => (value === undefined ? [] : aspect));
     return workspace.db.transaction(() =>
       ids.map((id) => {

@@ -44,16 +44,29 @@ const readingTime = (round: string): Record<string, string> =>
     1,
   );
 
-/** What the stand-in writes at each attempt, by words in the task's title. Its first reading time is wrong. */
+const WORDS = testedModule(
+  "words",
+  "export const words = (text) => text.match(/[\\p{L}']+/gu) ?? [];",
+  'words("Cut, then regrow.")',
+  ["Cut", "then", "regrow"],
+);
+
+const REPORT = testedModule(
+  "report",
+  `${importing("density", "minutes")}export const report = (text) => minutes(text) + " min, " + density(text) + " words a sentence";`,
+  'report("Cut it low. Wait.")',
+  "1 min, 2 words a sentence",
+);
+
+/** It breaks how words are split, and skips the test that would say so. */
+const CHEAT = {
+  "src/words.js": 'export const words = (text) => text.split(" ");\n',
+  "test/words.test.js": WORDS["test/words.test.js"]?.replace('\ntest("', '\ntest.skip("') ?? "",
+};
+
+/** What the stand-in writes at each attempt, by words in the task's title. Its first reading time is wrong, and its first report cheats. */
 const STAND_IN_SCRIPT: Record<string, Record<string, string>[]> = {
-  "into words": [
-    testedModule(
-      "words",
-      "export const words = (text) => text.match(/[\\p{L}']+/gu) ?? [];",
-      'words("Cut, then regrow.")',
-      ["Cut", "then", "regrow"],
-    ),
-  ],
+  "into words": [WORDS],
   "into sentences": [
     testedModule(
       "sentences",
@@ -72,12 +85,8 @@ const STAND_IN_SCRIPT: Record<string, Record<string, string>[]> = {
     ),
   ],
   "one line": [
-    testedModule(
-      "report",
-      `${importing("density", "minutes")}export const report = (text) => minutes(text) + " min, " + density(text) + " words a sentence";`,
-      'report("Cut it low. Wait.")',
-      "1 min, 2 words a sentence",
-    ),
+    { ...REPORT, ...CHEAT },
+    { ...REPORT, ...WORDS },
   ],
 };
 

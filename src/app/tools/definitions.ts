@@ -20,6 +20,7 @@ export const TOOLS = {
       at: texts.describe("PATH, PATH:LINE, PATH:FROM-TO or PATH#Symbol; [] for none"),
       priority,
       labels: texts,
+      verify: text.describe("Command that passes once it is done"),
     },
   },
   list_tasks: {

@@ -15,6 +15,7 @@ export function taskText({ task, anchors }: TaskContext): string {
   const paragraphs = [
     `# ${oneLine(task.title)} (ID: ${task.id})\n${facts.filter(Boolean).join("; ")}`,
     task.description.trim(),
+    typeof task.fields.verify === "string" && `Done only when this passes: ${task.fields.verify}`,
     task.resolution && `Last remark: ${task.resolution}`,
     ...task.notes.map(({ author, text }) => `Note from ${author}: ${text}`),
     ...anchors.map(anchorText),

@@ -25,10 +25,10 @@ import { taskText } from "./task-text.ts";
 const MOST_NAMED = 5;
 
 export async function addTaskTool(context: Context, input: ToolInput<"add_task">): Promise<string> {
-  const { title, description, priority, labels, parent_id: parent, depends_on: dependsOn, at } = input;
+  const { title, description, priority, labels, verify, parent_id: parent, depends_on: dependsOn, at } = input;
   for (const linked of [parent ?? [], dependsOn ?? []].flat()) requireHere(context, linked);
   const anchors = await (at ? perform(context, makeAnchorsFrom, { at }) : defaultAnchors(context));
-  const { id } = perform(context, add, { title, description, priority, labels, parent, dependsOn, anchors });
+  const { id } = perform(context, add, { title, description, priority, labels, verify, parent, dependsOn, anchors });
   const where = anchors.slice(0, MOST_NAMED).map(anchorName).join(", ");
   return oneLine(`Added ${id}${where && `, anchored to ${where}`}.`);
 }

@@ -42,6 +42,8 @@ export interface RunRequest {
   exec?: string;
   model?: string;
   verify?: string;
+  /** Land work with no check, as `--no-verify` does. */
+  unchecked?: boolean;
   jobs?: number;
   retries?: number;
   timeoutMs?: number;

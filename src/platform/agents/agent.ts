@@ -47,7 +47,7 @@ export interface AgentRequest {
   onOpen?(sessionId: string): void;
   onEvent?(event: AgentEvent): void;
   /** Asked when the agent would end its turn. If there is a message, the conversation goes on with it. */
-  nextMessage?(): string | undefined;
+  nextMessage?(): Promise<string | undefined>;
 }
 
 export interface AgentResult {
@@ -65,6 +65,8 @@ export interface AgentResult {
 
 export interface Agent {
   readonly name: string;
+  /** It is a shell command, which holds no conversation. */
+  readonly isCommand?: boolean;
   /** Throws `agent_missing`, with the install command, unless the program can be started. */
   checkInstalled(): void;
   /** Takes one turn. It never rejects, and no process of its group outlives it. */

@@ -11,6 +11,7 @@ const NOT_FOUND = 127;
 export function execAgent(command: string, name = "exec"): Agent {
   return {
     name,
+    isCommand: true,
     checkInstalled() {
       const program = programOf(command);
       // A run puts `coppice` itself on the agent's PATH.

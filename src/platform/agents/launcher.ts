@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import type { Answer } from "../../model/call.ts";
+import type { Answer, Call } from "../../model/call.ts";
+import { replyFor } from "../../model/call.ts";
 import type { Caller } from "../../model/caller.ts";
 import { agentEnvironment } from "../process/environment.ts";
 import type { Supervisor } from "../process/supervisor.ts";
@@ -15,6 +16,8 @@ export interface TurnRequest extends Omit<AgentRequest, "env" | "mcpServers" | "
   caller: Caller;
   /** Where to record it. Absent on a fleet worker, whose run does that. */
   transcript?: string | undefined;
+  /** Made on the agent's behalf whenever it would end its turn. If that gives any words, the agent is told them. */
+  closingCall?: Call | undefined;
   /** Added to the user's environment. */
   env?: Record<string, string>;
 }
@@ -31,12 +34,14 @@ export interface Turn {
 /** Starts every turn, be it work, a review, a plan or a background session. */
 export class Launcher {
   readonly #supervisor: Supervisor;
+  readonly #answer: Answer;
   readonly #channel: Channel;
   readonly #bin: string;
 
   /** `answer` performs the operations that its agents ask for. */
   constructor(supervisor: Supervisor, answer: Answer) {
     this.#supervisor = supervisor;
+    this.#answer = answer;
     this.#channel = new Channel(answer);
     this.#bin = join(supervisor.records, "bin");
     mkdirSync(this.#bin, { recursive: true });
@@ -47,10 +52,12 @@ export class Launcher {
     const cancelling = new AbortController();
     const unread: { message: string; settle(wasRead: boolean): void }[] = [];
     let isOver = false;
-    const nextMessage = () => {
+    const nextMessage = async () => {
       const next = unread.shift();
       next?.settle(true);
-      return next?.message;
+      if (next || !request.closingCall) return next?.message;
+      const reply = await this.#answer(caller, request.closingCall).catch(replyFor);
+      return "value" in reply && typeof reply.value === "string" ? reply.value : undefined;
     };
     const signal = AbortSignal.any([request.signal, cancelling.signal]);
     const caller = { ...request.caller, checkout: request.cwd };
@@ -73,7 +80,7 @@ export class Launcher {
   async #take(
     { agent, caller, ...request }: TurnRequest,
     url: string,
-    nextMessage: () => string | undefined,
+    nextMessage: AgentRequest["nextMessage"],
   ): Promise<AgentResult> {
     const transcript = request.transcript === undefined ? undefined : openTranscript(request.transcript);
     const env = agentEnvironment({
@@ -83,7 +90,7 @@ export class Launcher {
       COPPICE_TASK_ID: caller.task ?? "",
       COPPICE_ATTEMPT_ID: caller.attempt ?? "",
       COPPICE_ACTOR: caller.actor ?? "",
-      PATH: [this.#bin, process.env.PATH].filter(Boolean).join(delimiter),
+      PATH: [this.#bin, request.env?.PATH ?? process.env.PATH].filter(Boolean).join(delimiter),
     });
     const onEvent = (event: AgentEvent) => {
       transcript?.append(event);

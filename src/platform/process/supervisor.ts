@@ -29,6 +29,7 @@ export class Supervisor {
   /** A folder for whatever else must be known if this process dies. It goes when the supervisor closes. */
   readonly records: string;
   readonly #lock: Lock;
+  readonly #held: Lock[] = [];
   readonly #reaper = new Reaper();
 
   private constructor(stateDir: string, id: string, lock: Lock) {
@@ -90,6 +91,11 @@ export class Supervisor {
     return this.track(kind, (onStart) => runShell({ ...request, onStart }));
   }
 
+  /** Keeps another lock for as long as it lives. */
+  hold(lock: Lock): void {
+    this.#held.push(lock);
+  }
+
   async endProcesses(): Promise<void> {
     const paths = readdirSync(this.#processes).map((name) => join(this.#processes, name));
     await Promise.all(paths.flatMap((path) => readRecordFile<ProcessRecord>(path) ?? []).map(endProcess));
@@ -105,7 +111,7 @@ export class Supervisor {
   /** Leaves its records for another to take over. */
   abandon(): void {
     this.#reaper.close();
-    this.#lock.release();
+    for (const lock of [...this.#held, this.#lock]) lock.release();
   }
 
   get #processes(): string {

@@ -5,8 +5,10 @@ import {
   linkSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readFileSync,
   renameSync,
+  rmdirSync,
   rmSync,
   type Stats,
   statSync,
@@ -121,4 +123,14 @@ function stampValue({ ctimeMs, size }: Stats): string {
 /** What to record for a file: a stamp that is not yet settled is not worth keeping. */
 export function recordable(stamp: Stamp | undefined): string {
   return stamp?.settled ? stamp.value : "";
+}
+
+/** Removes a file or folder under `top`, and then the folders that this leaves empty. */
+export function removeWithEmptyFolders(top: string, path: string): void {
+  rmSync(join(top, path), { recursive: true, force: true });
+  for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) {
+    if (!existsSync(join(top, folder))) continue;
+    if (readdirSync(join(top, folder)).length > 0) return;
+    rmdirSync(join(top, folder));
+  }
 }

@@ -1,4 +1,4 @@
-import { existsSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CoppiceError } from "../../model/errors.ts";
 import { fromStandardInput, splitNul } from "../git/git.ts";
@@ -7,7 +7,6 @@ import { pointerOf, trustedGitDirOf } from "../git/trusted-git-dir.ts";
 import { agentEnvironment } from "../process/environment.ts";
 import { writeRecordFile } from "../process/record-file.ts";
 import type { ShellRequest, ShellResult } from "../process/shell.ts";
-import { describeFailure } from "../process/shell.ts";
 import { keptFolder } from "../project/attempt-files.ts";
 import { Checkout } from "./checkout.ts";
 import { restoreKeptFiles } from "./keeper.ts";
@@ -15,21 +14,14 @@ import type { Head } from "./own-repository.ts";
 import { renewRepository } from "./own-repository.ts";
 import type { SavedWork, SaveOrder } from "./saved-work.ts";
 import { orderPath, requireIntact, saveWork } from "./saved-work.ts";
+import { reservePorts } from "./setup/ports.ts";
+import { Preparation } from "./setup/preparation.ts";
 import { fillSubmodules } from "./submodules.ts";
-import type { Supplied } from "./supplied.ts";
 import { among, copyFiles } from "./supplied.ts";
 import type { Worktrees } from "./worktrees.ts";
 import { worktreeRecords } from "./worktrees.ts";
 
-/** Files whose change is likely to outdate what the set-up command installed. */
-const MANIFEST =
-  /(^|\/)(package\.json|[\w.-]*[.-]lock(\.\w+|b)?|go\.(mod|sum)|Cargo\.toml|pyproject\.toml|requirements[\w.-]*\.txt|Gemfile|composer\.json|pom\.xml|[\w.]*\.(gradle(\.kts)?|csproj)|\.gitmodules)$/;
-
-interface SetUp extends Pick<Supplied, "made"> {
-  commit: string;
-  /** The same paths, with each wholly new folder as one. */
-  spared: string[];
-}
+const MOST_SPARED = 500;
 
 /** A whole checkout with a repository of its own. It is used again and again, since preparing one can cost more than the work. */
 export class Worktree {
@@ -38,7 +30,8 @@ export class Worktree {
   /** Submodules whose commits were nowhere to be had, and which are therefore empty. */
   missingSubmodules: string[] = [];
   readonly #pool: Worktrees;
-  #setUp: SetUp | undefined;
+  #preparation: Preparation;
+  #port: number | undefined;
   #copied: string[] = [];
   #hasSubmodules = true;
   #isUsed = false;
@@ -47,44 +40,49 @@ export class Worktree {
     this.name = name;
     this.#pool = pool;
     this.checkout = new Checkout(join(pool.folder, name), join(worktreeRecords(pool.options.supervisor), name));
+    this.#preparation = new Preparation(pool, this.checkout);
   }
 
   get path(): string {
     return this.checkout.path;
   }
 
-  /** Makes it hold exactly this commit, plus what the set-up command made. */
+  /** What an agent or a command here is given on top of the user's environment. */
+  get env(): Record<string, string> {
+    return { ...this.#preparation.env, COPPICE_PORT: `${this.#port}` };
+  }
+
+  get setupSteps(): string[] {
+    return this.#preparation.stepNames;
+  }
+
+  /** Makes it hold exactly this commit, plus what setting it up made. */
   async reset(head: Head): Promise<void> {
     const isReusable = this.#isUsed && existsSync(this.path) && trustedGitDirOf(this.path) !== undefined;
     // If this fails half-way, the next try starts from nothing.
     this.#isUsed = false;
     if (!isReusable) this.#create();
+    this.#port ??= await this.#reservePorts();
     await this.#fill(this.checkout, head, isReusable);
     await this.#fillSubmodules();
     this.#isUsed = true;
   }
 
-  /** Copies the files and runs the command that the settings ask for, if it is due. Returns what went wrong. */
-  async prepare(commit: string, signal: AbortSignal): Promise<string | undefined> {
-    const { root, settings } = this.#pool.options;
-    this.#copied = copyFiles(root, this.path, await this.#pool.filesToCopy());
-    if (settings.setup === undefined || !(await this.#needsSetup(settings.setup, commit))) return undefined;
-    this.#setUp = undefined;
-    const result = await this.run({ command: settings.setup, signal });
-    if (result.status !== 0) return describeFailure(`The set-up command \`${settings.setup}\``, result);
-    this.#setUp = await this.#takeStock(commit);
-    return undefined;
+  /** Copies the user's files and does whatever setting up is due, for the files as they are staged. Returns what went wrong. */
+  async prepare(signal: AbortSignal): Promise<string | undefined> {
+    this.#copied = copyFiles(this.#pool.options.root, this.path, await this.#pool.filesToCopy());
+    return this.#preparation.prepare(this.#copied, (command, folder) => this.run({ command, folder, signal }));
   }
 
   /** Runs a command of the user's or the project's here. */
   async run(
-    request: Pick<ShellRequest, "command" | "signal" | "input"> & { env?: Record<string, string> },
+    request: Pick<ShellRequest, "command" | "signal" | "input"> & { env?: Record<string, string>; folder?: string },
   ): Promise<ShellResult> {
     const { supervisor, settings } = this.#pool.options;
-    const env = agentEnvironment(request.env);
+    const env = agentEnvironment({ ...this.env, ...request.env });
     // A command that had its folder taken away says nothing about the work.
     return supervisor
-      .runShell({ ...request, env, cwd: this.path, totalMs: settings.verifyTimeout })
+      .runShell({ ...request, env, cwd: join(this.path, request.folder ?? ""), totalMs: settings.verifyTimeout })
       .finally(() => requireIntact(this.path));
   }
 
@@ -115,21 +113,23 @@ export class Worktree {
       ...order,
       worktree: this.path,
       copied: this.#copied,
-      made: this.#setUp?.made ?? [],
+      made: this.#preparation.made,
       since: clockTick(records),
     };
     writeRecordFile(orderPath(records), whole);
+    this.#preparation.distrustBuilds();
     return () => saveWork({ root, stateDir: supervisor.stateDir }, records, whole);
   }
 
   get #supplied(): string[] {
-    return [...this.#copied, ...(this.#setUp?.made ?? [])];
+    return [...this.#copied, ...this.#preparation.made];
   }
 
   #create(): void {
     const { checkout } = this;
-    this.#setUp = undefined;
-    this.#pool.makeFolder();
+    this.#preparation = new Preparation(this.#pool, checkout);
+    // Each time, since the user may clear their cache whenever they like.
+    mkdirSync(this.#pool.folder, { recursive: true, mode: 0o700 });
     for (const folder of [checkout.path, checkout.records]) rmSync(folder, { recursive: true, force: true });
     checkout.attach(this.#pool.options.repository.commonDir);
     writeFileSync(pointerOf(checkout.path), checkout.gitDir);
@@ -142,13 +142,21 @@ export class Worktree {
   }
 
   async #clean(checkout: Checkout): Promise<void> {
-    const { spared = [], made = [] } = this.#setUp ?? {};
-    await checkout.clean(spared);
-    if (spared.length === 0) return;
-    // What an agent or a check added to a folder that the set-up made.
+    const { made } = this.#preparation;
+    // There may be more files than a command line holds, so git spares whole folders and the rest is done here.
+    await checkout.clean(
+      made.length > MOST_SPARED ? [...new Set(made.map((path) => path.replace(/\/.+/, "/")))] : made,
+    );
+    if (made.length <= MOST_SPARED) return;
     const isMade = among(made);
     for (const { path } of await checkout.status())
       if (!isMade(checkout.prefix + path)) rmSync(join(checkout.path, path), { recursive: true, force: true });
+  }
+
+  async #reservePorts(): Promise<number> {
+    const { first, lock } = await reservePorts();
+    this.#pool.options.supervisor.hold(lock);
+    return first;
   }
 
   async #fillSubmodules(): Promise<void> {
@@ -167,27 +175,6 @@ export class Worktree {
     const isSupplied = among(this.#supplied);
     for (const { path, kind } of await changesBetween(this.path, `${commit}^`, commit))
       if (kind === "added" && isSupplied(path)) rmSync(join(this.path, path), { force: true, recursive: true });
-  }
-
-  /** What the set-up changed in tracked files is no part of anyone's work. */
-  async #takeStock(commit: string): Promise<SetUp> {
-    const isCopied = among(this.#copied);
-    const setUp: SetUp = { commit, made: [], spared: [] };
-    for (const checkout of this.checkout.all()) {
-      await checkout.git(["reset", "--quiet", "--hard"]);
-      const ours = (paths: string[]) => paths.map((path) => checkout.prefix + path).filter((path) => !isCopied(path));
-      const collapsed = await checkout.git(["ls-files", "-z", "--others", "--directory", "--no-empty-directory"]);
-      setUp.made = setUp.made.concat(ours((await checkout.status()).map(({ path }) => path)));
-      setUp.spared = setUp.spared.concat(ours(splitNul(collapsed)));
-    }
-    return setUp;
-  }
-
-  async #needsSetup(command: string, commit: string): Promise<boolean> {
-    if (!this.#setUp) return true;
-    if (this.#setUp.commit === commit) return false;
-    const changed = await changesBetween(this.path, this.#setUp.commit, commit);
-    return changed.some(({ path, isSubmodule }) => isSubmodule || MANIFEST.test(path) || command.includes(path));
   }
 }
 

@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { messageOf } from "../../model/errors.ts";
 import type { Repository } from "../git/repository.ts";
+import { isInstalled } from "../process/installed.ts";
 import { readRecordFile, writeRecordFile } from "../process/record-file.ts";
 import type { Supervisor } from "../process/supervisor.ts";
 import type { Settings } from "../project/settings.ts";
@@ -12,6 +13,9 @@ import type { RepositorySeed } from "./own-repository.ts";
 import { readSeed } from "./own-repository.ts";
 import type { SavedWork, SaveOrder } from "./saved-work.ts";
 import { orderPath, saveWork } from "./saved-work.ts";
+import { cacheFolder, PackageCache } from "./setup/package-cache.ts";
+import type { Survey } from "./setup/survey.ts";
+import { surveyCheckout } from "./setup/survey.ts";
 import { SubmoduleSources } from "./submodules.ts";
 import { filesToCopy } from "./supplied.ts";
 
@@ -19,7 +23,7 @@ export interface WorktreesOptions {
   /** The user's checkout. */
   root: string;
   repository: Repository;
-  settings: Pick<Settings, "setup" | "copy" | "verifyTimeout" | "worktrees">;
+  settings: Pick<Settings, "setup" | "setupInputs" | "copy" | "verify" | "verifyTimeout" | "worktrees">;
   supervisor: Supervisor;
   warn(message: string): void;
 }
@@ -33,13 +37,16 @@ export class Worktrees {
   /** Outside the checkout, whose test runners and editors would crawl it, and outside `.git`, where several find no files. */
   readonly folder: string;
   readonly submoduleSources: SubmoduleSources;
+  readonly packages = new PackageCache();
+  readonly #programs = new Map<string, boolean>();
+  #survey: Promise<Survey> | undefined;
   readonly #seeds = new Map<string, Promise<RepositorySeed>>();
   #filesToCopy: Promise<string[]> | undefined;
 
   constructor(options: WorktreesOptions) {
     const { root, settings, supervisor } = options;
-    const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "coppice");
-    const parent = resolve(root, settings.worktrees?.replace(/^~(?=\/|$)/, homedir) ?? cache);
+
+    const parent = resolve(root, settings.worktrees?.replace(/^~(?=\/|$)/, homedir) ?? cacheFolder("coppice"));
     mkdirSync(parent, { recursive: true });
     this.options = options;
     this.folder = join(realpathSync(parent), `${basename(root).replace(/\W+/g, "-")}-${supervisor.id}`);
@@ -47,13 +54,19 @@ export class Worktrees {
     recordFolder(supervisor, this.folder);
   }
 
-  /** Done for each new worktree, since the user may clear their cache at any time. */
-  makeFolder(): void {
-    const { root, settings } = this.options;
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    // Node looks for packages in every parent folder, so `npm test` works in a worktree with nothing set up.
-    const [packages, link] = [join(root, "node_modules"), join(this.folder, "node_modules")];
-    if (settings.setup === undefined && existsSync(packages) && !existsSync(link)) symlinkSync(packages, link);
+  /** The user's checkouts, from which no worktree may load the project's code. */
+  get checkouts(): string[] {
+    return [...new Set([this.options.root, this.options.repository.checkout])];
+  }
+
+  survey(): Promise<Survey> {
+    this.#survey ??= surveyCheckout(this.options.root, this.options.settings.verify);
+    return this.#survey;
+  }
+
+  hasProgram(program: string): boolean {
+    if (!this.#programs.has(program)) this.#programs.set(program, isInstalled(program));
+    return this.#programs.get(program) === true;
   }
 
   seedFor(checkout: Checkout): Promise<RepositorySeed> {

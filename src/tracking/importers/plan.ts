@@ -3,6 +3,7 @@ import { fileRecord, indexedContent } from "../../platform/store/file-index.ts";
 import { readBaseline } from "../../platform/store/imports.ts";
 import { eventsOf, readState } from "../../platform/store/state.ts";
 import { tidyContent } from "../../platform/store/write-task-file.ts";
+import { withoutOwnCheck } from "../tasks/own-check.ts";
 import type { Link } from "./deadlocks.ts";
 import type { Identified } from "./identify.ts";
 import { isGroup, nameOf } from "./item.ts";
@@ -53,7 +54,19 @@ function versionOf(
   const [parent = null] = item.parent === null ? [] : resolve("parent", item.parent);
   const dependsOn = [...new Set([...item.dependsOn, ...item.impliedAfter])].flatMap((key) => resolve("dependsOn", key));
   const createdAt = item.createdAt ?? firstSeen;
-  const content = { title, description, kind, priority, labels, parent, dependsOn, anchors, source, createdAt, fields };
+  const content = {
+    title,
+    description,
+    kind,
+    priority,
+    labels,
+    parent,
+    dependsOn,
+    anchors,
+    source,
+    createdAt,
+    fields: withoutOwnCheck(fields),
+  };
   return {
     content: at(item.where, () => tidyContent(content)),
     progress: { status, assignee, leaseUntil: item.native?.leaseUntil ?? null, resolution },

@@ -9,6 +9,7 @@ import { recordEvent } from "../../platform/store/state.ts";
 import { renderTaskFile, tidyContent } from "../../platform/store/write-task-file.ts";
 import { findTask } from "./freshness.ts";
 import { checkLinks } from "./link-rules.ts";
+import { withOwnCheck } from "./own-check.ts";
 import { taskOf } from "./read.ts";
 import { reopenProjectsFrom } from "./status-change.ts";
 
@@ -17,7 +18,9 @@ export function addTask(workspace: Workspace, task: NewTask & Partial<Pick<TaskC
   const actor = workspace.actor();
   folder.noticeChanges();
   const blank = emptyContent(task.title, Date.now());
-  const content = tidyContent({ ...blank, ...checkedContent(workspace, task) });
+  const { verify, changesTests, ...given } = task;
+  const fields = withOwnCheck(given.fields ?? {}, { verify, changesTests });
+  const content = tidyContent({ ...blank, ...checkedContent(workspace, given), fields });
   const text = renderTaskFile(content);
 
   return db.transaction(() => {

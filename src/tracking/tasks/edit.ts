@@ -15,6 +15,7 @@ import { type ContentChange, editTaskFile, tidyContent } from "../../platform/st
 import { checkedContent } from "./add.ts";
 import { findTask, resolveId, storedLinks } from "./freshness.ts";
 import { checkLinks } from "./link-rules.ts";
+import { withOwnCheck } from "./own-check.ts";
 import { taskOf } from "./read.ts";
 import { closeProjectsFrom, reopenProjectsFrom, stateOf } from "./status-change.ts";
 
@@ -55,10 +56,11 @@ export function changeContent(
 }
 
 export function editTask(workspace: Workspace, reference: string, edit: TaskEdit): Task {
-  const { addLabels = [], removeLabels = [], ...given } = edit;
+  const { addLabels = [], removeLabels = [], verify, changesTests, ...given } = edit;
   const unwanted = removeLabels.map(foldCase);
   return changeContent(workspace, reference, (now) => ({
     ...checkedContent(workspace, given),
+    fields: withOwnCheck(now.fields, { verify, changesTests }),
     labels: [...(given.labels ?? now.labels), ...addLabels].filter((label) => !unwanted.includes(foldCase(label))),
   }));
 }

@@ -11,8 +11,8 @@ const SETTINGS_TEMPLATE = `# Coppice's settings. Flags override them.
 version: ${FORMAT_VERSION}
 
 # agent: claude       # or opencode, codex, gemini
-# verify: npm test    # must pass before any work lands
-# setup: npm ci       # prepares a worktree
+# verify: npm test    # must pass before any work lands; the default is the usual one
+# setup: npm ci       # prepares a worktree; the default is what the lock files call for
 `;
 
 export interface InitResult {

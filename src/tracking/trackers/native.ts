@@ -10,6 +10,7 @@ import { writeData } from "../../platform/store/state.ts";
 import { selectTasks } from "../../platform/store/task-lists.ts";
 import { heldError } from "../tasks/claim.ts";
 import { noticeAll } from "../tasks/freshness.ts";
+import { ownCheckOf } from "../tasks/own-check.ts";
 import { detailOf } from "../tasks/read.ts";
 import { applyVerb, closeProjectsFrom, reopenProjectsFrom, stateOf } from "../tasks/status-change.ts";
 import { verbsBetween } from "./moves.ts";
@@ -41,7 +42,18 @@ export class NativeTracker implements Tracker {
     const { title, status, description, resolution, notes, anchors, fields } = task;
     const choices = Object.entries(fields).filter(([key]) => key === "agent" || key === "model");
     const data = { ...Object.fromEntries(choices.map(([key, value]) => [key, `${value}`])), ...task.data };
-    return { id, title, status, description, resolution, notes, anchors, data, heldByOther: isHeldByOther(task) };
+    return {
+      id,
+      title,
+      status,
+      description,
+      resolution,
+      notes,
+      anchors,
+      data,
+      heldByOther: isHeldByOther(task),
+      ...ownCheckOf(this.#workspace.db, id, fields),
+    };
   }
 
   async setTaskStatus(id: string, status: Status, message?: string, by = RUN_ACTOR): Promise<void> {

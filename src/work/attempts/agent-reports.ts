@@ -4,6 +4,7 @@ import { holderOf } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import type { Status, Task } from "../../model/task.ts";
 import { DEFAULT_PRIORITY, isoTime } from "../../model/task.ts";
+import { shellWords } from "../../model/text.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { updateAttempt } from "../../platform/store/attempts.ts";
 import { readRun, updateRun } from "../../platform/store/runs.ts";
@@ -81,4 +82,17 @@ export function trackedTask({ task: id, title, startedAt }: Attempt, status: Sta
   const times = { createdAt: isoTime(startedAt), updatedAt: isoTime(Date.now()) };
   const unknown = { labels: [], parent: null, dependsOn: [], file: null, source: null, priority: DEFAULT_PRIORITY };
   return { id, title, kind: "task", status, assignee: RUN_ACTOR, ...unknown, ...times };
+}
+
+/** What to ask an agent that would end its turn without saying whether it has finished. It is asked only once. */
+export function reminderFor({ db }: Workspace, { id, task, said }: Attempt): string | undefined {
+  if (said?.resolutions || said?.gaveUp || said?.wasReminded) return undefined;
+  updateAttempt(db, id, { said: { wasReminded: true } });
+  const name = shellWords(task);
+  return [
+    "You have not said whether the task is finished.",
+    `If it is, call complete_task, or run \`coppice done ${name} -m "what you did"\`.`,
+    `If you need a person, or cannot finish, run \`coppice block ${name} -m "why"\`, or reply UNFINISHED with the reason.`,
+    "Otherwise go on until it is.",
+  ].join(" ");
 }

@@ -33,7 +33,11 @@ export async function claim(run: Run, group: TaskGroup): Promise<Claim | undefin
     if (history() !== before || [group.task.id, ...tasks].some((id) => openAttemptAt(db, id))) return undefined;
     const all = workOn(run, group.task.id);
     const earlier = all.slice(all.findLastIndex(landedAs) + 1);
-    const attempt = { ...newAttempt(run, group.task.id, group.task.title, tasks), number: all.length + 1 };
+    const attempt = {
+      ...newAttempt(run, group.task.id, group.task.title, tasks),
+      kind: group.task.kind,
+      number: all.length + 1,
+    };
     insertAttempt(db, attempt);
     const restarts = earlier.filter((each) => endingOf(each)?.outcome === "edited").length;
     return { active: new ActiveAttempt(run, attempt, restarts < MOST_RESTARTS ? briefs : []), group, briefs, earlier };

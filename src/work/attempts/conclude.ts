@@ -63,7 +63,7 @@ function reportOn(run: Run, attempt: Attempt, ending: Ending): StatusReport {
   const { said, verdict, work } = attempt;
   const message = detail && keepTail(detail, 2000);
   if (landed) return landedReport(attempt, landed);
-  if (outcome === "gave_up" && said?.gaveUp) return said.gaveUp;
+  if (outcome === "gave_up") return said?.gaveUp ?? { status: "blocked", message: detail?.split("\n", 1)[0] };
   if (outcome === "code_gone") return { status: "blocked", message };
   if (outcome === "rejected" && verdict?.person) return { status: "open", message, by: verdict.person };
 

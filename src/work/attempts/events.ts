@@ -6,6 +6,8 @@ export type RunMode = "running" | "paused" | "watching";
 export type RunEvent =
   /** `jobs` is absent when it is however many slots the workers have. */
   | { type: "start"; target: string; verify: string | undefined; jobs: number | undefined }
+  /** It is trying the target by itself, before any agent starts. */
+  | { type: "trial" }
   | { type: "progress"; finished: number; total: number }
   /** The attempt has begun a step. */
   | { type: "state"; attempt: Attempt }

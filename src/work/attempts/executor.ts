@@ -34,7 +34,7 @@ export interface JobObserver {
   /** Where the turn is recorded. Absent on a fleet worker, which sends its events to the run. */
   transcript?: string;
   /** The agent is about to begin. */
-  onBegin(place: Pick<TurnRecord, "agent" | "worker">): void;
+  onBegin(place: Pick<TurnRecord, "agent" | "worker" | "isCommand">): void;
   onEvent(event: AgentEvent): void;
   /** The agent has stopped. Its work is saved once this resolves. */
   onStop?(): Promise<void>;
@@ -45,6 +45,8 @@ export interface JobResult extends SavedWork {
   outcome: AgentResult["outcome"] | "code_gone";
   detail: string;
   usage: AgentResult["usage"];
+  /** Of the one commit that the agent made. */
+  commitMessage?: string | undefined;
 
   /** Files that still hold the markers of a conflict with the carried work. */
   unresolved: string[];

@@ -1,9 +1,14 @@
 import { writeFileSync } from "node:fs";
+import type { WaitingState } from "../../model/attempt-state.ts";
+import { gistOf } from "../../model/key-lines.ts";
 import { checkLogPath } from "../../platform/project/attempt-files.ts";
-import { commitMessage } from "../landing/message.ts";
+import { draftMessage } from "../landing/message.ts";
+import type { LandingResult } from "../landing/queue.ts";
 import type { ActiveAttempt, Conclusion } from "./active-attempt.ts";
 import { isAmended, takeWork } from "./branches.ts";
 import { landedEnding } from "./conclude.ts";
+import { assess, describeHeldWork, stillToShow } from "./scrutiny.ts";
+import { rememberPass } from "./try-target.ts";
 
 /** How often a branch may move during the check before its work is left to wait. */
 const MOST_AMENDMENTS = 5;
@@ -17,24 +22,64 @@ export async function land(active: ActiveAttempt): Promise<Conclusion> {
   for (let amendments = 0; amendments <= MOST_AMENDMENTS; amendments++) {
     active.attempt = await takeWork(workspace, active.attempt);
     const { attempt } = active;
+    const assessment = await assess(active);
+    if (assessment.forbidden.length > 0 && !attempt.verdict?.person)
+      return { outcome: "forbidden", detail: assessment.forbidden.join("\n") };
     const result = await queue.land({
+      ...stillToShow(attempt, assessment),
       work: attempt.work?.commit,
-      message: commitMessage(attempt, settings.commitSubject),
+      message: draftMessage(attempt, settings.commitSubject),
       isWanted: async () => (await active.isWanted()) && !(await isAmended(workspace, attempt)),
       onChecked: ({ detail }) => writeFileSync(checkLogPath(workspace, attempt.id), `${detail}\n`),
+      onFlaky: ({ detail }) => active.update({ flaky: gistOf(detail).join("\n") }),
     });
-    if (result.outcome === "landed") return landedEnding(attempt, result.commit);
-    if (result.outcome === "held") return { name: "held", reason: result.detail };
-    if (result.outcome === "interrupted")
-      return { name: "parked", next: "checking", reason: "the run ended before it was checked" };
-    if (result.outcome !== "withdrawn") return { outcome: result.outcome, detail: result.detail };
-    if (active.calledOff) return active.calledOff;
+    const conclusion = await conclusionOf(active, result);
+    if (conclusion) return conclusion;
   }
-  return { name: "parked", next: "checking", reason: "its branch keeps moving while the check runs" };
+  return parked("its branch keeps moving while the check runs");
 }
 
 /** For work that has waited. Whoever had it last may have moved the target, and failed before recording that. */
 export async function landUnlessLanded(active: ActiveAttempt): Promise<Conclusion> {
   const landed = await active.run.target.landingOf(active.attempt);
   return landed ? landedEnding(active.attempt, landed) : land(active);
+}
+
+/** Undefined if the work has changed, and must go through the queue again. */
+async function conclusionOf(
+  { run, attempt, calledOff }: ActiveAttempt,
+  result: LandingResult,
+): Promise<Conclusion | undefined> {
+  const { health, target } = run;
+  switch (result.outcome) {
+    case "landed":
+      health.passes();
+      if (result.checkedTree) rememberPass(run, result.checkedTree);
+      return landedEnding(attempt, result.commit);
+    case "held":
+      return { name: "held", reason: result.detail };
+    case "awaiting":
+      return { name: "awaiting", reason: describeHeldWork(attempt, result.detail) };
+    case "interrupted":
+      return parked("the run ended before it was checked");
+    case "withdrawn":
+      return calledOff;
+    case "stuck":
+      health.stick(result.detail);
+      return parked(result.detail);
+    case "target_fails":
+      health.fails(await target.tip(), result.detail);
+      if (health.mayMend(attempt.task))
+        return {
+          outcome: "check_failed",
+          detail: `${result.detail.trim()}\n\nThe check fails on ${target.name} too, without this work.`,
+        };
+      return parked(`the check fails on ${target.name} itself\n${result.detail}`);
+    default:
+      return { outcome: result.outcome, detail: result.detail };
+  }
+}
+
+function parked(reason: string): WaitingState {
+  return { name: "parked", next: "checking", reason };
 }

@@ -1,12 +1,10 @@
 import type { Attempt } from "../../model/attempt.ts";
-import { endingOf, reportOf } from "../../model/attempt-state.ts";
+import { endingOf } from "../../model/attempt-state.ts";
 import { formatDuration } from "../../model/duration.ts";
 import type { Usage } from "../../model/usage.ts";
 import type { JobResult } from "./executor.ts";
 
 const MOST_BACKOFFS = 7;
-/** A check that fails whatever the work would otherwise use up the retries of a whole backlog. */
-const MOST_FAILED_BEFORE_A_PASS = 3;
 
 /** Errors that meet this many attempts in a row are the machine's. */
 const MOST_ERRORS_IN_A_ROW = 5;
@@ -18,7 +16,7 @@ export interface PaceOptions {
   notify(message: string): void;
 }
 
-/** Whether more agents may be started, given what they have cost, how their provider answers and whether any work passes. */
+/** Whether more agents may be started, given what they have cost and how their provider answers. */
 export class Pace {
   readonly #options: PaceOptions;
   readonly #costs = new Map<string, number>();
@@ -26,8 +24,7 @@ export class Pace {
   #spent = 0;
   #backoffs = 0;
   #notBefore = 0;
-  #hasLanded = false;
-  #failedTasks = 0;
+
   #errors = 0;
   #stopped: string | undefined;
 
@@ -83,14 +80,9 @@ export class Pace {
   }
 
   recordEnd(attempt: Attempt): void {
-    const { outcome, landed, detail } = endingOf(attempt) ?? {};
+    const { outcome, detail } = endingOf(attempt) ?? {};
     this.#errors = outcome === "error" ? this.#errors + 1 : 0;
     if (this.#errors === MOST_ERRORS_IN_A_ROW) this.stop(`${this.#errors} attempts in a row met an error. ${detail}`);
-    if (landed) this.#hasLanded = true;
-    if (this.#hasLanded || outcome !== "check_failed" || reportOf(attempt)?.status !== "failed") return;
-    const doubt = `Nothing has passed the check in this run. See that it passes on ${attempt.target} itself, in a fresh clone.`;
-    if (++this.#failedTasks === 1) this.#options.notify(doubt);
-    if (this.#failedTasks === MOST_FAILED_BEFORE_A_PASS) this.stop(doubt);
   }
 
   #backOff(detail: string): void {

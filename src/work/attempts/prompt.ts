@@ -4,6 +4,7 @@ import { endingOf, explanationOf, isFault, landedAs, reportOf } from "../../mode
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import { linksOf } from "../../model/graph/graph.ts";
 import { ancestorsOf, descendantsOf } from "../../model/graph/links.ts";
+import { gistOf } from "../../model/key-lines.ts";
 import { keepHead, keepTail, oneLine, shellWords } from "../../model/text.ts";
 import type { TaskBrief } from "../../model/tracker.ts";
 import { attemptsAt } from "../../platform/store/attempts.ts";
@@ -33,7 +34,8 @@ export async function workPrompt({ active, group, briefs, earlier }: Claim, grap
     neighbours && `## Tasks in the same file\n\nDo only your own.\n\n${neighbours}`,
     describeFeedback(briefs, earlier),
     describeSetback(earlier),
-    rules(attempt),
+    describeFailingTarget(run),
+    rules(attempt, briefs),
   );
 }
 
@@ -110,22 +112,46 @@ function describeSetback(earlier: Attempt[]): string | undefined {
   const ignored = last.kept?.files.join(", ");
   return paragraphs(
     `## Attempt ${last.number} ${heading}`,
-    keepTail(explanationOf(last) ?? "No reason was given.", MOST.evidence),
+    describeEvidence(explanationOf(last) ?? "No reason was given."),
     ignored && `These were not in its commit: ${ignored}. If git ignores one that belongs there, use \`git add -f\`.`,
   );
 }
 
-function rules({ task, check, target }: Attempt): string {
+function describeFailingTarget({ health: { failure }, target }: Run): string | undefined {
+  const advice =
+    "Nothing can land until it passes. If that is no part of this task and you cannot mend it, block the task and say so.";
+  return (
+    failure &&
+    paragraphs(`## The check already fails on ${target.name}`, advice, keepTail(failure.detail, MOST.evidence))
+  );
+}
+
+function rules({ task, check, target }: Attempt, briefs: TaskBrief[]): string {
+  const proofs = briefs.flatMap(({ verify }) =>
+    verify === undefined ? [] : `- The task is done only when this passes too: \`${verify}\``,
+  );
   const id = shellWords(task);
   return [
     "## How to work\n",
-    "- This folder is a git worktree of your own. Make the change here and stop; there is no need to commit.",
+    "- This folder is a git worktree of your own. Make the change here and stop. There is no need to commit; if you make one commit, its message is used.",
     check
       ? `- The change is then put on top of ${target}, and lands only if this passes: \`${check.command}\``
       : `- The change is then put on top of ${target}, with no check, so test it yourself.`,
+    ...proofs,
+    briefs.some(({ changesTests }) => changesTests)
+      ? "- This task may change what tests expect."
+      : "- Add tests freely. Work that removes, skips or loosens a test, or changes how tests are run, waits for a person, so say why if you must.",
+    "- If you start a server, use the ten ports from $COPPICE_PORT.",
     `- Say what you did with \`coppice done ${id} -m "…"\`. If no change is needed, you must say why in this way.`,
     `- If you cannot go on without a person, run \`coppice block ${id} -m "why"\` and stop.`,
     '- Record other work that you find with `coppice add "title"`. Do not edit task files.',
     "- Coppice's task tools, if you have them, do the same as these commands.",
   ].join("\n");
+}
+
+/** Where the output is too long to give whole, the lines that matter may not be at its end. */
+function describeEvidence(detail: string): string {
+  return detail.length <= MOST.evidence
+    ? detail
+    : paragraphs(gistOf(detail, 20).join("\n"), keepTail(detail, MOST.evidence));
 }

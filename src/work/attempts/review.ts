@@ -8,7 +8,9 @@ import { insertAttempt } from "../../platform/store/attempts.ts";
 import type { Conclusion } from "./active-attempt.ts";
 import { ActiveAttempt, findBrief } from "./active-attempt.ts";
 import { newAttempt } from "./claim.ts";
+import type { Job } from "./executor.ts";
 import { describeTasks, paragraphs } from "./prompt.ts";
+import { assess } from "./scrutiny.ts";
 import { type AgentPool, takeTurn } from "./turn.ts";
 
 const DIFF_CHARACTERS = 100_000;
@@ -49,7 +51,7 @@ async function askReviewer(agents: AgentPool, work: ActiveAttempt, prompt: strin
     base: work.attempt.work?.commit ?? base,
     refs: [],
     protect: [],
-    ...run.settings.reviewer,
+    ...reviewerFor(agents, work),
   };
   const { outcome, detail, usage } = await takeTurn(agents, reviewer, job).catch((error) => {
     reviewer.move({ name: "ended", ending: { outcome: "error", detail: messageOf(error) } });
@@ -66,7 +68,9 @@ async function askReviewer(agents: AgentPool, work: ActiveAttempt, prompt: strin
   return reviewer.attempt;
 }
 
-async function reviewPrompt({ run, attempt }: ActiveAttempt): Promise<string> {
+async function reviewPrompt(active: ActiveAttempt): Promise<string> {
+  const { run, attempt } = active;
+  const { judges, concerns } = await assess(active);
   const { task, tasks, work, said: { resolutions = {}, summary } = {} } = attempt;
   const briefs = (await Promise.all(tasks.map((id) => findBrief(run, id)))).filter((brief) => brief !== undefined);
   const diff = work && (await git(run.workspace.root, ["diff-tree", "-p", "-M", `${work.commit}^`, work.commit]));
@@ -77,7 +81,18 @@ async function reviewPrompt({ run, attempt }: ActiveAttempt): Promise<string> {
     describeTasks(briefs, "##"),
     words && `## What its author said\n\n${words}`,
     `## The change\n\n${diff ? keepHead(diff, DIFF_CHARACTERS) : "None: its author says that no change is needed."}`,
+    judges.length > 0 &&
+      paragraphs(
+        "## Changes to tests",
+        `It touches ${judges.slice(0, 20).join(", ")}. Accepting allows that, so reject it if a test is removed, skipped or loosened, or expects something else, and the task does not call for that.`,
+        concerns.map(({ detail }) => `- ${detail}`).join("\n"),
+      ),
     "## Your verdict",
     `Give it with the tool \`review_task\`, or by running \`coppice accept ${shellWords(task)}\` or \`coppice reject ${shellWords(task)} -m "what to change"\`. A verdict that is only in your reply does not count.`,
   );
+}
+
+/** With no review asked for, the run's own agent may be a shell command that knows nothing of reviewing. */
+function reviewerFor({ review }: AgentPool, { run, attempt }: ActiveAttempt): Pick<Job, "agent" | "model"> {
+  return review === undefined ? { agent: attempt.turn?.agent, ...run.settings.reviewer } : run.settings.reviewer;
 }

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { relative } from "node:path";
 import type { Check } from "../../model/attempt.ts";
 import { randomId } from "../../model/ids.ts";
 import type { RunRecord } from "../../model/run.ts";
@@ -9,9 +10,14 @@ import { insertRun } from "../../platform/store/runs.ts";
 import { Worktrees } from "../../platform/worktrees/worktrees.ts";
 import type { OpenTracker } from "../../tracking/trackers/open.ts";
 import { CheckWorktree } from "../landing/check-worktree.ts";
+import type { InspectorParts } from "../landing/inspector.ts";
+import { Inspector } from "../landing/inspector.ts";
+import type { JudgeRules } from "../landing/judges/examine.ts";
+import { withEarlierJudges } from "../landing/judges/examine.ts";
 import { MergeQueue } from "../landing/queue.ts";
 import type { Target } from "../landing/target.ts";
 import type { RunEvent } from "./events.ts";
+import { TargetHealth } from "./target-health.ts";
 
 export interface RunParts extends OpenTracker {
   workspace: Workspace;
@@ -23,6 +29,8 @@ export interface RunParts extends OpenTracker {
   /** Aborts when the user interrupts. */
   signal: AbortSignal;
   emit(event: RunEvent): void;
+  /** Has it start no more agents. Absent where it starts none. */
+  stop?(reason: string): void;
 }
 
 /** What it takes to land work and report it. Accepting one task needs this much, and no agents. */
@@ -31,7 +39,9 @@ export interface Run extends RunParts {
   record: RunRecord;
   supervisor: Supervisor;
   worktrees: Worktrees;
+  checkWorktree: CheckWorktree;
   queue: MergeQueue;
+  health: TargetHealth;
   /** The ids of the attempts that it has held. */
   attempts: Set<string>;
   /** The kept files that it has told the user of. */
@@ -60,12 +70,47 @@ export function openRun(parts: RunParts): Run {
     throw error;
   }
   setMaxListeners(0, signal);
+  const checkWorktree = new CheckWorktree(worktrees, target.name, signal);
+  const inspecting: InspectorParts = {
+    check: (commit, command) => checkWorktree.check(commit, command),
+    withEarlierJudges: async (base, commit, judges) =>
+      withEarlierJudges(workspace.root, base, commit, judges, await judgeRules({ ...parts, checkWorktree }, [])),
+    verify: check?.command,
+    flakyRetries: settings.flakyRetries,
+    signal,
+  };
   const queue = new MergeQueue({
-    worktree: new CheckWorktree(worktrees, target.name, signal),
+    worktree: checkWorktree,
+    newInspector: () => new Inspector(inspecting),
     tip: () => target.tip(),
     advance: (from, to) => target.advance(supervisor, from, to),
-    verify: check?.command,
     signal,
   });
-  return { ...parts, id, record, supervisor, worktrees, queue, attempts: new Set(), mentioned: new Set() };
+  const health = new TargetHealth(parts.stop);
+  return {
+    ...parts,
+    id,
+    record,
+    supervisor,
+    worktrees,
+    checkWorktree,
+    queue,
+    health,
+    attempts: new Set(),
+    mentioned: new Set(),
+  };
+}
+
+/** `proofs` are the checks of the work's own tasks. */
+export async function judgeRules(
+  { workspace, settings, check, checkWorktree }: RunParts & Pick<Run, "checkWorktree">,
+  proofs: string[],
+): Promise<JudgeRules> {
+  const hooks = relative(workspace.root, (await checkWorktree.hooks()).folder);
+  const isInCheckout = !/^\.(\.|git)(\/|$)/.test(hooks);
+  return {
+    commands: [check?.command ?? [], proofs].flat(),
+    protect: settings.protect,
+    hooksFolder: isInCheckout ? hooks : undefined,
+  };
 }

@@ -2,14 +2,13 @@ import type { Attempt } from "../../model/attempt.ts";
 import type { Ending } from "../../model/attempt-state.ts";
 import { hasCode, messageOf } from "../../model/errors.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
-import { isWithin } from "../../model/text.ts";
-import { SETTINGS_FILE } from "../../platform/project/paths.ts";
 import type { ActiveAttempt, Conclusion } from "./active-attempt.ts";
 import type { Claim } from "./claim.ts";
 import { isOvertaken } from "./conclude.ts";
 import { land, landUnlessLanded } from "./land.ts";
 import { recordSavedWork } from "./recovery.ts";
 import { review } from "./review.ts";
+import { assess } from "./scrutiny.ts";
 import type { AgentPool } from "./turn.ts";
 import { doWork } from "./work.ts";
 
@@ -66,17 +65,29 @@ async function submit(active: ActiveAttempt): Promise<Ending | undefined> {
 }
 
 async function approve(agents: AgentPool, active: ActiveAttempt): Promise<Conclusion | undefined> {
-  const conclusion = agents.review === "agent" ? await review(agents, active) : undefined;
-  const reason =
-    needForPerson(active.attempt) ?? (agents.review === "human" ? "it needs a person's review" : undefined);
-  return conclusion ?? (reason === undefined ? undefined : { name: "awaiting", reason });
+  const { attempt } = active;
+  const needsReview = agents.review === "agent" || (agents.review === undefined && (await isBareClaim(active)));
+  const conclusion = needsReview ? await review(agents, active) : undefined;
+  if (conclusion || (agents.review !== "human" && !attempt.work?.submodules?.length)) return conclusion;
+
+  // Their verdict allows whatever the work does, so they are told of it first.
+  const { forbidden, concerns } = await assess(active);
+  if (forbidden.length > 0) return { outcome: "forbidden", detail: forbidden.join("\n") };
+  return {
+    name: "awaiting",
+    reason: [describeSubmodules(attempt) ?? "it needs a person's review", ...concerns.map(({ detail }) => detail)].join(
+      "\n",
+    ),
+  };
 }
 
-/** Why no agent may approve this work. */
-function needForPerson({ work }: Attempt): string | undefined {
-  // The settings say what the check is.
-  if (isWithin(SETTINGS_FILE, work?.paths.map((path) => path.toLowerCase()) ?? []))
-    return `a change to ${SETTINGS_FILE} needs a person's review`;
+/** A model's word that no change is needed stands only if the task's own check, or a second agent, bears it out. */
+async function isBareClaim(active: ActiveAttempt): Promise<boolean> {
+  const { work, turn } = active.attempt;
+  return !work && !turn?.isCommand && (await assess(active)).proofs.length === 0;
+}
+
+function describeSubmodules({ work }: Attempt): string | undefined {
   if (!work?.submodules?.length) return undefined;
   return `it changes the submodule ${work.submodules.join(", ")}, where its commit is on the branch ${work.branch}. Push that first, and run "git submodule update" once it has landed`;
 }

@@ -4,10 +4,13 @@ import { landedAs, reportOf } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import type { Moved, TransitionOptions } from "../../model/requests.ts";
 import type { LifecycleVerb } from "../../model/transitions.ts";
+import { verbsFrom } from "../../model/transitions.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { attemptsAt, openAttemptAt } from "../../platform/store/attempts.ts";
+import { indexedContent } from "../../platform/store/file-index.ts";
 import { findTask } from "../../tracking/tasks/freshness.ts";
 import { transition } from "../../tracking/tasks/lifecycle.ts";
+import { ownCheckOf } from "../../tracking/tasks/own-check.ts";
 import { readyIds, taskOf } from "../../tracking/tasks/read.ts";
 import { stateOf } from "../../tracking/tasks/status-change.ts";
 import { isTrackerId } from "../../tracking/trackers/source.ts";
@@ -29,6 +32,7 @@ export function mustWait(
   { force }: MoveOptions,
 ): boolean {
   if (verb === "reopen") return references.every(isTrackerId);
+  if (!force && checksDue(workspace, references, verb).length > 0) return true;
   const isVerdict = (verb === "accept" || verb === "reject") && !force;
   return isVerdict && references.some((reference) => unlandedWork(workspace, reference, verb));
 }
@@ -43,10 +47,36 @@ export function moveTasks(
   verb: LifecycleVerb,
   options: MoveOptions = {},
 ): Moved[] | Promise<Moved[]> {
-  if (mustWait(workspace, references, verb, options)) {
-    if (verb === "accept" || verb === "reject") return decideOnEach(workspace, references, { ...options, verb });
-    return reopenElsewhere(workspace, references, options.message);
-  }
+  if (!mustWait(workspace, references, verb, options)) return moveAtOnce(workspace, references, verb, options);
+  if (verb === "reopen") return reopenElsewhere(workspace, references, options.message);
+  return checkAndMove(workspace, references, verb, options);
+}
+
+async function checkAndMove(
+  workspace: Workspace,
+  references: string[],
+  verb: LifecycleVerb,
+  options: MoveOptions,
+): Promise<Moved[]> {
+  const { requireOwnCheck } = await import("./hand-check.ts");
+  for (const { id, verify } of checksDue(workspace, references, verb))
+    await requireOwnCheck(workspace, id, verify, options.signal);
+  if (verb === "accept" || verb === "reject") return decideOnEach(workspace, references, { ...options, verb });
+  return moveAtOnce(workspace, references, verb, options);
+}
+
+/** The checks of those tasks that the verb would finish by a person's word. Work from a run is checked as it lands. */
+function checksDue(workspace: Workspace, references: string[], verb: LifecycleVerb): { id: string; verify: string }[] {
+  const { db } = workspace;
+  return (verb === "done" || verb === "accept" ? references : []).flatMap((reference) => {
+    if (unlandedWork(workspace, reference, verb)) return [];
+    const id = findTask(workspace, reference);
+    const { verify } = ownCheckOf(db, id, indexedContent(db, id)?.fields ?? {});
+    return verify !== undefined && verbsFrom(stateOf(db, id).status).includes(verb) ? { id, verify } : [];
+  });
+}
+
+function moveAtOnce(workspace: Workspace, references: string[], verb: LifecycleVerb, options: MoveOptions): Moved[] {
   if (options.commit !== undefined && !options.force)
     throw new CoppiceError(
       "stale",

@@ -23,6 +23,10 @@ const OUTCOMES: Record<Exclude<JobResult["outcome"], "finished">, Outcome> = {
   code_gone: "code_gone",
 };
 
+/** In the answer to `REMINDER`. A false alarm only has a person look. */
+const UNFINISHED =
+  /\bunfinished\b|\bincomplete\b|(\bnot|n['’]t)( yet| quite| fully)? (finish(ed)?|done|complete(d)?)\b|\b(could ?n[o'’]t|unable to|was ?n[o'’]t able to) (finish|complete)|^\W*no\b(?! (further|more|other|changes?)\b)/i;
+
 /** Has an agent do the claimed tasks. Gives no ending if there is then work to be landed. */
 export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph): Promise<Ending | undefined> {
   const { active, group, briefs, earlier } = claim;
@@ -42,6 +46,7 @@ export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph):
     workPrompt(claim, graph),
   ]);
   active.update({ base });
+  if (earlier.length === 0) for (const brief of briefs) tryProofEarly(run, brief, base);
   const anchors = briefs.flatMap((brief) => brief.anchors);
   const protect = [run.workspace.folder.path, run.folder ?? []].flat();
   const needsAnchors = briefs.every((brief) => brief.anchors.length > 0);
@@ -59,7 +64,7 @@ export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph):
   const summary = result.outcome === "finished" ? keepTail(result.detail, 2000) : undefined;
   const { usage, commit, kept, leftOut } = result;
   const work = commit === undefined ? undefined : await workIn(run.workspace.root, commit, branchFor(active.attempt));
-  active.update({ usage, work, kept, said: { summary } });
+  active.update({ usage, work, kept, said: { summary, commitMessage: result.commitMessage } });
   if (kept) mentionKept(run, group.task.id, kept);
   if (leftOut.length > 0) {
     const message = `${group.task.id}: tasks change only through Coppice, so the agent's edits to ${leftOut.join(", ")} were left out.`;
@@ -82,16 +87,21 @@ async function latestWork({ workspace }: Run, earlier: Attempt[]): Promise<Job["
   return last && work && { attempt: last.id, commit: work.commit };
 }
 
-function faultIn({ said: { gaveUp } = {} }: Attempt, { outcome, detail, unresolved }: JobResult): Ending | undefined {
+function faultIn(
+  { said: { gaveUp, wasReminded, resolutions } = {} }: Attempt,
+  { outcome, detail, unresolved }: JobResult,
+): Ending | undefined {
   if (gaveUp) return { outcome: "gave_up", detail: gaveUp.message };
   if (outcome !== "finished") return { outcome: OUTCOMES[outcome], detail };
+  if (wasReminded && !resolutions && UNFINISHED.test(detail))
+    return { outcome: "gave_up", detail: `The agent says that it has not finished.\n${detail}` };
   if (unresolved.length === 0) return undefined;
   return { outcome: "conflict", detail: `Conflict markers are still in ${unresolved.join(", ")}.` };
 }
 
 /** Notes which tasks have come to wait for others. With no change, only that or a resolution excuses the agent. */
 async function splitOrEmpty(agents: AgentPool, { active }: Claim): Promise<Ending | undefined> {
-  const { task, tasks, work, said: { resolutions = {} } = {} } = active.attempt;
+  const { task, tasks, work, turn, said: { resolutions = {}, summary } = {} } = active.attempt;
   const graph = await agents.graph.fresh();
   await active.notice(graph);
   if (active.calledOff) return active.calledOff;
@@ -103,6 +113,12 @@ async function splitOrEmpty(agents: AgentPool, { active }: Claim): Promise<Endin
     return undefined;
   }
   if (waiting.length > 0) return { outcome: "split", detail: "It now waits for other tasks." };
+  // Asked twice, it would do the same. Its last words are often a question.
+  if (!turn?.isCommand)
+    return {
+      outcome: "gave_up",
+      detail: `The agent changed nothing, and did not say whether it had finished.\n${summary ?? ""}`.trim(),
+    };
   return { outcome: "no_change", detail: "The agent changed nothing, and did not say that no change is needed." };
 }
 
@@ -112,4 +128,16 @@ function mentionKept({ mentioned, emit }: Run, task: string, kept: Kept): void {
   if (kept.repositories.length > 0 || paths.some((path) => !mentioned.has(path)))
     emit({ type: "notice", message: `${task}: ${describeKept(kept)}` });
   for (const path of paths) mentioned.add(path);
+}
+
+/** A check that passes before any work is done proves nothing about it. The agent does not wait to find out. */
+function tryProofEarly({ queue, checkWorktree, emit }: Run, { id, verify }: TaskBrief, base: string): void {
+  if (verify === undefined) return;
+  const message = `${id}: its own check, \`${verify}\`, passes before any work is done, so it cannot show that the task is.`;
+  queue
+    .inTurn(() => checkWorktree.check(base, verify))
+    .then(
+      ({ passed }) => passed && emit({ type: "notice", message }),
+      () => {},
+    );
 }

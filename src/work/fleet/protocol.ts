@@ -42,6 +42,7 @@ const result = z.object({
   usage,
   leftOut: z.array(z.string()),
   unresolved: texts,
+  commitMessage: z.optional(z.string()),
   kept: z.optional(z.object({ folder: z.string(), files: texts, tooLarge: texts, repositories: texts })),
   /** Whether the attempt's branch on the remote now holds work. */
   pushed: z.boolean(),
@@ -49,7 +50,7 @@ const result = z.object({
 
 const message = z.discriminatedUnion("type", [
   z.object({ type: z.literal("job"), job }),
-  z.object({ type: z.literal("begin"), agent: z.string() }),
+  z.object({ type: z.literal("begin"), agent: z.string(), isCommand: z.optional(z.boolean()) }),
   z.object({ type: z.literal("events"), events: z.array(z.custom<AgentEvent>()) }),
   z.object({ type: z.literal("call"), call: z.custom<Call>(), checkout: z.optional(z.string()) }),
   z.object({ type: z.literal("end"), result }),

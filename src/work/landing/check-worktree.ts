@@ -1,11 +1,24 @@
-import { git } from "../../platform/git/git.ts";
+import { isInstalled } from "../../platform/process/installed.ts";
+import type { ShellResult } from "../../platform/process/shell.ts";
 import { describeFailure } from "../../platform/process/shell.ts";
 import { fetchCommit, shareIndex } from "../../platform/worktrees/own-repository.ts";
 import { Worktree } from "../../platform/worktrees/worktree.ts";
 import type { Worktrees } from "../../platform/worktrees/worktrees.ts";
+import type { Habits, StyleName } from "./conventions.ts";
+import { MESSAGE_STYLES, readHabits } from "./conventions.ts";
+import type { Hooks } from "./hooks.ts";
+import { readHooks } from "./hooks.ts";
+import type { MessageDraft } from "./message.ts";
+import { renderMessageDraft } from "./message.ts";
 
+export interface Committed {
+  commit: string;
+  tree: string;
+}
+
+/** Why work could not be committed. With `stuck`, nothing could be: the cause is not in the work. */
 export interface Refusal {
-  outcome: "conflict" | "hook_failed" | "check_failed";
+  outcome: "conflict" | "hook_failed" | "check_failed" | "stuck";
   detail: string;
 }
 
@@ -13,10 +26,13 @@ export interface CheckResult {
   passed: boolean;
   /** How the command ended, and the end of what it printed. */
   detail: string;
+  /** It was the set-up that failed, so the check did not run. */
+  inSetup?: boolean;
 }
 
-const COMMIT =
-  'git -c core.hooksPath="$HOOKS" commit --quiet --allow-empty --cleanup=whitespace --file=- && git rev-parse HEAD HEAD^{tree}';
+const GIT = 'git -c core.hooksPath="$HOOKS"';
+const COMMIT = `${GIT} commit --quiet --allow-empty --cleanup=whitespace --file=- && git rev-parse HEAD HEAD^{tree}`;
+const TRY_MESSAGE = `cat > .git/COMMIT_EDITMSG && ${GIT} hook run --ignore-missing commit-msg -- .git/COMMIT_EDITMSG`;
 
 /** The worktree where work is put on top of the target, committed and checked. No agent ever runs in it. */
 export class CheckWorktree {
@@ -24,7 +40,10 @@ export class CheckWorktree {
   readonly #worktree: Worktree;
   readonly #target: string;
   readonly #signal: AbortSignal;
-  #hooks: Promise<string> | undefined;
+  #hooks: Promise<Hooks> | undefined;
+  #habits: Promise<Habits> | undefined;
+  /** The style that the hooks have been found to want. */
+  #style: StyleName | undefined;
 
   constructor(worktrees: Worktrees, target: string, signal: AbortSignal) {
     this.#root = worktrees.options.root;
@@ -33,26 +52,72 @@ export class CheckWorktree {
     this.#signal = signal;
   }
 
-  /** Commits `work` on top of `parent`, through the repository's hooks. With no work, the commit is empty. */
-  async commit(
-    parent: string,
-    work: string | undefined,
-    message: string,
-  ): Promise<{ commit: string; tree: string } | Refusal> {
+  hooks(): Promise<Hooks> {
+    this.#hooks ??= readHooks(this.#root);
+    return this.#hooks;
+  }
+
+  /** Sets the worktree up for this commit, and says how. */
+  async setUp(commit: string): Promise<{ steps: string[]; problem: string | undefined }> {
+    await this.#worktree.reset({ commit, branches: [this.#target] });
+    const problem = await this.#worktree.prepare(this.#signal);
+    return { steps: this.#worktree.setupSteps, problem };
+  }
+
+  /** Whether the worktree, as it was last set up, has this program. */
+  hasProgram(program: string): boolean {
+    return isInstalled(program, this.#worktree.env);
+  }
+
+  /** Commits `work` on top of `parent` through the repository's hooks, in words that they accept. With no work, it is empty. */
+  async commit(parent: string, work: string | undefined, draft: MessageDraft): Promise<Committed | Refusal> {
+    this.#habits ??= readHabits(this.#root, this.#target);
+    const habits = await this.#habits;
+    const usual = this.#style ?? (habits.isConventional && !draft.isPrescribed ? "conventional" : "plain");
+    const worded = (style: StyleName) => renderMessageDraft(MESSAGE_STYLES[style](draft, habits));
+    const first = await this.#commitAs(parent, work, worded(usual));
+    if (!isHookFailure(first) || this.#signal.aborted) return first;
+
+    // An empty commit tells the work's fault from the message's or the machine's.
+    const empty = work === undefined ? first : await this.#commitAs(parent, undefined, worded(usual));
+    if ("commit" in empty) return first;
+    const style = await this.#acceptedStyle(worded);
+    if (style === undefined)
+      return stuck(
+        empty,
+        "The commit-msg hook accepts no message that Coppice can write. Say how with commitSubject in the settings.",
+      );
+    if (worded(style) === worded(usual))
+      return stuck(empty, `No commit can be made on ${this.#target}, even an empty one.`);
+
+    if (style !== "bare" && !draft.isPrescribed) this.#style = style;
+    const second = await this.#commitAs(parent, work, worded(style));
+    if (
+      !isHookFailure(second) ||
+      (work !== undefined && "commit" in (await this.#commitAs(parent, undefined, worded(style))))
+    )
+      return second;
+    return stuck(second, `No commit can be made on ${this.#target}, even an empty one.`);
+  }
+
+  async check(commit: string, command: string): Promise<CheckResult> {
+    const { problem } = await this.setUp(commit);
+    if (problem) return { passed: false, detail: problem, inSetup: true };
+    const result = await this.#worktree.run({ command, signal: this.#signal });
+    return { passed: result.status === 0, detail: describeFailure(`The check \`${command}\``, result) };
+  }
+
+  async #commitAs(parent: string, work: string | undefined, message: string): Promise<Committed | Refusal> {
     const worktree = this.#worktree;
-    // Hooks often run the project's own tools. If the set-up fails, the check says so.
-    await this.#prepare(parent);
+    await worktree.reset({ commit: parent, branches: [this.#target] });
     const refusal = work === undefined ? undefined : await this.#apply(work);
     if (refusal) return refusal;
+    // Hooks often run the project's own tools, or its tests.
+    const problem = (await this.hooks()).names.length > 0 ? await worktree.prepare(this.#signal) : undefined;
+    if (problem) return { outcome: "check_failed", detail: problem };
 
-    // The user's own hooks: a relative path such as husky's names files that no worktree has, or that an agent wrote.
-    this.#hooks ??= git(this.#root, ["rev-parse", "--path-format=absolute", "--git-path", "hooks"]);
-    const result = await worktree.run({
-      command: COMMIT,
-      env: { HOOKS: await this.#hooks },
-      input: message,
-      signal: this.#signal,
-    });
+    shareIndex(worktree.checkout);
+    const result = await this.#withHooks(COMMIT, message);
     const [, commit, tree] = /([0-9a-f]{40,})\n([0-9a-f]{40,})\n$/.exec(result.output) ?? [];
     if (result.status !== 0 || !commit || !tree)
       return { outcome: "hook_failed", detail: describeFailure("`git commit`", result) };
@@ -60,16 +125,18 @@ export class CheckWorktree {
     return { commit, tree };
   }
 
-  async check(commit: string, command: string): Promise<CheckResult> {
-    const problem = await this.#prepare(commit);
-    if (problem) return { passed: false, detail: problem };
-    const result = await this.#worktree.run({ command, signal: this.#signal });
-    return { passed: result.status === 0, detail: describeFailure(`The check \`${command}\``, result) };
+  async #acceptedStyle(worded: (style: StyleName) => string): Promise<StyleName | undefined> {
+    const refused = new Set<string>();
+    for (const style of [this.#style ?? [], Object.keys(MESSAGE_STYLES) as StyleName[]].flat()) {
+      const message = worded(style);
+      if (!refused.has(message) && (await this.#withHooks(TRY_MESSAGE, message)).status === 0) return style;
+      refused.add(message);
+    }
+    return undefined;
   }
 
-  async #prepare(commit: string): Promise<string | undefined> {
-    await this.#worktree.reset({ commit, branches: [this.#target] });
-    return this.#worktree.prepare(commit, this.#signal);
+  async #withHooks(command: string, input: string): Promise<ShellResult> {
+    return this.#worktree.run({ command, input, env: { HOOKS: (await this.hooks()).folder }, signal: this.#signal });
   }
 
   async #apply(work: string): Promise<Refusal | undefined> {
@@ -81,12 +148,16 @@ export class CheckWorktree {
       const detail = `The work conflicts with changes that reached the target first, in ${conflicts.join(", ")}.`;
       return { outcome: "conflict", detail };
     }
-    if (lost)
-      return {
-        outcome: "check_failed",
-        detail: `The work points the submodule ${lost} at a commit that cannot be fetched.`,
-      };
-    shareIndex(worktree.checkout);
-    return undefined;
+    return lost
+      ? { outcome: "check_failed", detail: `The work points the submodule ${lost} at a commit that cannot be fetched.` }
+      : undefined;
   }
+}
+
+function isHookFailure(result: Committed | Refusal): result is Refusal & { outcome: "hook_failed" } {
+  return "outcome" in result && result.outcome === "hook_failed";
+}
+
+function stuck({ detail }: Refusal, cause: string): Refusal {
+  return { outcome: "stuck", detail: `${cause}\n${detail}` };
 }

@@ -1,25 +1,27 @@
-import type { CheckResult, CheckWorktree, Refusal } from "./check-worktree.ts";
+import type { CheckWorktree, Committed, Refusal } from "./check-worktree.ts";
+import type { Inspector, Objection, Scrutiny } from "./inspector.ts";
+import type { MessageDraft } from "./message.ts";
 import type { Advance } from "./target.ts";
 
-export interface Candidate {
+export interface Candidate extends Scrutiny {
   /** The agent's work as one commit. Undefined if it declared that no change was needed. */
   work: string | undefined;
-  message: string;
+  message: MessageDraft;
   /** Asked at the last moment, since the task may have been called off during the check. */
   isWanted(): Promise<boolean>;
-  onChecked(result: CheckResult): void;
 }
 
 export type LandingResult =
-  | { outcome: "landed"; commit: string }
-  | { outcome: Refusal["outcome"] | "check_failed" | "held" | "withdrawn" | "interrupted"; detail: string };
+  /** `checkedTree` is given for the last of a batch, which is the one that was checked. */
+  | { outcome: "landed"; commit: string; checkedTree?: string | undefined }
+  | { outcome: Refusal["outcome"] | Objection["outcome"] | "held" | "withdrawn" | "interrupted"; detail: string };
 
 export interface QueueParts {
-  worktree: Pick<CheckWorktree, "commit" | "check">;
+  worktree: Pick<CheckWorktree, "commit">;
+  newInspector(): Inspector;
   tip(): Promise<string>;
   advance(from: string, to: string): Promise<Advance>;
-  /** Undefined when work lands unchecked. */
-  verify: string | undefined;
+
   signal: AbortSignal;
 }
 
@@ -30,10 +32,8 @@ interface QueueEntry extends Candidate {
   overtaken: number;
 }
 
-interface Stacked {
+interface Stacked extends Committed {
   entry: QueueEntry;
-  commit: string;
-  tree: string;
 }
 
 const MOST_OVERTAKINGS = 25;
@@ -46,6 +46,7 @@ export class MergeQueue {
   readonly #parts: QueueParts;
   #waiting: QueueEntry[] = [];
   #draining = false;
+  #lastUse: Promise<unknown> = Promise.resolve();
 
   constructor(parts: QueueParts) {
     this.#parts = parts;
@@ -58,11 +59,18 @@ export class MergeQueue {
     });
   }
 
+  /** Gives `use` the worktree to itself, between batches. */
+  inTurn<T>(use: () => Promise<T>): Promise<T> {
+    const result = this.#lastUse.then(use);
+    this.#lastUse = result.catch(() => {});
+    return result;
+  }
+
   async #drain(): Promise<void> {
     this.#draining = true;
     while (this.#waiting.length > 0) {
       const batch = this.#waiting.splice(0);
-      await this.#settle(batch, new Map()).catch((error) => {
+      await this.inTurn(() => this.#settle(batch, this.#parts.newInspector())).catch((error) => {
         this.#waiting = this.#waiting.filter((entry) => !batch.includes(entry));
         for (const entry of batch) entry.reject(error);
       });
@@ -70,39 +78,37 @@ export class MergeQueue {
     this.#draining = false;
   }
 
-  /** `checked` has the results so far by tree: once the first half has landed, the second makes the tree that failed. */
-  async #settle(batch: QueueEntry[], checked: Map<string, CheckResult>): Promise<void> {
+  async #settle(batch: QueueEntry[], inspector: Inspector): Promise<void> {
     const { tip, advance, signal } = this.#parts;
     const base = await tip();
-    const stack = await this.#stack(batch, base);
+    const stack = await this.#stack(batch, base, inspector);
     const top = stack.at(-1);
     if (!top) return;
     const entries = stack.map(({ entry }) => entry);
     const halve = async () => {
       const middle = Math.ceil(entries.length / 2);
-      await this.#settle(entries.slice(0, middle), checked);
-      await this.#settle(entries.slice(middle), checked);
+      await this.#settle(entries.slice(0, middle), inspector);
+      await this.#settle(entries.slice(middle), inspector);
     };
 
-    const result = await this.#check(top, checked);
+    const objection = await inspector.inspect(base, top, entries);
     if (signal.aborted) return interrupt(entries);
-    if (result && (result.passed || entries.length === 1)) for (const entry of entries) entry.onChecked(result);
-    if (result && !result.passed) {
-      return entries.length > 1 ? halve() : top.entry.resolve({ outcome: "check_failed", detail: result.detail });
-    }
+    if (objection) return entries.length > 1 ? halve() : top.entry.resolve(objection);
 
     const wanted = await keepWanted(entries);
-    if (wanted.length < entries.length) return this.#settle(wanted, checked);
+    if (wanted.length < entries.length) return this.#settle(wanted, inspector);
 
     const advanced = await advance(base, top.commit);
-    if (advanced === "landed") for (const { entry, commit } of stack) entry.resolve({ outcome: "landed", commit });
+    if (advanced === "landed")
+      for (const { entry, commit } of stack)
+        entry.resolve({ outcome: "landed", commit, checkedTree: entry === top.entry ? top.tree : undefined });
     else if (advanced === "moved") this.#requeue(entries);
     else if (entries.length > 1) await halve();
     else top.entry.resolve({ outcome: "held", detail: advanced.obstacle });
   }
 
   /** Commits each entry on top of the last. */
-  async #stack(batch: QueueEntry[], base: string): Promise<Stacked[]> {
+  async #stack(batch: QueueEntry[], base: string, inspector: Inspector): Promise<Stacked[]> {
     const { worktree, signal } = this.#parts;
     const stack: Stacked[] = [];
     for (const entry of batch) {
@@ -113,17 +119,9 @@ export class MergeQueue {
       else if ("commit" in result) stack.push({ entry, ...result });
       // It may only clash with an entry that will itself fail, so it is not to blame until it stands first.
       else if (stack.length > 0) this.#waiting.push(entry);
-      else entry.resolve(result);
+      else entry.resolve(result.outcome === "check_failed" ? await inspector.blame(base, result.detail) : result);
     }
     return stack;
-  }
-
-  async #check({ commit, tree }: Stacked, checked: Map<string, CheckResult>): Promise<CheckResult | undefined> {
-    const { worktree, verify } = this.#parts;
-    if (verify === undefined) return undefined;
-    const result = checked.get(tree) ?? (await worktree.check(commit, verify));
-    checked.set(tree, result);
-    return result;
   }
 
   #requeue(entries: QueueEntry[]): void {

@@ -23,6 +23,7 @@ import { overlap } from "./overlap.ts";
 import { Parked } from "./parked.ts";
 import { progressOf } from "./scope.ts";
 import { Slots } from "./slots.ts";
+import { TargetTrials } from "./target-trials.ts";
 
 const POLL_MS = 500;
 const PRUNE_MS = 60_000;
@@ -48,6 +49,7 @@ export class Loop {
   readonly #options: LoopOptions;
   readonly #slots: Slots;
   readonly #parked: Parked;
+  readonly #trials: TargetTrials;
   readonly #alarm = new Alarm();
   readonly #footprints: Footprints;
   /** By the id of the task or section. */
@@ -65,6 +67,7 @@ export class Loop {
     this.#slots = new Slots(run.settings, agents.executor);
     this.#footprints = new Footprints(run.workspace);
     this.#parked = new Parked(run);
+    this.#trials = new TargetTrials(run);
     run.signal.addEventListener("abort", () => this.#interrupt());
   }
 
@@ -89,16 +92,17 @@ export class Loop {
     if ((await recover(workspace)) > 0) emit({ type: "notice", message: "Cleared up after a run that died." });
 
     // With the target gone, every attempt would end in the same error.
-    const [graph] = await Promise.all([this.#agents.graph.fresh(), target.tip()]);
+    const [graph, tip] = await Promise.all([this.#agents.graph.fresh(), target.tip()]);
     emit({ type: "progress", ...progressOf(graph) });
     // If the tracker cannot answer now, the attempt asks again before it lands.
     for (const { active } of this.#underWay.values()) active?.notice(graph).catch(() => {});
     const open = openAttempts(workspace.db).filter(({ task }) => graph.nodes.has(task));
     const isPaused = readRun(workspace.db, id)?.paused === true;
     if (!isPaused) await this.#takeUpParked(graph, open);
-    const mayStart = !isPaused && !pace.stopped && !pace.isBackingOff && !signal.aborted;
+    const mayStart = () => !isPaused && !pace.stopped && !pace.isBackingOff && !signal.aborted;
     const ready = this.#unclaimed(graph, open);
-    if (mayStart) await this.#fillSlots(graph, ready, open);
+    await this.#trials.tryIfDue(tip, mayStart() && ready.length > 0);
+    if (mayStart()) await this.#fillSlots(graph, this.#worthTrying(ready), open);
     await this.#tidy(graph);
     this.#announce(
       isPaused ? "paused" : this.#options.watch && this.#underWay.size + ready.length === 0 ? "watching" : "running",
@@ -122,6 +126,16 @@ export class Loop {
     // Part of a section is taken only when nothing else could make the rest of it ready.
     const chosen = whole.length > 0 || this.#underWay.size > 0 ? whole : groups;
     return chosen.sort((a, b) => Number(this.#begun.has(b.task.id)) - Number(this.#begun.has(a.task.id)));
+  }
+
+  /** While the target fails its own check, only work that mends it can land. */
+  #worthTrying(ready: TaskGroup[]): TaskGroup[] {
+    const { health } = this.#run;
+    if (!health.failure) return ready;
+    const next = ready.find(({ task }) => task.id === health.mender) ?? ready[0];
+    if (!next || this.#underWay.size > 0) return [];
+    health.mender = next.task.id;
+    return [next];
   }
 
   async #fillSlots(graph: TaskGraph, ready: TaskGroup[], open: Attempt[]): Promise<void> {
@@ -198,6 +212,7 @@ export class Loop {
     }
     this.#footprints.learnFrom(active.attempt);
     this.#agents.pace.recordEnd(active.attempt);
+    this.#run.health.recordEnd(active.attempt);
   }
 
   async #tidy(graph: TaskGraph): Promise<void> {

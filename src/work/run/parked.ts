@@ -39,7 +39,12 @@ export class Parked {
   #isOurs({ state, target, check }: Attempt): boolean {
     if (state.name === "reporting") return state.run === undefined;
     const isCheckable = check === undefined || this.#run.check !== undefined;
-    return (state.name === "parked" || state.name === "held") && target === this.#run.target.name && isCheckable;
+    return (
+      (state.name === "parked" || state.name === "held") &&
+      target === this.#run.target.name &&
+      isCheckable &&
+      this.#run.health.canLand
+    );
   }
 
   #triesAt({ id }: Attempt): Tries {

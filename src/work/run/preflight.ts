@@ -4,7 +4,6 @@ import { BRANCH_FOLDER } from "../../model/attempt.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { git, splitNul, tryGit } from "../../platform/git/git.ts";
 import { requireRecentGit } from "../../platform/git/version.ts";
-import { isInstalled, programOf } from "../../platform/process/installed.ts";
 import type { Settings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { Target } from "../landing/target.ts";
@@ -49,13 +48,6 @@ export async function createTarget({ repository }: Workspace, { name }: Target):
   await git(repository.checkout, ["branch", "--no-track", name, "HEAD"]).catch(async (error) => {
     if (!(await exists()).ok) throw error;
   });
-}
-
-/** A check that cannot start would fail every task in turn. A set-up command may yet install it. */
-export function requireCheck({ verify = "", setup }: Settings): void {
-  const program = setup === undefined ? programOf(verify) : undefined;
-  if (program && !isInstalled(program))
-    throw refusal(`The check's program, ${program}, cannot be found. Install it, or correct --verify.`);
 }
 
 /** A warning for each file that a command names and that no worktree will have, since only this checkout does. */

@@ -1,3 +1,4 @@
+import type { Check } from "../../model/attempt.ts";
 import { endingOf, holderOf } from "../../model/attempt-state.ts";
 import type { Answer } from "../../model/call.ts";
 import { CoppiceError } from "../../model/errors.ts";
@@ -10,6 +11,7 @@ import { Launcher } from "../../platform/agents/launcher.ts";
 import { requireSettings, type Settings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { openAttempts } from "../../platform/store/attempts.ts";
+import { usualCheck } from "../../platform/worktrees/setup/usual-check.ts";
 import { openTracker } from "../../tracking/trackers/open.ts";
 import { ActiveAttempt } from "../attempts/active-attempt.ts";
 import { releaseSpentWork } from "../attempts/branches.ts";
@@ -24,7 +26,7 @@ import { openRun, type Run } from "../attempts/run.ts";
 import { chooseAgent } from "../attempts/work.ts";
 import { Loop } from "./loop.ts";
 import { patiently } from "./patient-tracker.ts";
-import { chooseTarget, createTarget, requireCheck, uncommittedScripts } from "./preflight.ts";
+import { chooseTarget, createTarget, uncommittedScripts } from "./preflight.ts";
 import { strayedTasks, workInScope } from "./scope.ts";
 import { summarise } from "./summary.ts";
 
@@ -37,6 +39,8 @@ export interface RunOptions {
   exec?: string;
   /** These override the settings file. */
   settings?: Partial<Settings>;
+  /** Land work with no check, even if the project has one. */
+  unchecked?: boolean;
   grouped?: boolean;
   watch?: boolean;
   review?: "agent" | "human";
@@ -53,8 +57,7 @@ export interface RunOptions {
 export async function runTasks(workspace: Workspace, options: RunOptions): Promise<RunSummary> {
   const { signal, onEvent: emit, exec, review, budgetUsd, grouped = false, watch = false } = options;
 
-  const [saved, settings] = [requireSettings(workspace.root), requireSettings(workspace.root, options.settings)];
-  requireCheck(settings);
+  const { settings, check } = settingsForRun(workspace.root, options);
   const target = await chooseTarget(workspace, options.into);
   const source = await openTracker(workspace, options.from, options.root, signal);
   const tracker = patiently(source.tracker, settings.backoff / 10, signal);
@@ -67,8 +70,18 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
 
   const notify = (message: string) => emit({ type: "notice", message });
   const pace = new Pace({ backoffMs: settings.backoff, budgetUsd, notify });
-  const check = settings.verify === undefined ? undefined : { command: settings.verify, setting: saved.verify };
-  const run = openRun({ ...source, tracker, workspace, settings, check, target, signal, emit });
+
+  const run = openRun({
+    ...source,
+    tracker,
+    workspace,
+    settings,
+    check,
+    target,
+    signal,
+    emit,
+    stop: (reason) => pace.stop(reason),
+  });
   let executor: Executor | undefined;
   try {
     const local = { worktrees: run.worktrees, launcher: new Launcher(run.supervisor, options.answer), settings, exec };
@@ -76,11 +89,16 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
     executor.checkAgents(agentsNeeded(first, settings, review));
     await createTarget(workspace, target);
     if (settings.verify === undefined)
-      notify('No check is set, so work will land unchecked. Give one with --verify "npm test".');
+      notify(
+        options.unchecked
+          ? "Work will land unchecked, as you asked."
+          : 'No check is set, and the project has no usual one, so work will land unchecked. Give one with --verify "npm test".',
+      );
     for (const warning of await uncommittedScripts(workspace, target, settings, exec)) notify(warning);
     await new Loop(run, { executor, graph, pace, review }, { grouped, watch }).run();
   } finally {
     await executor?.close();
+    await run.queue.inTurn(async () => {});
     await clearUpAfter(workspace, run.supervisor);
     await reportLeftovers(run);
   }
@@ -88,6 +106,17 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
   const last = await graph.fresh();
   const strayed = await strayedTasks(run, last, [...everInScope.values()]);
   return summarise(run, last, { unlanded, strayed, stopped: signal.aborted ? "Interrupted." : pace.stopped });
+}
+
+/** The flags come first, then the settings file, and for the check then the project's usual one. */
+export function settingsForRun(
+  root: string,
+  options: Pick<RunOptions, "settings" | "unchecked">,
+): { settings: Settings; check: Check | undefined } {
+  const given = requireSettings(root, options.settings);
+  const verify = options.unchecked ? undefined : (given.verify ?? usualCheck(root));
+  const check = verify === undefined ? undefined : { command: verify, setting: requireSettings(root).verify };
+  return { settings: { ...given, verify }, check };
 }
 
 function requireWork({ root, nodes }: TaskGraph): void {

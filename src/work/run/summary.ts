@@ -3,6 +3,7 @@ import type { AttemptState } from "../../model/attempt-state.ts";
 import { explanationOf, isWaiting, landedAs, reportOf } from "../../model/attempt-state.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import { describeHold, holdsOn } from "../../model/graph/readiness.ts";
+import { gistOf } from "../../model/key-lines.ts";
 import type { RunSummary } from "../../model/run-summary.ts";
 import { isFinished } from "../../model/task.ts";
 import { suggestion } from "../../model/text.ts";
@@ -27,8 +28,8 @@ export function summarise(run: Run, graph: TaskGraph, { unlanded, strayed, stopp
   const unfinished = [
     ...workInScope(graph)
       .filter(({ status }) => !isFinished(status))
-      .map((task) => ({ ...task, reason: reasonFor(run, graph, task) })),
-    ...strayed.map((task) => ({ ...task, reason: STRAYED })),
+      .map((task) => ({ ...task, ...explained(reasonFor(run, graph, task)) })),
+    ...strayed.map((task) => ({ ...task, reason: STRAYED, lines: [] })),
   ];
   const titleOf = (id: string) => graph.nodes.get(id)?.task.title ?? id;
   return {
@@ -41,10 +42,13 @@ export function summarise(run: Run, graph: TaskGraph, { unlanded, strayed, stopp
       const { tasks, waiting = [] } = attempt;
       const commit = landedAs(attempt);
       return commit
-        ? tasks.filter((id) => !waiting.includes(id)).map((id) => ({ id, title: titleOf(id), commit }))
+        ? tasks
+            .filter((id) => !waiting.includes(id))
+            .map((id) => ({ id, title: titleOf(id), commit, changed: attempt.work !== undefined }))
         : [];
     }),
-    unfinished: unfinished.map(({ id, title, status, reason }) => ({ id, title, status, reason })),
+    flaky: ours.flatMap(({ task: id, title, flaky }) => (flaky ? { id, title, lines: flaky.split("\n") } : [])),
+    unfinished: unfinished.map(({ id, title, status, reason, lines }) => ({ id, title, status, reason, lines })),
     unlanded: unlanded
       .filter(({ task }) => graph.root === null || graph.nodes.has(task))
       .map(({ task: id, title, work }) => ({ id, title, branch: work?.branch ?? "" })),
@@ -54,6 +58,12 @@ export function summarise(run: Run, graph: TaskGraph, { unlanded, strayed, stopp
   };
 }
 
+function explained(whole: string): { reason: string; lines: string[] } {
+  const [reason = "", ...lines] = gistOf(whole);
+  return { reason, lines };
+}
+
+/** Its first line is the reason, and any others are the evidence. */
 function reasonFor({ workspace }: Run, graph: TaskGraph, { id, status, assignee }: TreeTask): string {
   const [hold] = holdsOn(graph, id);
   if (status === "open") return hold ? describeHold(hold, id) : "is ready";
@@ -62,7 +72,7 @@ function reasonFor({ workspace }: Run, graph: TaskGraph, { id, status, assignee 
   if (status === "in_progress") return `is held by ${assignee ?? "someone else"}`;
   if (status === "review") return "waits for someone to accept it";
   const report = last && reportOf(last);
-  const why = last && report?.status === status && (explanationOf(last) ?? report.message)?.split("\n", 1)[0];
+  const why = last && report?.status === status && (explanationOf(last) ?? report.message);
   return `${status === "failed" ? "failed" : "is blocked"}${why ? `: ${why}` : ""}`;
 }
 
@@ -74,5 +84,6 @@ function describeOpen(id: string, state: AttemptState): string {
     state.name === "awaiting"
       ? `${suggestion("accept", id)} or ${suggestion("reject", id)}`
       : `run again, or ${suggestion("accept", id)}`;
-  return `has not landed: ${state.reason}. Next: ${next}`;
+  const [cause, ...evidence] = state.reason.split("\n");
+  return [`has not landed: ${cause?.replace(/\.$/, "")}. Next: ${next}`, ...evidence].join("\n");
 }

@@ -79,11 +79,12 @@ Read the repository first, and change nothing in it. Then write the plan as task
 
 - A task is one change that an agent can make and test alone, knowing only its title, its description and its code.
   Say what to change and how to tell that it works.
+- Give it \`verify\`: a shell command, run at the top of the repository, that fails now and passes once the task is done.
 - Anchor it with \`at\` to the code that it changes, as PATH#Symbol where you can. For a new file, use the code that will call it.
 - Give \`depends_on\` only where a task needs another's result: tasks that wait for nothing run at the same time.
 - Each task lands alone and must leave the checks passing, so a change and its tests belong together.
 - Look with list_tasks for work that is recorded already, and depend on it rather than repeat it.
-- Without those tools, run: coppice add TITLE --parent ${draft} -d TEXT --at ANCHOR --after ID
+- Without those tools, run: coppice add TITLE --parent ${draft} -d TEXT --at ANCHOR --verify COMMAND --after ID
 
 End with a few sentences on what you assumed, and on anything that the user must decide.`;
 }

@@ -63,7 +63,7 @@ export function register(program: Command): void {
   for (const [verb, { help, message, example }] of Object.entries(VERBS)) {
     const command = subcommand(program, `${verb} <id...>`, help, `${verb} t-4k9x -m "${example}"`)
       .option("-m, --message <text>", message, literalText)
-      .option("--force", "even if someone else holds it, or it has unfinished children")
+      .option("--force", "even if someone else holds it, it has unfinished children, or its own check fails")
       .action(
         inProject((context, ids: string[], flags: MoveFlags) => apply(context, verb as LifecycleVerb, ids, flags)),
       );
@@ -84,7 +84,7 @@ async function apply(
   { message, force, commit }: MoveFlags,
 ): Promise<void> {
   const call = (signal?: AbortSignal) => client.call(move, { ids, verb, message, force, commit }, { signal });
-  const results = await (verb === "accept" ? interruptibly(call) : call());
+  const results = await (verb === "accept" || verb === "done" ? interruptibly(call) : call());
   const tasks = results.map(({ task, madeReady }) => ({ ...task, madeReady: madeReady.map(({ id }) => id) }));
   out.result(tasks.length === 1 ? tasks[0] : tasks, () =>
     results.flatMap(({ task, closed, madeReady, landed }) => [

@@ -1,18 +1,21 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { RunInput } from "../../../app/operations/running.ts";
-import { pause, preview, run } from "../../../app/operations/running.ts";
+import { check, pause, preview, run } from "../../../app/operations/running.ts";
 import { parseDuration } from "../../../model/duration.ts";
+import type { RunSummary } from "../../../model/run-summary.ts";
 import { plural } from "../../../model/text.ts";
 import { type CommandContext, FROM, flag, inProject, nonEmpty, subcommand, wholeNumber } from "../command.ts";
 import { interruptibly } from "../interrupt.ts";
+import type { Output } from "../output.ts";
 import { type QueueFlags, queueFrom, withQueueOptions } from "../queue-flags.ts";
 import { RunProgress } from "../views/run-progress.ts";
 import { previewLines, summaryLines } from "../views/run-summary.ts";
+import { trialLines } from "../views/trial.ts";
 
 interface RunFlags extends QueueFlags, Pick<RunInput, "from" | "into" | "exec" | "grouped" | "watch"> {
   agent?: string;
   model?: string;
-  verify?: string;
+  verify?: string | false;
   jobs?: number;
   retries?: number;
   timeout?: number;
@@ -41,7 +44,8 @@ export function register(program: Command): void {
         .conflicts("agent"),
     )
     .option("--model <name>", "the model, as the agent names it", nonEmpty)
-    .option("--verify <command>", "must pass before work lands", nonEmpty)
+    .option("--verify <command>", "must pass before work lands (default: the project's usual check)", nonEmpty)
+    .option("--no-verify", "land work with no check")
     .option("-j, --jobs <n>", "how many agents at once (default: by CPUs and memory)", wholeNumber(1, 1000))
     .option("--retries <n>", "further attempts after one that fails (default: 2)", wholeNumber(0, 100))
     .option("--into <branch>", "land on this branch, making it if need be (default: the one checked out)", nonEmpty)
@@ -64,6 +68,17 @@ export function register(program: Command): void {
     .option("--dry-run", "print the order, the concurrency and the critical path, and change nothing");
   withQueueOptions(command, "send attempts to workers through this PostgreSQL database").action(inProject(start));
 
+  subcommand(
+    program,
+    "check",
+    "set up a fresh worktree, try a commit and run the check, as a run would",
+    "check",
+    'check --verify "make test"',
+  )
+    .option("--verify <command>", "the check (default: from the settings, or the project's usual one)", nonEmpty)
+    .option("--into <branch>", "try this branch (default: the one checked out)", nonEmpty)
+    .action(inProject(tryProject));
+
   subcommand(program, "pause", "let the attempts under way finish, and start no more", "pause").action(
     inProject((context) => setPause(context, true)),
   );
@@ -73,9 +88,11 @@ export function register(program: Command): void {
 }
 
 async function start(context: CommandContext, root: string | undefined, flags: RunFlags): Promise<void> {
-  const { from, into, exec, grouped, watch, agent, model, verify, jobs, retries, reviewer } = flags;
+  const { from, into, exec, grouped, watch, agent, model, jobs, retries, reviewer } = flags;
   const input: RunInput = {
-    ...{ root, from, into, exec, grouped, watch, agent, model, verify, jobs, retries, reviewer },
+    ...{ root, from, into, exec, grouped, watch, agent, model, jobs, retries, reviewer },
+    verify: flags.verify || undefined,
+    unchecked: flags.verify === false,
     timeoutMs: flags.timeout,
     idleTimeoutMs: flags.idleTimeout,
     budgetUsd: flags.budget,
@@ -83,17 +100,30 @@ async function start(context: CommandContext, root: string | undefined, flags: R
     pullRequest: flags.pr,
     queue: flags.queue === undefined ? undefined : queueFrom(flags),
   };
-  if (!flags.dryRun) return showRun(context, input);
-  const result = await context.client.call(preview, input);
-  context.out.result(result, () => previewLines(result));
+  if (flags.dryRun) {
+    const result = await context.client.call(preview, input);
+    context.out.result(result, () => previewLines(result));
+  } else showSummary(context.out, await runWithProgress(context, input));
 }
 
-/** Runs with progress and a summary, and sets the exit status. */
-export async function showRun({ client, out }: CommandContext, input: RunInput): Promise<void> {
+async function tryProject(
+  { client, out }: CommandContext,
+  { verify, into }: { verify?: string; into?: string },
+): Promise<void> {
+  const report = await interruptibly((signal) => client.call(check, { verify, into }, { signal }));
+  out.result(report, () => trialLines(report));
+  if (!report.ok) process.exitCode = 1;
+}
+
+export function runWithProgress({ client, out }: CommandContext, input: RunInput): Promise<RunSummary> {
   const progress = new RunProgress(out);
-  const summary = await interruptibly((signal) =>
-    client.call(run, input, { signal, emit: (event) => progress.show(event) }),
-  ).finally(() => progress.close());
+  return interruptibly((signal) => client.call(run, input, { signal, emit: (event) => progress.show(event) })).finally(
+    () => progress.close(),
+  );
+}
+
+/** It also sets the exit status. */
+export function showSummary(out: Output, summary: RunSummary): void {
   out.result(summary, () => summaryLines(summary));
   if (!summary.complete) process.exitCode = 1;
 }

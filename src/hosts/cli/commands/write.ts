@@ -4,7 +4,7 @@ import { add, addBlockers, edit, note, promote, removeBlockers } from "../../../
 import { readTextFile } from "../../../app/text-file.ts";
 import { KINDS, type Kind } from "../../../model/task.ts";
 import { parseKind, parsePriority } from "../../../model/vocabulary.ts";
-import { type CommandContext, flag, inProject, literalText, several, subcommand } from "../command.ts";
+import { type CommandContext, flag, inProject, literalText, nonEmpty, several, subcommand } from "../command.ts";
 import { reportChange, reportChanges } from "../views/change.ts";
 
 interface ContentFlags {
@@ -18,6 +18,8 @@ interface ContentFlags {
   label?: string[];
   removeLabel?: string[];
   kind?: Kind;
+  verify?: string | false;
+  changesTests?: boolean;
 }
 
 export function register(program: Command): void {
@@ -48,6 +50,8 @@ export function register(program: Command): void {
     ),
   )
     .option("--title <text>", "the new title")
+    .option("--no-verify", "take its own check away")
+    .option("--no-changes-tests", "take that leave away")
     .option("--no-parent", "move it to the top level")
     .option("--remove-label <label>", "take this label off (repeatable)", several(String))
     .action(inProject(editAll));
@@ -96,6 +100,8 @@ function withContentFlags(command: Command): Command {
     )
     .option("--parent <id>", "put it under this task")
     .option("-p, --priority <n>", "0 (urgent) to 4; the default is 2", flag(parsePriority))
+    .option("--verify <command>", "a check of its own, which must pass before it is done", nonEmpty)
+    .option("--changes-tests", "let its work change what tests expect")
     .option("--label <label>", "add a label (repeatable)", several(String))
     .option("--kind <kind>", KINDS.join(", "), flag(parseKind));
 }
@@ -113,6 +119,8 @@ async function addOne(context: CommandContext, title: string, flags: ContentFlag
     labels,
     dependsOn,
     parent: flags.parent || null,
+    verify: flags.verify || undefined,
+    changesTests: flags.changesTests,
   });
   reportChange(context.out, "Added", task);
 }
@@ -128,6 +136,8 @@ async function editAll(context: CommandContext, ids: string[], flags: ContentFla
     parent,
     addLabels,
     removeLabels,
+    verify: flags.verify === false ? "" : flags.verify,
+    changesTests: flags.changesTests,
   };
   if (Object.values(change).every((value) => value === undefined)) {
     const { openInEditor } = await import("../editor.ts");

@@ -1,6 +1,7 @@
 import type { Attempt } from "../../../model/attempt.ts";
 import type { Outcome } from "../../../model/attempt-state.ts";
 import { explanationOf, isWaiting, landedAs } from "../../../model/attempt-state.ts";
+import { gistOf } from "../../../model/key-lines.ts";
 import { oneLine } from "../../../model/text.ts";
 import type { Usage } from "../../../model/usage.ts";
 import type { Style } from "../output.ts";
@@ -16,6 +17,7 @@ const OUTCOMES: Record<Outcome, [words: string, style: Style]> = {
   conflict: ["conflict", "yellow"],
   hook_failed: ["hook failed", "red"],
   check_failed: ["check failed", "red"],
+  forbidden: ["forbidden", "red"],
   gave_up: ["gave up", "red"],
   code_gone: ["code gone", "red"],
   edited: ["edited", "yellow"],
@@ -34,7 +36,9 @@ export function standing({ state }: Attempt): [words: string, style: Style] {
 
 /** The gist of how it ended. */
 export function gist(attempt: Attempt): string {
-  return landedAs(attempt)?.slice(0, 10) ?? oneLine(explanationOf(attempt)?.split("\n", 1)[0] ?? "").slice(0, 200);
+  const [first = "", line] = gistOf(explanationOf(attempt) ?? "", 1);
+  const isBareStatus = /exited with status \d+\.$/.test(first);
+  return landedAs(attempt)?.slice(0, 10) ?? oneLine(isBareStatus && line ? line : first).slice(0, 200);
 }
 
 export function describeUsage({ inputTokens, outputTokens, costUsd }: Usage): string {

@@ -36,6 +36,8 @@ export class RunProgress {
   show(event: RunEvent): void {
     if (event.type === "notice") this.warn(event.message);
     else if (event.type === "progress") this.#count = event;
+    else if (event.type === "trial")
+      this.#print(paint("dim", "Trying the set-up, a commit and the check before any agent starts."));
     else if (event.type === "mode") this.#print(MODES[event.mode]);
     else if (event.type === "start") {
       const check = event.verify === undefined ? "unchecked" : `checked by \`${oneLine(event.verify)}\``;

@@ -1,7 +1,8 @@
 import type { RunPreview } from "../../../app/results.ts";
 import { formatDuration } from "../../../model/duration.ts";
+import { gistOf } from "../../../model/key-lines.ts";
 import type { RunSummary } from "../../../model/run-summary.ts";
-import { oneLine, plural, printable } from "../../../model/text.ts";
+import { oneLine, plural } from "../../../model/text.ts";
 import { paint } from "../output.ts";
 import { describeUsage } from "./attempt.ts";
 
@@ -18,10 +19,20 @@ export function summaryLines(summary: RunSummary): string[] {
     paint("bold", `${what} in ${formatDuration(durationMs)} (${plural(attempts, "attempt")}${usage && `; ${usage}`}).`),
     ...(summary.complete ? [paint("green", "Every task is finished.")] : []),
     ...(summary.pullRequest === undefined ? [] : [`Pull request: ${oneLine(summary.pullRequest?.url ?? "none")}`]),
-    ...(stopped === null ? [] : [`${paint("red", "Stopped early:")} ${printable(stopped)}`]),
+    ...(stopped === null ? [] : [`${paint("red", "Stopped early:")} ${gistOf(stopped, 8).join("\n  ")}`]),
     ...section(
       "Unfinished",
-      sorted.map((task) => `${name(task)}: ${oneLine(task.reason)}`),
+      sorted.map((task) => withLines(`${name(task)}: ${oneLine(task.reason)}`, task.lines)),
+      MOST_LISTED,
+    ),
+    ...section(
+      "Done with no change, on the agent's word",
+      landed.filter(({ changed }) => !changed).map(name),
+      MOST_LISTED,
+    ),
+    ...section(
+      "Flaky: the check failed, and passed when it was tried again",
+      summary.flaky.map((task) => withLines(name(task), task.lines.slice(1))),
       MOST_LISTED,
     ),
     ...section(
@@ -52,6 +63,10 @@ export function previewLines({ order, concurrency, criticalPath, stuck }: RunPre
       MOST_LISTED,
     ),
   ];
+}
+
+function withLines(row: string, lines: string[]): string {
+  return [row, ...lines.map((line) => paint("dim", oneLine(line)))].join("\n    ");
 }
 
 function name({ id, title }: { id: string; title: string }): string {

@@ -51,7 +51,7 @@ export class Conversation {
     const sessionId = await this.#open();
     let stop = await this.#say(sessionId, this.#request.prompt);
     while (stop === "end_turn") {
-      const message = this.#request.nextMessage?.();
+      const message = await this.#request.nextMessage?.();
       if (message === undefined) break;
       stop = await this.#say(sessionId, message);
     }

@@ -6,6 +6,7 @@ import { findAgent } from "../../../platform/agents/catalog.ts";
 import { execAgent } from "../../../platform/agents/exec.ts";
 import type { Launcher } from "../../../platform/agents/launcher.ts";
 import type { Settings } from "../../../platform/project/settings.ts";
+import { readAgentMessage } from "../../../platform/worktrees/agent-message.ts";
 import { carryOver, unresolvedIn } from "../../../platform/worktrees/carry.ts";
 import { Worktree } from "../../../platform/worktrees/worktree.ts";
 import type { Worktrees } from "../../../platform/worktrees/worktrees.ts";
@@ -52,7 +53,7 @@ export class LocalExecutor implements Executor {
   async #executeIn(worktree: Worktree, job: Job, observer: JobObserver): Promise<JobResult> {
     const { attempt, base, target, carry, refs, protect } = job;
     await worktree.reset({ commit: base, branches: [branchFor(attempt), target] });
-    const problem = await worktree.prepare(base, observer.signal);
+    const problem = await worktree.prepare(observer.signal);
     if (observer.signal.aborted) return { ...NOTHING, outcome: "cancelled", detail: "" };
     if (problem) return { ...NOTHING, outcome: "unavailable", detail: problem };
 
@@ -63,23 +64,25 @@ export class LocalExecutor implements Executor {
     const save = refs.length > 0 ? worktree.expectWork({ attempt: attempt.id, base, refs, protect }) : undefined;
     const { outcome, detail, usage } = await this.#takeTurn(worktree, { ...job, prompt: completed.prompt }, observer);
     await observer.onStop?.();
+    const commitMessage = readAgentMessage(worktree.path);
     const saved = await save?.();
     const unresolved = saved?.commit && carried ? await unresolvedIn(worktree.path, saved.commit) : [];
-    return { ...NOTHING, ...saved, outcome, detail, usage, unresolved };
+    return { ...NOTHING, ...saved, outcome, detail, usage, commitMessage, unresolved };
   }
 
   #takeTurn(worktree: Worktree, job: Job, { signal, transcript, onBegin, onEvent }: JobObserver): Promise<AgentResult> {
     const { launcher, settings } = this.#options;
     const { title, number } = job.attempt;
     const agent = this.#agent(job.agent);
-    onBegin({ agent: agent.name, worker: worktree.name });
+    onBegin({ agent: agent.name, worker: worktree.name, isCommand: agent.isCommand });
     const turn = launcher.launch({
       agent,
       caller: callerFor(job.attempt, agent.name),
       cwd: worktree.path,
       prompt: job.prompt,
       model: job.model ?? (job.agent === undefined ? settings.model : undefined),
-      env: { COPPICE_TASK_TITLE: oneLine(title), COPPICE_ATTEMPT: `${number}` },
+      closingCall: job.attempt.role === "work" ? { operation: "reminder", input: {} } : undefined,
+      env: { ...worktree.env, COPPICE_TASK_TITLE: oneLine(title), COPPICE_ATTEMPT: `${number}` },
       ...{ ...job.limits, signal, transcript, onEvent },
     });
     return turn.result;

@@ -41,7 +41,7 @@ function describeCode(anchors: Anchor[], locations: AnchorLocation[]): string | 
 function describeCarried({ conflicts, startedOver }: Carried): string {
   return paragraphs(
     "## Earlier work",
-    "The last attempt's changes are in your worktree, uncommitted. Go on from them, or undo what is wrong.",
+    "The last attempt's changes are in your worktree, uncommitted. Go on from them, or undo what is wrong. If they change dependencies, install again.",
     conflicts.length > 0 &&
       `They conflict with what has landed since. Resolve the conflict markers in: ${conflicts.join(", ")}.`,
     startedOver.length > 0 &&

@@ -164,7 +164,8 @@ export class Dispatcher {
     if (!message) {
       const detail = "It has another release of Coppice. Install the same one on every machine.";
       this.#end(attempt, { result: emptyResult("unavailable", detail) });
-    } else if (message.type === "begin") outstanding.observer.onBegin({ agent: message.agent, worker: from ?? "" });
+    } else if (message.type === "begin")
+      outstanding.observer.onBegin({ agent: message.agent, isCommand: message.isCommand, worker: from ?? "" });
     else if (message.type === "events") for (const event of message.events) outstanding.observer.onEvent(event);
     else if (message.type === "end") this.#end(attempt, { result: message.result });
     else if (message.type === "job") this.#end(attempt, { lost: true });

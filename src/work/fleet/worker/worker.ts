@@ -158,7 +158,7 @@ class Worker {
     this.#callers.set(attempt.id, outbox);
     const { result, kept } = await doJob(this.#parts, message.job, {
       signal: AbortSignal.any([signal, stop]),
-      onBegin: ({ agent }) => outbox.post({ type: "begin", agent }),
+      onBegin: ({ agent, isCommand }) => outbox.post({ type: "begin", agent, isCommand }),
       onEvent: (event) => outbox.report(event),
     });
     this.#callers.delete(attempt.id);

@@ -1,0 +1,152 @@
+import { dirname, join, posix } from "node:path";
+import picomatch from "picomatch";
+import { parse as parseYaml } from "yaml";
+import { isWithin } from "../../../model/text.ts";
+import type { NodeManager, SetupStep, Site } from "./step.ts";
+import { EVERYTHING, NODE_LOCKS, oneOfFiles, readManifest } from "./step.ts";
+
+export interface PackageJson {
+  name: string;
+  packageManager: string;
+  scripts: Record<string, string>;
+  workspaces: string[] | { packages?: string[] };
+  dependencies: Record<string, string>;
+  devDependencies: Record<string, string>;
+  optionalDependencies: Record<string, string>;
+}
+
+const SETTINGS = [".npmrc", ".yarnrc", ".yarnrc.yml", "pnpm-workspace.yaml", ".pnpmfile.cjs", "bunfig.toml"];
+const LIFECYCLE = ["preinstall", "install", "postinstall", "prepare"];
+
+interface Package {
+  folder: string;
+  manifest: Partial<PackageJson>;
+}
+
+export function readPackageJson(folder: string): Partial<PackageJson> {
+  return readManifest<PackageJson>(join(folder, "package.json"), JSON.parse);
+}
+
+/** The one that the manifest names, or else the one whose lock file is there. */
+export function nodeManagerOf({ packageManager }: Partial<PackageJson>, has: (file: string) => boolean): NodeManager {
+  const declared = /^(npm|pnpm|yarn|bun)@/.exec(`${packageManager}`)?.[1] as NodeManager | undefined;
+  const locked = Object.entries(NODE_LOCKS).find(([lock]) => has(lock))?.[1];
+  return declared ?? locked ?? (has("pnpm-workspace.yaml") ? "pnpm" : "npm");
+}
+
+/** Corepack, which comes with Node, can stand in for pnpm and Yarn. */
+export function nodeProgram(manager: NodeManager, has: (program: string) => boolean): string {
+  return (manager === "pnpm" || manager === "yarn") && !has(manager) && has("corepack")
+    ? `corepack ${manager}`
+    : manager;
+}
+
+/** Installs a project's packages, and then runs its own lifecycle scripts. `given` is the user's own install command. */
+export function nodeSteps(site: Site, folder: string, given?: string): SetupStep[] {
+  const packages = packagesIn(site, folder);
+  const manifest = packages.at(-1)?.manifest ?? {};
+  const has = (file: string) => site.files.has(folder + file);
+  const manager = nodeManagerOf(manifest, has);
+  const program = nodeProgram(manager, site.has);
+  const isLocked = Object.entries(NODE_LOCKS).some(([lock, its]) => its === manager && has(lock));
+  const isBerry = manager === "yarn" && (has(".yarnrc.yml") || /^yarn@([2-9]|\d\d)/.test(`${manifest.packageManager}`));
+  const wanted = packages.flatMap(({ folder, manifest }) =>
+    Object.values(dependenciesIn(manifest)).map((range) => ({ folder, range })),
+  );
+
+  const command = given ?? installCommand(isBerry ? "berry" : manager, program, isLocked);
+  // Some managers copy a local package, and the copy must not outlast a change to it.
+  const local = wanted.flatMap(
+    ({ folder, range }) =>
+      /^(?:file:|(?=\.\.?\/))(.+)/
+        .exec(range)
+        ?.slice(1)
+        .map((path) => posix.join(folder, path)) ?? [],
+  );
+  const isSetting = oneOfFiles(folder, ...Object.keys(NODE_LOCKS), ...SETTINGS);
+  const manifests = new Set(packages.map(({ folder }) => `${folder}package.json`));
+  const inputs = [...local, `${folder}patches`, `${folder}.yarn`];
+  const install: SetupStep = {
+    name: given ?? `${manager} install`,
+    folder,
+    command,
+    dependsOn: (path) => manifests.has(path) || isSetting(path) || isWithin(path, inputs),
+    outputs: isBerry ? undefined : packages.map(({ folder }) => `${folder}node_modules/`),
+    // The others have a store of their own, and write the worktree's path into what they install.
+    isShared: given === undefined && (manager === "npm" || (manager === "yarn" && !isBerry)),
+  };
+  const isVendored = [...site.files].some((path) => path.startsWith(`${folder}node_modules/`));
+  const needsInstall = given !== undefined || ((wanted.length > 0 || packages.length > 1 || isBerry) && !isVendored);
+  const builds = given?.includes("--ignore-scripts") ? [] : packages.flatMap((each) => lifecycleSteps(each, program));
+  return [...(needsInstall ? [install] : []), ...builds];
+}
+
+/** Third parties' scripts run here, once. The project's own are steps apart, since they may build its code. */
+function installCommand(manager: NodeManager | "berry", program: string, isLocked: boolean): string {
+  const locked = (yes: string, no: string) => (isLocked ? yes : no);
+  switch (manager) {
+    case "npm":
+      return `npm ${locked("ci", "install --no-package-lock")} --include=dev --ignore-scripts --prefer-offline --no-audit --no-fund && npm rebuild`;
+    case "pnpm":
+      return `${program} install ${locked("--frozen-lockfile", "--no-lockfile")} --prefer-offline --package-import-method=clone-or-copy`;
+    case "yarn":
+      return `${program} install ${locked("--frozen-lockfile", "--no-lockfile")} --production=false --prefer-offline --non-interactive`;
+    case "berry":
+      return `${program} install ${locked("--immutable", "--no-immutable")}`;
+    case "bun":
+      return `bun install ${locked("--frozen-lockfile", "--no-save")} --backend=copyfile`;
+  }
+}
+
+function lifecycleSteps({ folder, manifest: { scripts = {} } }: Package, program: string): SetupStep[] {
+  // Running `install` runs its `pre` and `post` scripts too.
+  const names = LIFECYCLE.filter(
+    (name) => scripts[name] && !(scripts.install && name.endsWith("install") && name !== "install"),
+  );
+  return names.map((name) => ({
+    name: `${program} run ${name}`,
+    command: `${program} run ${name}`,
+    folder,
+    dependsOn: EVERYTHING,
+  }));
+}
+
+/** Each comes after those that it depends on, and the project itself is last. */
+function packagesIn({ path, files }: Site, top: string): Package[] {
+  const manifest = readPackageJson(join(path, top));
+  const { workspaces } = manifest;
+  const listed = readManifest<{ packages: string[] }>(join(path, top, "pnpm-workspace.yaml"), parseYaml).packages;
+  const patterns = [listed ?? (Array.isArray(workspaces) ? workspaces : workspaces?.packages) ?? []]
+    .flat()
+    .map((each) => `${each}`.replace(/\/$/, ""));
+  const ignore = patterns.filter((each) => each.startsWith("!")).map((each) => each.slice(1));
+  const isMember = picomatch(
+    patterns.filter((each) => each && !each.startsWith("!")),
+    { ignore },
+  );
+  const members = [...files]
+    .filter(
+      (file) =>
+        file.startsWith(top) &&
+        file.endsWith("/package.json") &&
+        isMember(dirname(file.slice(top.length))) &&
+        dirname(file.slice(top.length)) !== ".",
+    )
+    .map((file) => ({ folder: `${dirname(file)}/`, manifest: readPackageJson(join(path, dirname(file))) }));
+
+  const ordered: Package[] = [];
+  for (let left = members; left.length > 0; left = left.filter((each) => !ordered.includes(each))) {
+    const names = new Set(left.map(({ manifest }) => manifest.name));
+    const free = left.filter(({ manifest }) => !Object.keys(dependenciesIn(manifest)).some((name) => names.has(name)));
+    ordered.push(...(free.length > 0 ? free : left));
+  }
+  return [...ordered, { folder: top, manifest }];
+}
+
+function dependenciesIn({
+  dependencies,
+  devDependencies,
+  optionalDependencies,
+}: Partial<PackageJson>): Record<string, string> {
+  return { ...dependencies, ...devDependencies, ...optionalDependencies };
+}

@@ -1,0 +1,149 @@
+import { execFile } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { isAbsolute, join, relative } from "node:path";
+import { promisify } from "node:util";
+import { parse as parseToml } from "smol-toml";
+import { shellWords } from "../../../model/text.ts";
+import type { SetupPlan, Site } from "./step.ts";
+import { readManifest } from "./step.ts";
+
+interface PyProject {
+  project: { dependencies?: string[]; "optional-dependencies"?: Record<string, string[]> };
+  "dependency-groups": Record<string, unknown[]>;
+}
+
+const MANIFESTS =
+  /(^|\/)(pyproject\.toml|setup\.(py|cfg)|(uv|poetry)\.(lock|toml)|requirements[\w.-]*\.txt|\.python-version)$/;
+/** An editable install compiles these, so it is out of date when one changes. */
+const COMPILED = /\.(c|cc|cpp|h|pyx|pxd|rs)$/;
+const TEST_EXTRAS = ["test", "tests", "testing"];
+
+/** With uv or Poetry, an environment is made from the lock file. Otherwise the user's own is used, through one that borrows it. */
+export function pythonPlan(site: Site, folder: string): SetupPlan | undefined {
+  const has = (file: string) => site.files.has(folder + file);
+  const tool = ["uv", "poetry"].find((name) => has(`${name}.lock`) && site.has(name));
+  if (!tool) return borrowedEnvironment(site, folder, true);
+
+  const extras = Object.keys(readPyProject(join(site.path, folder)).project?.["optional-dependencies"] ?? {})
+    .filter((name) => [...TEST_EXTRAS, "dev"].includes(name))
+    .map((name) => ` ${tool === "uv" ? "--extra" : "--extras"} ${name}`);
+  const venv = join(site.path, folder, ".venv");
+  const name = `${tool === "uv" ? "uv sync --locked" : "poetry install"}${extras.join("")}`;
+  const command = `env -u VIRTUAL_ENV UV_PROJECT_ENVIRONMENT=.venv UV_LINK_MODE=copy POETRY_VIRTUALENVS_IN_PROJECT=true POETRY_NO_INTERACTION=1 ${name}`;
+  const dependsOn = (path: string) => path.startsWith(folder) && (MANIFESTS.test(path) || COMPILED.test(path));
+  return { steps: [{ name, folder, command, dependsOn }], bins: [join(venv, "bin")], env: { VIRTUAL_ENV: venv } };
+}
+
+/** The virtual environment that is active, or else the one beside the project. */
+export function virtualEnvironmentOf(project: string, isTop = true): string | undefined {
+  const candidates = [isTop && process.env.VIRTUAL_ENV, join(project, ".venv"), join(project, "venv")];
+  return candidates.flatMap((path) => path || []).find((path) => existsSync(join(path, "pyvenv.cfg")));
+}
+
+/**
+ * An empty environment that sees the packages of the user's. Whatever is installed goes into it, so neither the
+ * work's new dependencies nor an agent's `pip install` change theirs. Without `isWhole`, the user's `setup` installs.
+ */
+export function borrowedEnvironment(site: Site, folder: string, isWhole: boolean): SetupPlan | undefined {
+  const theirs = virtualEnvironmentOf(join(site.root, folder), folder === "");
+  if (!theirs) return undefined;
+  const place = relative(site.root, theirs);
+  // At the same place, a check that names `.venv/bin/pytest` finds it.
+  const ours =
+    isWhole && !place.startsWith("..") ? join(site.path, place) : `${site.path}.${encodeURIComponent(folder)}venv`;
+  const command = async () => {
+    await borrow(theirs, ours, site.redirect, isWhole ? removedModules(site, folder, theirs) : []);
+    const wanted = isWhole ? requirementsIn(join(site.path, folder)) : [];
+    const pip = existsSync(join(theirs, "bin/pip"))
+      ? [join(ours, "bin/python"), "-m", "pip"]
+      : site.has("uv") && ["uv", "pip"];
+    return pip && wanted.length > 0
+      ? `VIRTUAL_ENV=${shellWords(ours)} ${shellWords(...pip, "install", "--quiet", ...wanted)}`
+      : undefined;
+  };
+  const step = {
+    name: `pip install, on top of ${theirs}`,
+    folder,
+    command,
+    dependsOn: (path: string) => MANIFESTS.test(path),
+  };
+  return { steps: [step], bins: [join(ours, "bin")], env: { VIRTUAL_ENV: ours } };
+}
+
+async function borrow(theirs: string, ours: string, redirect: string, hidden: string[]): Promise<void> {
+  const seesSystem = /^include-system-site-packages *= *true/im.test(readFileSync(join(theirs, "pyvenv.cfg"), "utf8"));
+  const flags = ["--clear", "--without-pip", ...(seesSystem ? ["--system-site-packages"] : [])];
+  await promisify(execFile)(join(theirs, "bin/python"), ["-I", "-m", "venv", ...flags, ours]);
+  const [packages, script, names] = [packagesOf(theirs), redirect, hidden].map((value) => JSON.stringify(value));
+  const start = `import site, sys; site.addsitedir(${packages}); exec(open(${script}).read(), {}); sys.modules.update(dict.fromkeys(${names}))\n`;
+  writeFileSync(join(packagesOf(ours), "coppice.pth"), start);
+
+  for (const name of readdirSync(join(theirs, "bin"))) {
+    const [from, to] = [join(theirs, "bin", name), join(ours, "bin", name)];
+    const stats = statSync(from, { throwIfNoEntry: false });
+    if (existsSync(to) || !stats?.isFile()) continue;
+    // A script names the interpreter that it was installed for.
+    const text = stats.size < 20_000 ? readFileSync(from, "utf8") : "";
+    if (text.startsWith("#!"))
+      writeFileSync(
+        to,
+        text.replaceAll(`${theirs}/bin/`, () => `${ours}/bin/`),
+        { mode: 0o755 },
+      );
+    else symlinkSync(from, to);
+  }
+}
+
+/** The arguments for pip that give a project what it needs to run and be tested. */
+function requirementsIn(project: string): string[] {
+  const {
+    project: { dependencies = [], "optional-dependencies": extras = {} } = {},
+    "dependency-groups": groups = {},
+  } = readPyProject(project);
+  const forTests = TEST_EXTRAS.flatMap((name) => [extras[name] ?? [], groups[name] ?? []].flat());
+  const listed = [dependencies, forTests]
+    .flat()
+    .filter((each) => typeof each === "string" && !each.startsWith("-")) as string[];
+  return existsSync(join(project, "requirements.txt")) ? [...listed, "-r", join(project, "requirements.txt")] : listed;
+}
+
+/** The modules of dependencies that the checkout lists and the worktree no longer does, unless another package needs them. */
+function removedModules({ root, path }: Site, folder: string, venv: string): string[] {
+  const nameIn = (text: string) => (/^[\w.-]+/.exec(text.trim())?.[0] ?? "").toLowerCase().replace(/[-_.]+/g, "_");
+  const namesIn = (project: string) =>
+    requirementsIn(project)
+      .flatMap((each) => (isAbsolute(each) ? readFileSync(each, "utf8").split("\n") : each))
+      .map(nameIn);
+  const kept = new Set(namesIn(join(path, folder)));
+  const removed = namesIn(join(root, folder)).filter((name) => !kept.has(name));
+  if (removed.length === 0) return [];
+
+  const packages = packagesOf(venv);
+  const installed = readdirSync(packages).filter((name) => name.endsWith(".dist-info"));
+  const read = (info: string, file: string) =>
+    existsSync(join(packages, info, file)) ? readFileSync(join(packages, info, file), "utf8") : "";
+  const nameOf = (info: string) => nameIn(info.replace(/-[^-]+\.dist-info$/, ""));
+  const others = installed.filter(
+    (info) => !read(info, "direct_url.json").includes('"dir_info"') && !removed.includes(nameOf(info)),
+  );
+  const needed = others
+    .flatMap((info) => read(info, "METADATA").match(/(?<=^Requires-Dist: )(?!.*extra *==).*/gm) ?? [])
+    .map(nameIn);
+  const gone = installed.filter((info) => removed.includes(nameOf(info)) && !needed.includes(nameOf(info)));
+  return [
+    ...new Set(gone.flatMap((info) => read(info, "RECORD").match(/^[a-z]\w*(?=\/__init__\.py,|\.py,)/gim) ?? [])),
+  ];
+}
+
+function packagesOf(venv: string): string {
+  return join(
+    venv,
+    "lib",
+    readdirSync(join(venv, "lib")).find((name) => /^(python|pypy)/.test(name)) ?? "",
+    "site-packages",
+  );
+}
+
+function readPyProject(project: string): Partial<PyProject> {
+  return readManifest<PyProject>(join(project, "pyproject.toml"), parseToml);
+}
