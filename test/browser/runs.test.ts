@@ -1,5 +1,15 @@
 import { expect, test } from "vitest";
-import { gate, landedIds, outcomes, runJson, runProject, statuses, WRITE, writeTasks } from "../support/run.ts";
+import {
+  attemptBranches,
+  gate,
+  landedIds,
+  outcomes,
+  runJson,
+  runProject,
+  statuses,
+  WRITE,
+  writeTasks,
+} from "../support/run.ts";
 import { scriptedAgent } from "../support/scripted-agent.ts";
 import { lists, openBoard, shows } from "./page.ts";
 
@@ -85,6 +95,35 @@ test("work is rejected with feedback that its next attempt hears, and then accep
   await shows(page.locator(".toast"), "Landed “one” on main");
   expect(repo.git("show", "main:one.txt")).toBe("try 2");
   expect(outcomes(repo, "one")).toEqual(["rejected", "landed"]);
+});
+
+test("a verdict is on the diff that was shown, and is refused if the branch has since moved", async () => {
+  const { repo } = runProject();
+  writeTasks(repo, { one: {} });
+  runJson(repo, "--review=human", "--exec", WRITE);
+  const { page, button, dialog } = await openBoard(repo, "review");
+  await lists(page.locator(".hunk .added"), ["one"]);
+  await page.route("**/api/attempt?*", (route) => route.abort());
+  repo.git("switch", attemptBranches(repo)[0]);
+  repo.write("one.txt", "amended\n");
+  repo.git("commit", "-m", "Amend", "one.txt");
+  repo.git("switch", "main");
+
+  await button("Accept").click();
+  await shows(dialog.getByRole("alert"), "The work on one is now");
+  await button("OK").click();
+  await button("Reject").click();
+  await dialog.getByLabel("Feedback").fill("Not this");
+  await dialog.getByRole("button", { name: "Reject" }).click();
+  await shows(dialog.getByRole("alert"), "The work on one is now");
+  expect(statuses(repo)).toEqual({ one: "review" });
+
+  await page.unrouteAll();
+  await page.reload();
+  await lists(page.locator(".hunk .added"), ["amended"]);
+  await button("Accept").click();
+  await shows(page.locator(".toast"), "Landed “one” on main");
+  expect(repo.git("show", "main:one.txt")).toBe("amended");
 });
 
 test("work that fails its check on Accept does not land, and the page says why", async () => {

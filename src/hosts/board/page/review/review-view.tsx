@@ -1,6 +1,6 @@
 import { Check, CheckCheck, Undo2 } from "lucide-preact";
 import type { JSX } from "preact";
-import { useRef } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Submission } from "../../../../app/queries/reviews.ts";
 import { describeKept } from "../../../../model/attempt.ts";
 import { Empty, Problem, Scroller } from "../parts/basics.tsx";
@@ -59,6 +59,8 @@ export function ReviewView(): JSX.Element {
 
 function Review({ submission }: { submission: Submission }): JSX.Element {
   const { id, title, native, attempt, verify } = submission;
+  // Undefined until a run's diff is on screen, and so Accept asks first.
+  const [seen, setSeen] = useState<{ commit?: string } | undefined>(attempt ? undefined : {});
   const isTaken = moving.value.includes(id) || attempt?.live;
   const checked = verify ? (
     <>
@@ -85,7 +87,7 @@ function Review({ submission }: { submission: Submission }): JSX.Element {
             )}
           </p>
         </div>
-        <button type="button" disabled={isTaken} onClick={() => startMove(submission, "reject")}>
+        <button type="button" disabled={isTaken} onClick={() => startMove(submission, "reject", seen)}>
           <Undo2 />
           Reject
         </button>
@@ -94,7 +96,7 @@ function Review({ submission }: { submission: Submission }): JSX.Element {
           class="primary"
           disabled={isTaken}
           // The second click of two would fall on the next submission, unread.
-          onClick={({ detail }) => detail < 2 && startMove(submission, "accept", { hasSeenDiff: true })}
+          onClick={({ detail }) => detail < 2 && startMove(submission, "accept", seen)}
         >
           <Check />
           Accept
@@ -102,7 +104,7 @@ function Review({ submission }: { submission: Submission }): JSX.Element {
       </div>
       <Scroller label="The work" class="pane-body">
         {native && <Brief id={id} isByHand={!attempt} />}
-        {attempt && <Work id={attempt.id} />}
+        {attempt && <Work id={attempt.id} onShown={setSeen} />}
       </Scroller>
     </div>
   );
@@ -129,8 +131,9 @@ function Brief({ id, isByHand }: { id: string; isByHand: boolean }): JSX.Element
 }
 
 /** A person may amend the branch while it waits, and what lands is the branch. */
-function Work({ id }: { id: string }): JSX.Element {
+function Work({ id, onShown }: { id: string; onShown(seen: { commit?: string }): void }): JSX.Element {
   const { data: attempt, error } = useRead("attempt", { id }, POLL_MS);
+  useLayoutEffect(() => attempt && onShown({ commit: attempt.tip }), [attempt, onShown]);
   if (!attempt) return <Problem error={error} />;
   const { said: { resolutions = {}, summary } = {}, verdict, diff, state, turn, kept } = attempt;
   return (

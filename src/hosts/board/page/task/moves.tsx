@@ -16,6 +16,13 @@ import { onKeys, submitOnEnter } from "../state/keys.ts";
 
 type Movable = Pick<Card, "id" | "title" | "attempt">;
 
+interface MoveOptions {
+  message?: string;
+  force?: boolean;
+  /** The work that is on screen. A verdict is refused if the branch has since moved. */
+  commit?: string;
+}
+
 /** A verb that `asks` is never carried out at once. */
 export const VERBS: Record<Verb, { name: string; past: string; asks?: string; warning?: string }> = {
   claim: { name: "Claim", past: "Claimed" },
@@ -60,14 +67,17 @@ export function standingAfter(verb: Verb): Standing {
 }
 
 /** Asks first where the verb needs words, or would land code whose diff is not on screen. */
-export function startMove(task: Movable, verb: Verb, { hasSeenDiff = false } = {}): void {
-  const ask = (refusal?: Error) => showDialog(<MoveDialog key={verb} task={task} verb={verb} refusal={refusal} />);
-  if (VERBS[verb].asks || (lands(task, verb) && !hasSeenDiff)) {
+export function startMove(task: Movable, verb: Verb, seen?: Pick<MoveOptions, "commit">): void {
+  const ask = (refusal?: Error) =>
+    showDialog(<MoveDialog key={verb} task={task} verb={verb} commit={seen?.commit} refusal={refusal} />);
+  if (VERBS[verb].asks || (lands(task, verb) && !seen)) {
     ask();
     return;
   }
   // A refusal may come long after, and must not take the place of something that is being typed.
-  move(task, verb).catch((error) => (openDialog.value ? announce(error.message.split("\n")[0], task.id) : ask(error)));
+  move(task, verb, seen).catch((error) =>
+    openDialog.value ? announce(error.message.split("\n")[0], task.id) : ask(error),
+  );
 }
 
 export function showMoves(card: Card): void {
@@ -92,7 +102,8 @@ export function showMoves(card: Card): void {
   );
 }
 
-function MoveDialog({ task, verb, refusal }: { task: Movable; verb: Verb; refusal?: Error }): JSX.Element {
+function MoveDialog(props: { task: Movable; verb: Verb; commit?: string; refusal?: Error }): JSX.Element {
+  const { task, verb, commit, refusal } = props;
   const { name, asks, warning } = VERBS[verb];
   const [message, setMessage] = useState("");
   const { run, error, isBusy } = useAction(refusal);
@@ -106,7 +117,7 @@ function MoveDialog({ task, verb, refusal }: { task: Movable; verb: Verb; refusa
   function submit(event: Event): void {
     event.preventDefault();
     if (isFinal) closeDialog();
-    else run(() => move(task, verb, { message, force: canForce }).then(closeDialog));
+    else run(() => move(task, verb, { message, commit, force: canForce }).then(closeDialog));
   }
 
   return (
@@ -144,12 +155,12 @@ function lands({ attempt }: Movable, verb: Verb): boolean {
   return verb === "accept" && attempt !== null;
 }
 
-async function move(task: Movable, verb: Verb, options: { message?: string; force?: boolean } = {}): Promise<void> {
+async function move(task: Movable, verb: Verb, options: MoveOptions = {}): Promise<void> {
   const { id, title, attempt } = task;
   if (moving.value.includes(id)) return;
   moving.value = [...moving.value, id];
   try {
-    const [result] = await write("move", { id, verb, message: options.message || undefined, force: options.force });
+    const [result] = await write("move", { id, verb, ...options, message: options.message || undefined });
     const what = lands(task, verb) ? `Landed “${title}” on ${attempt?.target}.` : `${VERBS[verb].past} “${title}”.`;
     announce(result?.madeReady.length ? `${what} That frees ${count(result.madeReady.length, "task")}.` : what);
   } finally {
