@@ -1,15 +1,18 @@
 import { CoppiceError } from "../../model/errors.ts";
+import { descendantsOf } from "../../model/graph/links.ts";
 import type { Moved } from "../../model/requests.ts";
 import type { Task } from "../../model/task.ts";
 import type { LifecycleVerb } from "../../model/transitions.ts";
 import { TRANSITIONS } from "../../model/transitions.ts";
 import { claimNext, claimTask } from "../../tracking/tasks/claim.ts";
+import { storedLinks } from "../../tracking/tasks/freshness.ts";
 import { checkedMessage, transition } from "../../tracking/tasks/lifecycle.ts";
+import { isTrackerId } from "../../tracking/trackers/source.ts";
 import { giveUp, giveVerdict, isOwnTask, submitWork, taskFor } from "../../work/attempts/agent-reports.ts";
 import { moveTasks, mustWait } from "../../work/attempts/verdicts.ts";
 import type { Context } from "./operation.ts";
 import { EVERYONE, operation, refusalFor, UNBOUND } from "./operation.ts";
-import { attemptOf, isFreeWith, isUnder, taskMeantBy } from "./permissions.ts";
+import { attemptOf, isFreeWith, isUnder, requireMayForce, requireOwnStore, taskMeantBy } from "./permissions.ts";
 import { filterShape } from "./reading.ts";
 
 const VERBS = Object.keys(TRANSITIONS).filter((verb) => verb !== "claim") as LifecycleVerb[];
@@ -52,8 +55,13 @@ export const move = operation({
     const { workspace, caller } = context;
     if (options.commit !== undefined && !/^[\da-f]{4,64}$/i.test(options.commit))
       throw new CoppiceError("usage", `"${options.commit}" is not a commit's id. Give at least its first four digits.`);
+    requireMayForce(context, options.force);
+    if (caller.role === "session") {
+      for (const id of ids.filter(isTrackerId)) requireOwnStore(context, id);
+      if (verb !== "reopen" && mustWait(workspace, ids, verb, {}))
+        throw refusalFor(caller, `${verb} the work of a run`, "That waits for a person.");
+    }
     if (caller.task === undefined) return moveTasks(workspace, ids, verb, { ...options, signal });
-    if (options.force) throw refusalFor(caller, "use --force");
     const message = checkedMessage(options.message);
     return workspace.db.transaction(() =>
       ids.map((reference) => ({
@@ -82,6 +90,8 @@ function moveAsAgent(context: Context, id: string, verb: LifecycleVerb, message:
     if (verb === "block" || verb === "fail") return giveUp(workspace, attempt, id, verb, message);
     throw refusalFor(caller, `${verb} the work that it was given`, 'Use "done" or "block", with a message.');
   }
-  if (!finishes && isFreeWith(context, id)) return transition(workspace, id, verb, { message }).task;
-  throw refusalFor(caller, `${finishes ? "finish" : verb} ${id}`, "Add a note to it instead.");
+  const reached = verb === "cancel" ? [id, ...descendantsOf(storedLinks(workspace), id)] : [id];
+  const barred = finishes ? id : reached.find((each) => !isFreeWith(context, each));
+  if (barred === undefined) return transition(workspace, id, verb, { message }).task;
+  throw refusalFor(caller, `${finishes ? "finish" : verb} ${barred}`, "Add a note to it instead.");
 }

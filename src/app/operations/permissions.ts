@@ -1,15 +1,20 @@
 import type { Attempt } from "../../model/attempt.ts";
 import { NATIVE } from "../../model/attempt.ts";
 import { ancestorsOf } from "../../model/graph/links.ts";
+import type { Status } from "../../model/task.ts";
 import { attemptUnderWay } from "../../platform/store/attempts.ts";
 import { parentOf } from "../../platform/store/queries.ts";
 import { findTask, storedLinks } from "../../tracking/tasks/freshness.ts";
+import { stateOf } from "../../tracking/tasks/status-change.ts";
 import { isOwnTask } from "../../work/attempts/agent-reports.ts";
 import type { Context } from "./operation.ts";
 import { refusalFor } from "./operation.ts";
 
 /** Changes to the task that a worker was given which leave what was asked of it as it was. */
 const HARMLESS = ["priority", "more blockers", "more anchors"];
+
+/** In any other status, someone has begun a task or has work on it. */
+const NOT_TAKEN_UP: readonly Status[] = ["open", "blocked", "cancelled"];
 
 /** The attempt of a worker or reviewer. */
 export function attemptOf({ workspace, caller }: Context): Attempt | undefined {
@@ -26,12 +31,19 @@ export function isUnder({ workspace }: Context, id: string, ancestor: string | u
   return ancestorsOf(storedLinks(workspace), id).some((above) => above === ancestor);
 }
 
-/** Whether the caller is free to do anything to this task: a planner within its draft, a worker to what it has added. */
+/** Whether the caller may change this task at will: a planner within its draft, a worker what it added and nobody has taken up. */
 export function isFreeWith(context: Context, id: string): boolean {
   const { role, task } = context.caller;
   if (role === "plan") return isUnder(context, id, task);
   const attempt = attemptOf(context);
-  return !attempt || (attempt.said?.added?.includes(id) === true && !isOwnTask(attempt, id));
+  if (!attempt) return true;
+  if (role !== "work" || !attempt.said?.added?.includes(id) || isOwnTask(attempt, id)) return false;
+  return NOT_TAKEN_UP.includes(stateOf(context.workspace.db, id).status);
+}
+
+/** Only a person overrules a holder, a link or the need to land. */
+export function requireMayForce({ caller }: Context, force: boolean | undefined): void {
+  if (force && caller.role !== "person") throw refusalFor(caller, "use --force");
 }
 
 /** Refuses an agent a change to these aspects of a task, unless that is its business. */
@@ -67,7 +79,7 @@ export function requireMayAddUnder(context: Context, parent: string | null): voi
       ? attempt !== undefined
       : id === caller.task ||
         isUnder(context, id, caller.task) ||
-        isFreeWith(context, id) ||
+        attempt?.said?.added?.includes(id) ||
         (attempt !== undefined && id === parentOf(workspace.db, caller.task));
   if (!isAllowed)
     throw refusalFor(
@@ -77,8 +89,8 @@ export function requireMayAddUnder(context: Context, parent: string | null): voi
     );
 }
 
-/** Another tracker is read with the user's own login, which agents are not given. */
+/** Another tracker is reached with the user's own login, which agents are not given. */
 export function requireOwnStore({ caller }: Context, from: string | undefined): void {
   if (from !== undefined && from !== NATIVE && !from.startsWith("tk") && caller.role !== "person")
-    throw refusalFor(caller, `read ${from}`);
+    throw refusalFor(caller, `reach ${from}`);
 }

@@ -1,4 +1,5 @@
 import { KINDS } from "../../model/task.ts";
+import { parseKind, parsePriority } from "../../model/vocabulary.ts";
 import { updateAttempt } from "../../platform/store/attempts.ts";
 import { addTask } from "../../tracking/tasks/add.ts";
 import {
@@ -13,7 +14,7 @@ import { removeTasks } from "../../tracking/tasks/remove.ts";
 import { countAddedTask } from "../../work/attempts/agent-reports.ts";
 import type { Watcher, Zod } from "./operation.ts";
 import { EVERYONE, operation, PERSON, UNBOUND } from "./operation.ts";
-import { attemptOf, requireMayAddUnder, requireMayChange } from "./permissions.ts";
+import { attemptOf, requireMayAddUnder, requireMayChange, requireMayForce } from "./permissions.ts";
 
 export function contentShape(z: Zod) {
   const texts = z.array(z.string()).optional();
@@ -29,8 +30,8 @@ export function contentShape(z: Zod) {
   });
   return {
     description: text,
-    kind: z.enum(KINDS).optional(),
-    priority: z.number().optional(),
+    kind: z.preprocess(parseKind, z.enum(KINDS)).optional(),
+    priority: z.preprocess(parsePriority, z.number()).optional(),
     labels: texts,
     parent: z.string().nullable().optional(),
     dependsOn: texts,
@@ -127,6 +128,7 @@ export const remove = operation({
   callers: [...UNBOUND, "plan"],
   input: (z) => ({ ids: z.array(z.string()), force: z.boolean().optional() }),
   run(context, { ids, force }) {
+    requireMayForce(context, force);
     for (const id of ids) requireMayChange(context, id, ["kind"]);
     return removeTasks(context.workspace, ids, { force });
   },

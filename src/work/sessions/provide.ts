@@ -74,6 +74,8 @@ async function cancel(records: SessionRecords, host: SessionHost, caller: Caller
   const session = await records.find(reference);
   if (session.status === "running") {
     requireHost(host, session, "cancel");
+    if (caller.attempt !== undefined && session.attempt !== caller.attempt)
+      throw new CoppiceError("refused", `${session.id} was not started for your task, so it is not yours to cancel.`);
     await host.stop(session);
     await records.end(session.id, session.turns, { status: "cancelled", result: "It was cancelled." });
   }
