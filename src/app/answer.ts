@@ -7,7 +7,7 @@ import { isWithin } from "../model/text.ts";
 import { findRepository } from "../platform/git/repository.ts";
 import type { Workspace } from "../platform/project/workspace.ts";
 import { attemptUnderWay } from "../platform/store/attempts.ts";
-import { checkedInput } from "./input.ts";
+import { sentInput } from "./input.ts";
 import type { Context, Operation } from "./operations/operation.ts";
 import { perform } from "./operations/operation.ts";
 import { OPERATIONS } from "./table.ts";
@@ -24,7 +24,7 @@ export async function answerCall(host: Context, caller: Caller, call: Call): Pro
     };
     if (caller.attempt !== undefined) attemptUnderWay(workspace.db, caller.attempt);
     const emit = (event: unknown) => events.push(event);
-    const value = await perform({ ...host, workspace, caller }, operation, checkedInput(operation, call.input), {
+    const value = await perform({ ...host, workspace, caller }, operation, sentInput(operation, call.input), {
       emit,
     });
     return { value, warnings, events };

@@ -29,6 +29,8 @@ export interface Client {
   ): Promise<Awaited<Output>>;
   /** Once any call has been answered: this process's own context, unless its calls go over a channel. */
   readonly context: Context | undefined;
+  /** Only where its calls go over a channel: makes one by the operation's name. */
+  forward?(operation: string, input: unknown): Promise<unknown>;
   close(): void;
 }
 
@@ -67,19 +69,17 @@ function storeClient({ create, conversation = "terminal", ...options }: ClientOp
 }
 
 function channelClient({ url, checkout }: ChannelAddress, cwd: string, { onWarning }: ClientOptions): Client {
+  async function forward(operation: string, input: unknown, emit?: (event: never) => void): Promise<never> {
+    const { sendOverChannel } = await import("../platform/agents/channel.ts");
+    const reply = await sendOverChannel(url, { operation, input, folder: relative(checkout, realpathSync(cwd)) });
+    for (const warning of reply.warnings ?? []) onWarning?.(warning);
+    for (const event of reply.events ?? []) emit?.(event as never);
+    return valueIn(reply) as never;
+  }
   return {
     context: undefined,
-    async call({ name }, input, { emit } = {}) {
-      const { sendOverChannel } = await import("../platform/agents/channel.ts");
-      const reply = await sendOverChannel(url, {
-        operation: name,
-        input,
-        folder: relative(checkout, realpathSync(cwd)),
-      });
-      for (const warning of reply.warnings ?? []) onWarning?.(warning);
-      for (const event of reply.events ?? []) emit?.(event as never);
-      return valueIn(reply) as never;
-    },
+    forward,
+    call: ({ name }, input, { emit } = {}) => forward(name, input, emit),
     close() {},
   };
 }

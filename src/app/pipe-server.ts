@@ -1,10 +1,8 @@
 import { createInterface } from "node:readline";
 import type { Call, Reply } from "../model/call.ts";
 import { replyFor } from "../model/call.ts";
-import { operationNamed } from "./answer.ts";
 import type { ClientOptions } from "./client.ts";
 import { openClient } from "./client.ts";
-import { checkedInput } from "./input.ts";
 import type { PipedCall, PipedReply } from "./pipe-client.ts";
 
 /**
@@ -15,8 +13,11 @@ export async function servePipe(options: ClientOptions): Promise<void> {
   let warnings: string[] = [];
   const client = openClient({ ...options, onWarning: (message) => warnings.push(message) });
   const answer = async ({ operation: name, input }: Call): Promise<Reply> => {
+    // The other end of a channel checks the call, and the table is slow to load.
+    if (client.forward) return { value: await client.forward(name, input) };
+    const [{ operationNamed }, { sentInput }] = await Promise.all([import("./answer.ts"), import("./input.ts")]);
     const operation = operationNamed(name);
-    return { value: await client.call(operation, checkedInput(operation, input)) };
+    return { value: await client.call(operation, sentInput(operation, input)) };
   };
   for await (const line of createInterface({ input: process.stdin })) {
     const { id, ...call }: PipedCall = JSON.parse(line);

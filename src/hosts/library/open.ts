@@ -10,8 +10,8 @@ import { add, addBlockers, edit, note, promote, remove, removeBlockers } from ".
 import { callNow } from "../../app/pipe-client.ts";
 import type { RunEvent } from "../../app/results.ts";
 import { endingOf } from "../../model/attempt-state.ts";
-import { hasCode } from "../../model/errors.ts";
-import type { ListOptions } from "../../model/requests.ts";
+import { CoppiceError, hasCode } from "../../model/errors.ts";
+import type { ListOptions, TransitionOptions } from "../../model/requests.ts";
 import type { Task } from "../../model/task.ts";
 import type { Project, ProjectOptions, VerdictOptions } from "./project.ts";
 
@@ -25,8 +25,8 @@ export async function openProject(folder = ".", given: ProjectOptions = {}): Pro
     JSON.parse(now(list, { query, text, filter }));
   const decide =
     (verb: "accept" | "reject") =>
-    async (id: string, { signal, ...verdict }: VerdictOptions = {}) =>
-      only(await client.call(move, { ...verdict, ids: [id], verb }, { signal }));
+    async (id: string, { message, commit, signal }: VerdictOptions = {}) =>
+      only(await client.call(move, { ...moveInput({ message }), commit, ids: [id], verb }, { signal }));
 
   // An agent that Coppice started has a project already, and may not set one up.
   if (options.create && client.context) await client.call(init, {});
@@ -38,13 +38,17 @@ export async function openProject(folder = ".", given: ProjectOptions = {}): Pro
     addDependency: (id, blocker) => now(addBlockers, { id, blockers: [blocker] }),
     removeDependency: (id, blocker) => now(removeBlockers, { id, blockers: [blocker] }),
     promote: (id) => only(now(promote, { ids: [id] })),
-    remove: (id, { force } = {}) => void now(remove, { ids: [id], force }),
+    remove: (id, { force } = {}) => void now(remove, { ids: [id], force: Boolean(force) }),
     show: (id) => only(now(show, { ids: [id] })),
     list: (filter) => listed("list", filter),
     ready: (filter) => listed("ready", filter),
     search: (text, filter) => listed("search", filter, text),
     tree: (root) => client.call(tree, { root }),
-    claim: (id, claiming) => now(claim, { ...claiming, id }),
+    claim(id, claiming) {
+      // To the operation, no id means any task.
+      if (id === undefined) throw new CoppiceError("usage", "Give a task's id, or use claimNext.");
+      return now(claim, { ...claiming, id });
+    },
     claimNext(claiming = {}) {
       try {
         return now(claim, { ...claiming, id: undefined });
@@ -53,7 +57,7 @@ export async function openProject(folder = ".", given: ProjectOptions = {}): Pro
         throw error;
       }
     },
-    transition: (id, verb, moving) => only(now(move, { ...moving, ids: [id], verb })),
+    transition: (id, verb, moving) => only(now(move, { ...moveInput(moving), ids: [id], verb })),
     accept: decide("accept"),
     reject: decide("reject"),
     async run({ signal, onAttempt, ...input } = {}) {
@@ -70,6 +74,11 @@ export async function openProject(folder = ".", given: ProjectOptions = {}): Pro
     archive: (archiving = {}) => now(archive, archiving).tasks,
     close: () => client.close(),
   };
+}
+
+/** JavaScript may give `null`, `1` and keys of its own, and they must mean the same if another process makes the move. */
+function moveInput({ message, force }: TransitionOptions = {}): TransitionOptions {
+  return { message: message ?? undefined, force: Boolean(force) };
 }
 
 function only<T>(results: T[]): T {
