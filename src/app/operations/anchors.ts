@@ -1,5 +1,5 @@
 import { localPath } from "../../model/caller.ts";
-import { EVERYONE, operation, UNBOUND } from "./operation.ts";
+import { EVERYONE, operation, pathHere, UNBOUND } from "./operation.ts";
 import { requireMayChange } from "./permissions.ts";
 
 const pins = () => import("../../tracking/anchors/tasks/pin.ts");
@@ -9,10 +9,10 @@ export const makeAnchorsFrom = operation({
   name: "make anchors",
   callers: EVERYONE,
   input: (z) => ({ at: z.array(z.string()) }),
-  run: async ({ workspace, caller }, { at }) =>
+  run: async (context, { at }) =>
     (await pins()).makeAnchors(
-      workspace,
-      at.map((anchor) => localPath(caller, anchor)),
+      context.workspace,
+      at.map((anchor) => pathHere(context, anchor)),
     ),
 });
 
@@ -27,7 +27,7 @@ export const changeAnchors = operation({
     return change(
       context.workspace,
       id,
-      anchors.map((anchor) => localPath(context.caller, anchor)),
+      anchors.map((anchor) => (how === "add" ? pathHere(context, anchor) : localPath(context.caller, anchor))),
     );
   },
 });

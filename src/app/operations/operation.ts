@@ -68,6 +68,12 @@ export function perform<Input, Output, Event>(
   return run(context, input, { signal: signal ?? new AbortController().signal, again, emit });
 }
 
+/** A path as the caller wrote it, for use here. The files of a fleet worker's agent are read from the user's checkout. */
+export function pathHere({ workspace, caller: { checkout } }: Context, path: string): string {
+  const isTheirs = checkout !== undefined && `${path}/`.startsWith(`${checkout}/`);
+  return isTheirs ? workspace.repository.checkout + path.slice(checkout.length) : path;
+}
+
 export function refusalFor({ role }: Caller, what: string, advice = ""): CoppiceError {
   return new CoppiceError("refused", `${CALLED[role]} cannot ${what}. ${advice}`.trim());
 }

@@ -3,7 +3,7 @@ import { selectRowsAsJson, selectTasksAsJson } from "../../platform/store/task-l
 import { listFilter, readyFilter, showTask } from "../../tracking/tasks/read.ts";
 import { searchFilter } from "../../tracking/tasks/search.ts";
 import type { Zod } from "./operation.ts";
-import { EVERYONE, operation } from "./operation.ts";
+import { EVERYONE, operation, pathHere } from "./operation.ts";
 import { requireOwnStore } from "./permissions.ts";
 
 const FILTERS = { list: listFilter, ready: readyFilter };
@@ -53,7 +53,7 @@ export const list = operation({
     }
     if (file === undefined && touching === undefined) return select();
     return import("../../tracking/anchors/tasks/queries.ts")
-      .then(({ idsByCode }) => idsByCode(workspace, { file, touching }, filter))
+      .then(({ idsByCode }) => idsByCode(workspace, { file: file && pathHere(context, file), touching }, filter))
       .then(select);
   },
 });

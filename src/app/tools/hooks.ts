@@ -3,7 +3,7 @@ import { describeEnds } from "../../model/session.ts";
 import { identify, markOf } from "../../platform/process/processes.ts";
 import { activeTasks } from "../../tracking/anchors/tasks/current-file.ts";
 import { GENERATIONS, newsFor, openCodeCaller, withConversation } from "../operations/conversation.ts";
-import { EVERYONE, operation } from "../operations/operation.ts";
+import { EVERYONE, operation, pathHere } from "../operations/operation.ts";
 import { focusOf, isNowhere } from "./focus.ts";
 import { notice } from "./notice.ts";
 import { PRIMER } from "./priming.ts";
@@ -16,7 +16,7 @@ export const prime = operation({
   async run(context, input) {
     const { workspace, caller } = withConversation(context, GENERATIONS.command);
     const focus = input.file === undefined ? await focusOf(workspace, caller) : undefined;
-    const file = focus ? join(workspace.repository.checkout, focus.file) : input.file;
+    const file = focus ? join(workspace.repository.checkout, focus.file) : input.file && pathHere(context, input.file);
     const block = file === undefined ? "" : await activeTasks(workspace, file);
     if (file !== undefined && !block && isNowhere(workspace, file))
       workspace.warn(`There is no file ${file}. Check the path.`);
