@@ -43,10 +43,12 @@ export class Channel {
   }
 
   async #take(incoming: IncomingMessage): Promise<Reply> {
+    requireSmall(Number(incoming.headers["content-length"] ?? Number.POSITIVE_INFINITY));
+    // Read first: the turn may end meanwhile, and a reply that overtakes a long call breaks its connection.
+    const call = (await json(incoming)) as Call;
     const caller = this.#callers.get(incoming.url ?? "");
     if (!caller) throw new CoppiceError("stale", "Your turn is over, so you can change nothing more. Stop here.");
-    requireSmall(Number(incoming.headers["content-length"] ?? Number.POSITIVE_INFINITY));
-    return this.#answer(caller, (await json(incoming)) as Call);
+    return this.#answer(caller, call);
   }
 }
 
@@ -54,15 +56,18 @@ export class Channel {
 export async function sendOverChannel(url: string, call: Call): Promise<Reply> {
   const body = Buffer.from(JSON.stringify(call));
   requireSmall(body.length);
-  // With no agent, no proxy is used.
-  const asking = request(url, { method: "POST", agent: false }).end(body);
-  const [response] = await once(asking, "response").catch(() => {
-    throw new CoppiceError(
-      "unavailable",
-      "The process that started you cannot be reached, and the tasks are behind it.",
-    );
-  });
-  return (await json(response as IncomingMessage)) as Reply;
+  try {
+    return await new Promise<Reply>((resolve, reject) => {
+      // With no agent, no proxy is used.
+      request(url, { method: "POST", agent: false }, (response) => resolve(json(response) as Promise<Reply>))
+        .on("error", reject)
+        .end(body);
+    });
+  } catch (cause) {
+    // A sandbox with no network looks the same from here as a run that has ended.
+    const advice = "If your shell has no network, use Coppice's tools instead. Otherwise your turn is over.";
+    throw new CoppiceError("unavailable", `The process that started you cannot be reached. ${advice}`, { cause });
+  }
 }
 
 function requireSmall(bytes: number): void {

@@ -47,12 +47,12 @@ export class Launcher {
     const cancelling = new AbortController();
     const unread: { message: string; settle(wasRead: boolean): void }[] = [];
     let isOver = false;
+    const signal = AbortSignal.any([request.signal, cancelling.signal]);
     const nextMessage = () => {
-      const next = unread.shift();
+      const next = signal.aborted ? undefined : unread.shift();
       next?.settle(true);
       return next?.message;
     };
-    const signal = AbortSignal.any([request.signal, cancelling.signal]);
     const caller = { ...request.caller, checkout: request.cwd };
     return {
       send: (message) => new Promise((settle) => (isOver ? settle(false) : unread.push({ message, settle }))),
