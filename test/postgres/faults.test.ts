@@ -39,9 +39,8 @@ it("takes over from a killed worker and a frozen one, and refuses the frozen one
   expectNothingLeft();
   expect(frozen.clone.git("ls-tree", "--name-only", attemptBranches(frozen.clone)[0])).toContain("frozen");
 
-  expect(isRunning(out.read("killed"))).toBe(true);
-  await worker(["--exec", WRITE], killed.clone);
   expect(isRunning(out.read("killed"))).toBe(false);
+  await worker(["--exec", WRITE], killed.clone);
   expect(killed.clone.git("ls-tree", "--name-only", attemptBranches(killed.clone)[0])).toContain("killed");
   expect(killed.clone.git("worktree", "list").split("\n")).toHaveLength(1);
 });

@@ -79,18 +79,24 @@ it("says what it waits for when there is no worker, and does not use another pro
   expect((await stranger.ended).stdout).not.toContain("t-ours");
 });
 
-it("passes on an agent's commands, and refuses those that would reach the coordinator's files", async () => {
+it("passes on an agent's commands, with the worker's own files and paths, and refuses those that are not for agents", async () => {
   const { repo, out, worker, run } = fleetProject(database);
   writeTasks(repo, { "t-ask": {} });
   const agent = `[ "$COPPICE_TASK_ID" = t-ask ] || exec coppice block "$COPPICE_TASK_ID" -m "Needs a key"
     coppice show t-ask --json > "$OUT/shown"; coppice add '$(touch x); "$&'
-    coppice add Secret --body-file README.md 2> "$OUT/refused"; coppice run --exec true 2>> "$OUT/refused"
+    echo From the worker > "$OUT/body"; coppice add Filed --body-file "$OUT/body" --at "$PWD/README.md"
+    coppice list --json --file "$PWD/README.md" > "$OUT/listed"; coppice run --exec true 2> "$OUT/refused"
     coppice done t-ask -m "Nothing to change"`;
   await worker(["--exec", agent]);
   await run().ended;
 
   expect(JSON.parse(out.read("shown"))).toMatchObject({ id: "t-ask", status: "in_progress" });
-  expect(out.read("refused")).toMatch(/"--body-file" is not available[\s\S]*"run" is not available/);
+  expect(out.read("refused")).toContain('cannot use "run"');
+  const [filed] = JSON.parse(out.read("listed"));
+  expect(repo.json("show", filed.id)).toMatchObject({
+    description: "From the worker",
+    anchors: [{ path: "README.md" }],
+  });
   expect(
     repo
       .json("list", "--all")
@@ -98,6 +104,7 @@ it("passes on an agent's commands, and refuses those that would reach the coordi
       .sort(),
   ).toEqual([
     ['$(touch x); "$&', "blocked"],
+    ["Filed", "blocked"],
     ["t-ask", "done"],
   ]);
   expect(repo.json("show", "t-ask").resolution).toBe("Nothing to change");
