@@ -52,14 +52,14 @@ export class Launcher {
     const cancelling = new AbortController();
     const unread: { message: string; settle(wasRead: boolean): void }[] = [];
     let isOver = false;
-    const nextMessage = async () => {
-      const next = unread.shift();
+    const signal = AbortSignal.any([request.signal, cancelling.signal]);
+    const nextMessage = () => {
+      const next = signal.aborted ? undefined : unread.shift();
       next?.settle(true);
       if (next || !request.closingCall) return next?.message;
       const reply = await this.#answer(caller, request.closingCall).catch(replyFor);
       return "value" in reply && typeof reply.value === "string" ? reply.value : undefined;
     };
-    const signal = AbortSignal.any([request.signal, cancelling.signal]);
     const caller = { ...request.caller, checkout: request.cwd };
     return {
       send: (message) => new Promise((settle) => (isOver ? settle(false) : unread.push({ message, settle }))),
