@@ -18,6 +18,8 @@ export interface Job {
   target: string;
   /** An earlier attempt's work, as one commit, to be put on top of `base` for the agent to go on with. */
   carry?: { attempt: string; commit: string };
+  /** An earlier attempt that left no commit, but ignored files for the agent to go on with. */
+  keptBy?: string;
   /** Each is pointed at the work. A review has none, and what it changes is dropped. */
   refs: string[];
   /** Paths whose changes are left out of the work. */

@@ -51,6 +51,7 @@ export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph):
     needsAnchors,
     base,
     carry,
+    keptBy: earlier.findLast(({ kept, work }) => kept && !work)?.id,
     refs: refsFor(active.attempt),
     protect,
     ...choice,

@@ -57,6 +57,7 @@ export class LocalExecutor implements Executor {
     if (problem) return { ...NOTHING, outcome: "unavailable", detail: problem };
 
     const carried = carry && (await carryOver(worktree, carry));
+    if (job.keptBy) worktree.restoreKept(job.keptBy);
     const completed = await completePrompt(job, worktree.path, carried);
     if ("gone" in completed) return { ...NOTHING, outcome: "code_gone", detail: completed.gone };
 
