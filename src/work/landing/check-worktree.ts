@@ -1,4 +1,5 @@
 import { git } from "../../platform/git/git.ts";
+import { isAncestor } from "../../platform/git/plumbing.ts";
 import { describeFailure } from "../../platform/process/shell.ts";
 import { fetchCommit, shareIndex } from "../../platform/worktrees/own-repository.ts";
 import { Worktree } from "../../platform/worktrees/worktree.ts";
@@ -43,7 +44,10 @@ export class CheckWorktree {
     // Hooks often run the project's own tools. If the set-up fails, the check says so.
     await this.#prepare(parent);
     const refusal = work === undefined ? undefined : await this.#apply(work);
-    if (refusal) return refusal;
+    // Work that a person merged by hand and has changed since is on the target, and leaves nothing to commit.
+    if (work && refusal?.outcome === "conflict" && (await isAncestor(this.#root, work, parent)))
+      await this.#prepare(parent);
+    else if (refusal) return refusal;
 
     // The user's own hooks: a relative path such as husky's names files that no worktree has, or that an agent wrote.
     this.#hooks ??= git(this.#root, ["rev-parse", "--path-format=absolute", "--git-path", "hooks"]);
