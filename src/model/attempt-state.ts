@@ -66,7 +66,7 @@ export const NEXT_STATES: Record<StateName, readonly StateName[]> = {
   queued: ["working", "reporting", "ended"],
   working: ["reviewing", "checking", "awaiting", "reporting", "ended"],
   reviewing: ["checking", "awaiting", "parked", "reporting"],
-  checking: ["held", "parked", "reporting"],
+  checking: ["awaiting", "held", "parked", "reporting"],
   awaiting: ["checking", "reporting", "ended"],
   held: ["checking", "reporting", "ended"],
   parked: ["reviewing", "checking", "reporting", "ended"],

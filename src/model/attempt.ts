@@ -96,6 +96,8 @@ export interface Verdict {
   person?: string;
   /** The work that was judged. */
   commit?: string;
+  /** The person named that commit, so what is added to the branch afterwards needs another verdict. */
+  isPinned?: boolean;
 }
 
 export const BRANCH_FOLDER = "coppice";

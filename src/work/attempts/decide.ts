@@ -75,7 +75,13 @@ async function verdictOn(
 ): Promise<Verdict> {
   const tip = (await currentWork(workspace, attempt))?.tip;
   if (commit === undefined || tip?.startsWith(commit.toLowerCase()))
-    return { accepted: verb === "accept", message, person: workspace.actor(), commit: tip };
+    return {
+      accepted: verb === "accept",
+      message,
+      person: workspace.actor(),
+      commit: tip,
+      isPinned: commit !== undefined,
+    };
   const now = tip?.slice(0, 10) ?? "no change";
   throw new CoppiceError(
     "stale",

@@ -17,6 +17,8 @@ export async function land(active: ActiveAttempt): Promise<Conclusion> {
   for (let amendments = 0; amendments <= MOST_AMENDMENTS; amendments++) {
     active.attempt = await takeWork(workspace, active.attempt);
     const { attempt } = active;
+    if (attempt.verdict?.isPinned && attempt.verdict.commit !== attempt.work?.tip)
+      return { name: "awaiting", reason: "its branch has moved since it was accepted" };
     const result = await queue.land({
       work: attempt.work?.commit,
       message: commitMessage(attempt, settings.commitSubject),
