@@ -2,6 +2,7 @@ import type { Stats } from "node:fs";
 import { cpSync, existsSync, lstatSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Kept } from "../../model/attempt.ts";
+import { statIn, statOf } from "./file-stats.ts";
 
 const MOST_BYTES = 10 * 1024 * 1024;
 const MOST_FILES = 2000;
@@ -29,7 +30,11 @@ export class Keeper {
 
   /** Copies the new files at or under these paths. The smallest go first, so that a build leaves room for sources. */
   keepFiles(paths: string[], isNew: (path: string, stats: Stats) => boolean): void {
-    const found = paths.map((path) => ({ path, ...this.#newFilesAt(path.replace(/\/$/, ""), isNew) }));
+    const newAt = (path: string) => ({ path, ...this.#newFilesAt(path.replace(/\/$/, ""), isNew) });
+    // One large file does not cost the others in its folder their place.
+    const found = paths
+      .map(newAt)
+      .flatMap((each) => (each.bytes > MOST_BYTES && each.files.length <= MOST_FILES ? each.files.map(newAt) : each));
     for (const { path, files, bytes } of found.sort((a, b) => a.bytes - b.bytes)) {
       if (files.length === 0) continue;
       const fits = bytes <= this.#room.bytes && files.length <= this.#room.files;
@@ -48,6 +53,8 @@ export class Keeper {
     cpSync(gitDir, join(this.#kept.folder, "repositories", folder, ".git"), {
       recursive: true,
       verbatimSymlinks: true,
+      // Git's file monitor leaves a socket there, which cannot be copied.
+      filter: (path) => !lstatSync(path).isSocket(),
     });
     rmSync(gitDir, { recursive: true, force: true });
     this.#kept.repositories.push(folder || ".");
@@ -56,10 +63,10 @@ export class Keeper {
   /** It stops looking once there are more than can be kept. */
   #newFilesAt(top: string, isNew: (path: string, stats: Stats) => boolean): { files: string[]; bytes: number } {
     const found = { files: [] as string[], bytes: 0 };
-    const paths = [top];
+    const paths = statIn(this.#worktree, top) ? [top] : [];
     for (const path of paths) {
       const absolute = join(this.#worktree, path);
-      const stats = CACHE.test(path) ? undefined : lstatSync(absolute, { throwIfNoEntry: false });
+      const stats = CACHE.test(path) ? undefined : statOf(absolute);
       if (stats?.isDirectory()) {
         const names = readdirSync(absolute);
         if (!names.includes("CACHEDIR.TAG")) for (const name of names) paths.push(`${path}/${name}`);
@@ -75,5 +82,9 @@ export class Keeper {
 /** Puts the files that an earlier attempt's agent made back into a worktree, where nothing is in their way. */
 export function restoreKeptFiles(folder: string, worktree: string): void {
   const files = join(folder, "files");
-  if (existsSync(files)) cpSync(files, worktree, { recursive: true, force: false, verbatimSymlinks: true });
+  const filter = (from: string, to: string) => {
+    const there = statOf(to);
+    return !there || (there.isDirectory() && lstatSync(from).isDirectory());
+  };
+  if (existsSync(files)) cpSync(files, worktree, { recursive: true, verbatimSymlinks: true, filter });
 }

@@ -1,18 +1,20 @@
 import {
+  appendFileSync,
   copyFileSync,
   existsSync,
   mkdirSync,
   readdirSync,
   readFileSync,
   rmSync,
-  statSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { CoppiceError } from "../../model/errors.ts";
+import { git } from "../git/git.ts";
 import { gitDirOf } from "../git/repository.ts";
 import type { Checkout } from "./checkout.ts";
+import { statOf } from "./file-stats.ts";
 
 /** What a worktree's own repository is given of the one whose objects it borrows. */
 export interface RepositorySeed {
@@ -34,16 +36,21 @@ const CONDITIONAL = /^(user|author|committer|commit|gpg|core|filter)\./;
 const COPIED_FILES = ["info/exclude", "info/attributes", "shallow"];
 /** Where filters keep their objects and keys. */
 const FILTER_FOLDERS = ["lfs", "git-crypt"];
+/** Entries in a ref's log that made no commit. */
+const ONLY_MOVES = /^(checkout|branch|reset|clone):/i;
 
 export async function readSeed(checkout: Checkout): Promise<RepositorySeed> {
+  const { source } = checkout;
   const [listed, refs] = await Promise.all([
-    checkout.git(["config", "--list", "--show-scope", "-z"]),
+    // Asked of the source itself, since `includeIf` may go by its exact path or its branch.
+    git(source, [`--git-dir=${source}`, `--work-tree=${source}`, "config", "--list", "--show-scope", "-z"]),
     checkout.git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"]),
   ]);
   const inherited = [...listed.matchAll(/(\w+)\0([^\n\0]+)(?:\n([^\0]*))?\0/g)]
     .filter(
       ([, scope, key = ""]) =>
-        !WITHHELD.test(key) && (scope === "local" || (scope === "global" && CONDITIONAL.test(key))),
+        !WITHHELD.test(key) &&
+        (scope === "local" || scope === "worktree" || (scope === "global" && CONDITIONAL.test(key))),
     )
     .map(([, , key = "", value = "true"]): Setting => [key, value.replace(/^(https?:\/\/)[^/]*@/, "$1")]);
   // Only checked work may leave, and only through Coppice.
@@ -95,29 +102,49 @@ export function shareIndex(checkout: Checkout): void {
   copyFileSync(checkout.index, index);
 }
 
-/** Brings a commit that was made in the checkout's own repository to its source, which has `known` already. */
+/**
+ * Brings a commit that was made in the checkout's own repository to its source, which has `known` already.
+ * With none known, the source is a new store of Coppice's. It gets what that repository borrows, and is as shallow.
+ */
 export async function fetchCommit(checkout: Checkout, commit: string, known?: string): Promise<void> {
-  const objects = join(gitDirOf(checkout.path) ?? "", "objects");
-  const pack = await checkout.tryGit(["pack-objects", "--quiet", "--revs", "--local", "--stdout"], {
-    input: known ? `${commit}\n^${known}\n` : `${commit}\n`,
-    env: { GIT_OBJECT_DIRECTORY: objects },
+  const gitDir = gitDirOf(checkout.path) ?? "";
+  const shallow = known ? [] : linesOf(join(gitDir, "shallow")).filter((line) => /^[0-9a-f]{40,}$/.test(line));
+  const wanted = [...shallow.map((end) => `--shallow ${end}`), commit, ...(known ? [`^${known}`] : [])];
+  const pack = await checkout.tryGit(["pack-objects", "--quiet", "--revs", "--stdout", ...(known ? ["--local"] : [])], {
+    input: `${wanted.join("\n")}\n`,
+    env: { GIT_OBJECT_DIRECTORY: join(gitDir, "objects") },
   });
   if (!pack.ok)
     throw new CoppiceError("git", `The commit ${commit} in ${checkout.path} cannot be read: ${pack.stderr}`);
   await checkout.git(["unpack-objects", "-q"], { input: pack.bytes });
+  if (shallow.length > 0) appendFileSync(join(checkout.source, "shallow"), `${shallow.join("\n")}\n`);
 }
 
-/** Whether the checkout's own repository has a stash, or commits on a branch that is not the one checked out. */
-export function hasWorkAside({ path }: Checkout, base: string): boolean {
+/** Whether the checkout's own repository has a stash, or commits that were left on another branch or a detached head. */
+export function hasWorkAside({ path }: Checkout): boolean {
   const logs = join(path, ".git/logs");
-  const tipOf = (log: string) =>
-    existsSync(log) ? readFileSync(log, "utf8").trim().split("\n").at(-1)?.split(" ")[1] : undefined;
-  if (!existsSync(join(logs, "refs"))) return false;
-  const seen = [undefined, base, tipOf(join(logs, "HEAD"))];
-  return readdirSync(join(logs, "refs"), { recursive: true, encoding: "utf8" })
-    .filter((name) => /^(stash$|heads\/)/.test(name))
-    .map((name) => join(logs, "refs", name))
-    .some((log) => statSync(log).isFile() && !seen.includes(tipOf(log)));
+  const heads = join(logs, "refs/heads");
+  const names = existsSync(heads) ? readdirSync(heads, { recursive: true, encoding: "utf8" }) : [];
+  const branches = names.map((name) => readLog(join(heads, name)));
+  const head = readLog(join(logs, "HEAD"));
+  const made = new Set([head, ...branches].flat().flatMap(({ to, message }) => (ONLY_MOVES.test(message) ? [] : to)));
+  const left = [
+    ...branches.flatMap((log) => log.at(-1)?.to ?? []),
+    ...head.flatMap(({ from, to, message }) => (from !== to && message.includes(`moving from ${from} `) ? from : [])),
+  ];
+  const hasStash = readLog(join(logs, "refs/stash")).length > 0;
+  return hasStash || left.some((commit) => made.has(commit) && commit !== head.at(-1)?.to);
+}
+
+function readLog(path: string): { from: string; to: string; message: string }[] {
+  return linesOf(path).map((line) => {
+    const [from = "", to = ""] = line.split(" ", 2);
+    return { from, to, message: line.split("\t")[1] ?? "" };
+  });
+}
+
+function linesOf(path: string): string[] {
+  return statOf(path)?.isFile() ? readFileSync(path, "utf8").split("\n").filter(Boolean) : [];
 }
 
 type Setting = [key: string, value: string];

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import type { Kept } from "../../model/attempt.ts";
 import { CoppiceError, messageOf } from "../../model/errors.ts";
 import { isWithin } from "../../model/text.ts";
+import { git } from "../git/git.ts";
 import { setRefs } from "../git/plumbing.ts";
 import { trustedGitDirOf } from "../git/trusted-git-dir.ts";
 import { keptFolder } from "../project/attempt-files.ts";
@@ -73,15 +74,16 @@ async function commitWork(project: ProjectPaths, checkout: Checkout, order: Save
   const isSupplied = (path: string) => isMade(path) || isCopied(path);
   const sources = new SubmoduleSources(project.root, project.stateDir);
   const isProtected = (path: string) => isWithin(path, order.protect);
+  const identity = () => identityIn(project.root);
 
   requireIntact(checkout.path);
   const [{ tree, leftOut, outside }, baseTree] = await Promise.all([
-    takeSnapshot(checkout, { isSupplied, isProtected, keeper, sources, refs, since }),
+    takeSnapshot(checkout, { isSupplied, isProtected, keeper, sources, refs, since, identity }),
     checkout.git(["rev-parse", `${base}^{tree}`]),
   ]);
   requireIntact(checkout.path);
   const commit =
-    tree === baseTree ? undefined : await checkout.git(["commit-tree", "-p", base, "-m", UNLANDED_SUBJECT, tree]);
+    tree === baseTree ? undefined : await git(project.root, ["commit-tree", "-p", base, "-m", UNLANDED_SUBJECT, tree]);
   if (commit)
     await setRefs(
       project.root,
@@ -89,8 +91,13 @@ async function commitWork(project: ProjectPaths, checkout: Checkout, order: Save
     );
 
   keeper.keepFiles(outside, (path, { ctimeMs }) => ctimeMs > since || !isSupplied(path));
-  if (hasWorkAside(checkout, base)) keeper.keepRepository("");
+  for (const { prefix } of checkout.all().filter(hasWorkAside)) keeper.keepRepository(prefix.slice(0, -1));
   return { commit, leftOut, kept: keeper.kept };
+}
+
+async function identityIn(root: string): Promise<Record<string, string>> {
+  const [, name = "", email = ""] = /^(.*) <(.*)>/.exec(await git(root, ["var", "GIT_COMMITTER_IDENT"])) ?? [];
+  return { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
 }
 
 /** Moves the files out of the folder of worktrees, which will be removed. Returns where they now are. */

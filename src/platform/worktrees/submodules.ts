@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { QUIETLY, tryGit } from "../git/git.ts";
+import { git, QUIETLY, tryGit } from "../git/git.ts";
 import { commonDirOf, gitDirOf } from "../git/repository.ts";
 import type { Checkout } from "./checkout.ts";
 
@@ -87,8 +87,9 @@ export class SubmoduleSources {
   /** Coppice's own repository for the submodule at this path, made if need be. */
   async store(prefix: string): Promise<string> {
     const store = this.#storePath(prefix);
-    if (!existsSync(join(store, "objects")))
-      await tryGit(this.#root, ["init", "--quiet", "--bare", "--template=", store]);
+    if (existsSync(join(store, "objects"))) return store;
+    const format = await git(this.#root, ["rev-parse", "--show-object-format"]);
+    await tryGit(this.#root, ["init", "--quiet", "--bare", "--template=", `--object-format=${format}`, store]);
     return store;
   }
 
