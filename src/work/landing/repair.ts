@@ -1,4 +1,3 @@
-import type { Stats } from "node:fs";
 import {
   linkSync,
   lstatSync,
@@ -11,7 +10,6 @@ import {
   rmSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { hasCode } from "../../model/errors.ts";
 import type { Landing } from "../../model/run.ts";
 import { fromStandardInput, QUIETLY, tryGit } from "../../platform/git/git.ts";
 import type { ChangedPath } from "../../platform/git/plumbing.ts";
@@ -19,6 +17,7 @@ import { changesBetween } from "../../platform/git/plumbing.ts";
 import type { Repository } from "../../platform/git/repository.ts";
 import { gitDirOf } from "../../platform/git/repository.ts";
 import type { Supervisor } from "../../platform/process/supervisor.ts";
+import { statIn, statOf } from "../../platform/worktrees/file-stats.ts";
 
 /** A lock made later than this after the landing began is somebody else's. */
 const OWN_LOCK_MS = 10_000;
@@ -71,7 +70,7 @@ export async function restoreCheckout(supervisor: Supervisor, landing: Landing):
   const ours: ChangedPath[] = [];
   const absent = new Set(landing.absent);
   for (const change of await changesBetween(checkout, from, to)) {
-    const isThere = statOf(join(checkout, change.path))?.isDirectory() === false;
+    const isThere = statIn(checkout, change.path)?.isDirectory() === false;
     const isOurs = isThere
       ? await isOurWriting(supervisor, checkout, change.path, landing)
       : !change.isSubmodule && change.kind !== "added" && !absent.has(change.path);
@@ -126,16 +125,6 @@ function removeWithEmptyFolders(checkout: string, path: string): void {
     folder = dirname(folder)
   )
     rmdirSync(join(checkout, folder));
-}
-
-/** Undefined also where a folder on the way is a file. */
-export function statOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path);
-  } catch (error) {
-    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
-    throw error;
-  }
 }
 
 function backupFolder(supervisor: Supervisor): string {

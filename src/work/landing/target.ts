@@ -13,8 +13,9 @@ import { agentEnvironment } from "../../platform/process/environment.ts";
 import type { Supervisor } from "../../platform/process/supervisor.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { forgetLanding, recordLanding } from "../../platform/store/runs.ts";
+import { statIn } from "../../platform/worktrees/file-stats.ts";
 import { ATTEMPT_TRAILER } from "./message.ts";
-import { backUp, dropBackups, removeLandingLocks, restoreCheckout, statOf } from "./repair.ts";
+import { backUp, dropBackups, removeLandingLocks, restoreCheckout } from "./repair.ts";
 
 /** `moved`: the branch is no longer where the work was checked on. */
 export type Advance = "landed" | "moved" | { obstacle: string };
@@ -131,7 +132,7 @@ export class Target {
   ): Promise<string> {
     const { checkout } = landing;
     const existing = changes.filter(({ kind, isSubmodule }) => kind !== "added" && !isSubmodule);
-    const absent = existing.filter(({ path }) => !statOf(join(checkout, path)));
+    const absent = existing.filter(({ path }) => !statIn(checkout, path));
     // Git takes a file that the user has deleted for one that it is free to write.
     const deleted = absent.length > 0 ? splitNul(await git(checkout, ["ls-files", "-z", "--deleted"])) : [];
     const undone = absent.find(({ path, kind }) => kind === "modified" && deleted.includes(path));
