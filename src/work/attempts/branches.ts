@@ -41,7 +41,8 @@ export async function currentWork(workspace: Workspace, attempt: Attempt): Promi
   const { branch, tip } = found;
   const start = await startOf(root, attempt, work, tip);
   // A branch that was set back to the target has lost the work. One that was merged by hand has nothing left to land.
-  if (start === tip && !(await isAncestor(root, work.tip, tip))) return { ...work, branch, tip };
+  const isSetBack = start === tip && !(await isAncestor(root, work.tip, tip)) && !(await wasMadeOn(root, branch, tip));
+  if (isSetBack) return { ...work, branch, tip };
   return workIn(root, await squash(root, start, tip, UNLANDED_SUBJECT), branch, tip);
 }
 
@@ -51,11 +52,23 @@ export async function currentWork(workspace: Workspace, attempt: Attempt): Promi
  */
 async function startOf(root: string, { target }: Attempt, work: Work, tip: string): Promise<string> {
   const ref = `refs/heads/${target}`;
-  const mergeBase = (...others: string[]) => git(root, ["merge-base", tip, ref, `${work.commit}^`, ...others]);
+  const mergeBase = async (...others: string[]) => {
+    const bases = (await git(root, ["merge-base", "--all", tip, ref, `${work.commit}^`, ...others])).split("\n");
+    // Of several, one that the target has dropped: what the target still has does no harm in the work.
+    for (const base of bases.slice(0, -1)) if (!(await isAncestor(root, base, ref))) return base;
+    return bases.at(-1) ?? tip;
+  };
   const earlier = await tryGit(root, ["rev-list", "--walk-reflogs", `-${MOST_EARLIER_TIPS}`, ref, "--"]);
   const start = await mergeBase(...earlier.stdout.split("\n").filter(Boolean));
   const wasMerged = start === tip || (await isAncestor(root, work.tip, start));
   return wasMerged ? mergeBase() : start;
+}
+
+/** Whether the branch's log shows that the commit was made there, by hand or by a rebase, and not just pointed at. */
+async function wasMadeOn(root: string, branch: string, commit: string): Promise<boolean> {
+  const log = ["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", `refs/heads/${branch}`, "--"];
+  const making = new RegExp(`^${commit} (commit|.*\\(finish\\): .* onto (?!${commit}))`, "m");
+  return making.test((await tryGit(root, log)).stdout);
 }
 
 /** It follows a rename, which git notes in the branch's log. */
