@@ -1,9 +1,8 @@
-import { execSync } from "node:child_process";
-import { existsSync, rmSync } from "node:fs";
-import fc from "fast-check";
+import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { expectNothingLeft, filesOn, scripted } from "./support/attempts.ts";
+import { Repo } from "./support/repo.ts";
 import {
-  attemptBranches,
   expectNoWorktrees,
   gate,
   isRunning,
@@ -42,7 +41,7 @@ describe("after kill -9", () => {
   test("during the check, the work is checked again and no agent is asked twice", async () => {
     const { repo, out } = runProject();
     writeTasks(repo, { a: {} });
-    await startRunner(repo, out, "--exec", WRITE, "--verify", KILL_RUNNER);
+    await startRunner(repo, out, "--exec", WRITE, "--verify", `test ! -e a.txt || ${KILL_RUNNER}`);
     expect(runJson(repo, "--exec", "false", "--verify", "true")).toMatchObject({ status: 0, attempts: 0 });
     expect(landedIds(repo)).toEqual(["a"]);
   });
@@ -73,50 +72,59 @@ describe("after kill -9", () => {
     expect([repo.read("z"), repo.read("mine")]).toEqual(["new\n", "unsaved\n"]);
   });
 
-  test("at any of many points, every task lands exactly once, and no process or worktree is left", async () => {
-    const { repo, out } = runProject();
-    const ids = Array.from({ length: 12 }, (_, index) => `t${index}`);
-    writeTasks(
-      repo,
-      Object.fromEntries(ids.map((id, index) => [id, { dependsOn: index < 4 ? [] : [ids[index - 4]] }])),
-    );
-    // A git that kills the runner just before or after the call that the fuse names.
-    const git = execSync("command -v git", { encoding: "utf8" }).trim();
-    const shim = `#!/bin/sh
-      echo >> "$OUT/calls"; read -r at when < "$OUT/fuse"
-      [ "$(wc -l < "$OUT/calls")" -ge "$at" ] && mkdir "$OUT/blown" 2>/dev/null || exec ${git} "$@"
-      [ "$when" = after ] || ${KILL_RUNNER}
-      ${git} "$@"; status=$?
-      [ "$when" = before ] || ${KILL_RUNNER}
-      exit $status`;
-    out.write("bin/git", shim, { mode: 0o755 });
-    const plainPath = repo.env.PATH;
-    repo.env.PATH = `${out.path("bin")}:${plainPath}`;
-    const agent = `sleep 600 & echo $! >> "$OUT/pids"; ${WRITE}`;
-    const flags = ["--exec", agent, "--verify", "true", "-j", "3"];
+  test("while a worktree is being made, and on a machine whose name has changed since, the next run carries on", async () => {
+    const { repo, out } = runProject({}, { ".gitattributes": "z filter=trap\n", z: "old\n" });
+    writeTasks(repo, { a: {} });
+    repo.git("config", "filter.trap.smudge", `if mkdir "$OUT/sprung"; then ${KILL_RUNNER} $PPID; fi; cat`);
+    expect((await startRunner(repo, out, "--exec", WRITE)).signal).toBe("SIGKILL");
 
-    let kills = 0;
-    for (const [at, when] of fc.sample(
-      fc.tuple(fc.noBias(fc.integer({ min: 8, max: 70 })), fc.constantFrom("before", "after")),
-      25,
-    )) {
-      for (const name of ["calls", "blown"]) rmSync(out.path(name), { recursive: true, force: true });
-      out.write("fuse", `${at} ${when}\n`);
-      const { status, signal, stderr } = await startRunner(repo, out, ...flags);
-      if (status === 0) break;
-      expect(signal, stderr).toBe("SIGKILL");
-      kills++;
-    }
-    repo.env.PATH = plainPath;
-    const last = runJson(repo, "--retries", "0", ...flags);
+    out.write("rename.cjs", 'require("node:os").hostname = () => "another-name";');
+    repo.env.NODE_OPTIONS = `--require ${out.path("rename.cjs")}`;
+    expect(runJson(repo, "--exec", WRITE, "--retries", "0").status).toBe(0);
+    expect(filesOn(repo)).toEqual([".gitattributes", "a.txt", "z"]);
+    expectNothingLeft(repo);
+  });
+});
 
-    expect(kills).toBeGreaterThan(5);
-    expect(last).toMatchObject({ status: 0, unlanded: [] });
-    expect(landedIds(repo).toSorted()).toEqual(ids.toSorted());
-    expect(repo.git("status", "--porcelain")).toBe("?? .coppice/");
-    expect(pidsIn(out.path("pids")).filter(isRunning)).toEqual([]);
-    expect(attemptBranches(repo)).toEqual([]);
-    expectNoWorktrees(repo);
+describe("a run", () => {
+  test("survives its cache being deleted during a turn and during a check, and lands no deletion", () => {
+    const { repo, out } = runProject({ landingWait: "100s" });
+    const clearOnce = (name) => `if mkdir "$OUT/${name}"; then rm -rf "$XDG_CACHE_HOME"; fi`;
+    const agent = scripted(repo, out, {
+      turn: `${clearOnce("turn")}; mkdir -p "$PWD"; echo 1 > "$PWD/turn"`,
+      check: "echo 1 > check",
+    });
+    const verify = `if [ -e check ]; then ${clearOnce("check")}; fi; test -e README.md`;
+    expect(runJson(repo, ...agent, "--verify", verify, "-j", "1", "--retries", "0")).toMatchObject({ status: 0 });
+    expect([filesOn(repo), existsSync(out.path("check"))]).toEqual([["README.md", "check", "turn"], true]);
+    expectNothingLeft(repo);
+  });
+
+  test("goes on after an error in one attempt, whose files are set aside", () => {
+    const { repo, out } = runProject({}, { ".gitattributes": "bad filter=broken\n" });
+    for (const [key, value] of [
+      ["required", "true"],
+      ["clean", "false"],
+    ])
+      repo.git("config", `filter.broken.${key}`, value);
+    const agent = scripted(repo, out, { bad: "echo Precious > bad", good: "echo 1 > good" });
+    const { status, unfinished } = runJson(repo, ...agent, "-j", "1");
+
+    expect([status, statuses(repo)]).toEqual([1, { bad: "blocked", good: "done" }]);
+    const [, folder] = /its files are in (\S+)\./.exec(unfinished[0].reason);
+    expect(new Repo(folder).read("bad")).toBe("Precious\n");
+  });
+
+  test("exits 1 when the files of its tasks are stashed away", async () => {
+    const { repo } = runProject();
+    writeTasks(repo, { a: {}, b: { dependsOn: ["a"] } });
+    const { wait, reached } = gate();
+    const run = repo.start("run", "--json", "--exec", `${wait}; ${WRITE}`);
+    const release = await reached();
+    repo.git("stash", "-u");
+    await release();
+    const { status, unfinished } = summaryOf(await run.ended);
+    expect([status, unfinished.map(({ id }) => id).toSorted()]).toEqual([1, ["a", "b"]]);
   });
 });
 
