@@ -4,11 +4,13 @@ import { refsFor } from "../../model/attempt.ts";
 import { pointerOf } from "../git/trusted-git-dir.ts";
 import { writeRecordFile } from "../process/record-file.ts";
 import type { Supervisor } from "../process/supervisor.ts";
+import { readSettings } from "../project/settings.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { Checkout } from "../worktrees/checkout.ts";
 import type { SaveOrder } from "../worktrees/saved-work.ts";
 import { orderPath } from "../worktrees/saved-work.ts";
 import { declaredSubmodules, pinnedCommits, SubmoduleSources } from "../worktrees/submodules.ts";
+import { filesToCopy } from "../worktrees/supplied.ts";
 import { recordFolder, worktreeRecords } from "../worktrees/worktrees.ts";
 import type { OldAttempt, OldRun } from "./version-1-records.ts";
 
@@ -48,7 +50,7 @@ export async function adoptWorktrees(
       base,
       refs: refsFor(attempt),
       protect: [workspace.folder.path],
-      copied: [],
+      copied: await copiedFiles(workspace.root),
       made,
       since,
     };
@@ -65,6 +67,11 @@ export async function adoptWorktrees(
 
 /** The file system's clock runs behind ours. */
 const TICK_MS = 10;
+
+/** They were copied too shortly before the agent began for their times to tell them from its work. */
+async function copiedFiles(root: string): Promise<string[]> {
+  return (await Promise.all(readSettings(root).settings.copy.map((pattern) => filesToCopy(root, pattern)))).flat();
+}
 
 async function adoptSubmodules({ root, stateDir }: Workspace, checkout: Checkout): Promise<void> {
   const sources = new SubmoduleSources(root, stateDir);
