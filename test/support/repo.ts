@@ -16,8 +16,9 @@ export function scratch() {
 
 /** Drives git and the built command in one folder. */
 export class Repo {
-  constructor(dir, env = {}) {
+  constructor(dir, env = {}, cli = CLI) {
     this.dir = dir;
+    this.cli = cli;
     this.env = { ...process.env, ...env };
   }
 
@@ -47,7 +48,7 @@ export class Repo {
   /** Runs `coppice` to its end, whatever its exit status. */
   run(...args) {
     const options = { cwd: this.dir, env: this.env, encoding: "utf8", maxBuffer: 2 ** 30, timeout: 110_000 } as const;
-    return spawnSync(process.execPath, [CLI, ...args], options);
+    return spawnSync(process.execPath, [this.cli, ...args], options);
   }
 
   /** Runs `coppice --json`, which must succeed. */
@@ -70,7 +71,7 @@ export class Repo {
 
   /** Starts `coppice` without waiting. `printed` resolves once either stream has matched. */
   start(...args) {
-    const child = spawn(process.execPath, [CLI, ...args], { cwd: this.dir, env: this.env });
+    const child = spawn(process.execPath, [this.cli, ...args], { cwd: this.dir, env: this.env });
     onTestFinished(() => void child.kill("SIGKILL"));
     const output = { stdout: "", stderr: "" };
     for (const stream of ["stdout", "stderr"]) {
