@@ -13,6 +13,7 @@ import { Checkout } from "./checkout.ts";
 import { restoreKeptFiles } from "./keeper.ts";
 import type { Head } from "./own-repository.ts";
 import { renewRepository } from "./own-repository.ts";
+import { removeFolder } from "./remove-folder.ts";
 import type { SavedWork, SaveOrder } from "./saved-work.ts";
 import { orderPath, requireIntact, saveWork } from "./saved-work.ts";
 import { fillSubmodules } from "./submodules.ts";
@@ -58,9 +59,15 @@ export class Worktree {
     const isReusable = this.#isUsed && existsSync(this.path) && trustedGitDirOf(this.path) !== undefined;
     // If this fails half-way, the next try starts from nothing.
     this.#isUsed = false;
-    if (!isReusable) this.#create();
-    await this.#fill(this.checkout, head, isReusable);
-    await this.#fillSubmodules();
+    if (!isReusable) await this.#create();
+    try {
+      await this.#fill(this.checkout, head, isReusable);
+      await this.#fillSubmodules();
+    } catch (error) {
+      // What its last user left, such as a read-only folder, is no fault of the next.
+      if (isReusable) return this.reset(head);
+      throw error;
+    }
     this.#isUsed = true;
   }
 
@@ -126,11 +133,11 @@ export class Worktree {
     return [...this.#copied, ...(this.#setUp?.made ?? [])];
   }
 
-  #create(): void {
+  async #create(): Promise<void> {
     const { checkout } = this;
     this.#setUp = undefined;
     this.#pool.makeFolder();
-    for (const folder of [checkout.path, checkout.records]) rmSync(folder, { recursive: true, force: true });
+    for (const folder of [checkout.path, checkout.records]) await removeFolder(folder);
     checkout.attach(this.#pool.options.repository.commonDir);
     writeFileSync(pointerOf(checkout.path), checkout.gitDir);
   }

@@ -1,5 +1,4 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { messageOf } from "../../model/errors.ts";
@@ -10,6 +9,7 @@ import type { Settings } from "../project/settings.ts";
 import type { Checkout } from "./checkout.ts";
 import type { RepositorySeed } from "./own-repository.ts";
 import { readSeed } from "./own-repository.ts";
+import { removeFolder } from "./remove-folder.ts";
 import type { SavedWork, SaveOrder } from "./saved-work.ts";
 import { orderPath, saveWork } from "./saved-work.ts";
 import { SubmoduleSources } from "./submodules.ts";
@@ -99,7 +99,7 @@ export async function removeWorktrees(root: string, supervisor: Supervisor): Pro
     rescued.push({ attempt: order.attempt, ...(await saving.catch((error) => ({ problem: messageOf(error) }))) });
   }
   const folder = readRecordFile<string>(folderRecord(supervisor));
-  if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  if (folder) await removeFolder(folder);
   return rescued;
 }
 
