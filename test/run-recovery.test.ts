@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { expectNothingLeft, filesOn, scripted } from "./support/attempts.ts";
 import { Repo } from "./support/repo.ts";
@@ -78,6 +78,10 @@ describe("after kill -9", () => {
     repo.git("config", "filter.trap.smudge", `if mkdir "$OUT/sprung"; then ${KILL_RUNNER} $PPID; fi; cat`);
     expect((await startRunner(repo, out, "--exec", WRITE)).signal).toBe("SIGKILL");
 
+    // As if another run had been killed as it began.
+    const unborn = repo.path(".git/coppice/supervisors/.r-unborn");
+    mkdirSync(unborn);
+    utimesSync(unborn, 0, 0);
     out.write("rename.cjs", 'require("node:os").hostname = () => "another-name";');
     repo.env.NODE_OPTIONS = `--require ${out.path("rename.cjs")}`;
     expect(runJson(repo, "--exec", WRITE, "--retries", "0").status).toBe(0);
@@ -97,6 +101,14 @@ describe("a run", () => {
     const verify = `if [ -e check ]; then ${clearOnce("check")}; fi; test -e README.md`;
     expect(runJson(repo, ...agent, "--verify", verify, "-j", "1", "--retries", "0")).toMatchObject({ status: 0 });
     expect([filesOn(repo), existsSync(out.path("check"))]).toEqual([["README.md", "check", "turn"], true]);
+    expectNothingLeft(repo);
+  });
+
+  test("clears away read-only folders, between attempts and at its end", () => {
+    const { repo } = runProject();
+    writeTasks(repo, { a: {}, b: {} });
+    const agent = `mkdir -p $COPPICE_TASK_ID/deep; touch $COPPICE_TASK_ID/deep/file; chmod -R a-w $COPPICE_TASK_ID`;
+    expect(runJson(repo, "--exec", agent, "-j", "1")).toMatchObject({ status: 0, attempts: 2 });
     expectNothingLeft(repo);
   });
 

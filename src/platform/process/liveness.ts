@@ -1,6 +1,9 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isLocked } from "./lock.ts";
+
+/** A supervisor's folder is hidden until it is locked. One that stays so for this long was killed in between. */
+const START_MS = 60_000;
 
 /** Holds a folder of records for each supervisor that is alive, or has died and not been cleared up after. */
 export function supervisorsFolder(stateDir: string): string {
@@ -18,6 +21,10 @@ export function isSupervising(stateDir: string, id: string): boolean {
 
 export function deadSupervisors(stateDir: string): string[] {
   const folder = supervisorsFolder(stateDir);
-  const ids = existsSync(folder) ? readdirSync(folder) : [];
-  return ids.filter((id) => !id.startsWith(".") && !isSupervising(stateDir, id));
+  const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+  const madeAt = (id: string) => statSync(join(folder, id), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+  const isStarting = (id: string) => id.startsWith(".") && Date.now() - madeAt(id) < START_MS;
+  return entries
+    .flatMap((entry) => (entry.isDirectory() ? entry.name : []))
+    .filter((id) => !isStarting(id) && !isSupervising(stateDir, id));
 }
