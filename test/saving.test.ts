@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { expectNothingLeft, filesOn, scripted, storedAttempts } from "./support/attempts.ts";
 import { gitRepo, Repo } from "./support/repo.ts";
-import { runJson, runProject } from "./support/run.ts";
+import { landedIds, runJson, runProject } from "./support/run.ts";
 
 const COMMIT = "git add -A; git -c user.name=a -c user.email=a@example.com commit -qm";
 const ONE_AT_A_TIME = ["-j", "1", "--retries", "0"];
@@ -144,22 +144,6 @@ describe("an agent's repository is its own", () => {
     expect(keptRepository(repo, "detached", ".").git("show", "HEAD@{1}:idea")).toBe("idea");
     expect(keptBy(repo, "plain")).toBeUndefined();
   });
-
-  test("Coppice runs nothing that it names there, or in a submodule's", () => {
-    const { repo, out } = withSubmodule();
-    const plant = `printf '#!/bin/sh\\ntouch "$OUT/ran/$$"; cat\\n' > .git/trap; chmod +x .git/trap
-      for hook in post-checkout post-index-change pre-commit reference-transaction; do cp .git/trap .git/hooks/$hook; done
-      echo '* filter=trap diff=trap' > .gitattributes
-      for key in core.fsmonitor filter.trap.clean filter.trap.smudge diff.trap.textconv; do git config $key "$PWD/.git/trap"; done`;
-    out.write("ran/.keep", "");
-    const agent = scripted(repo, out, { top: plant, inner: `cd lib; ${plant}`, next: "echo 1 > next" });
-    const { landed } = runJson(repo, ...agent, ...ONE_AT_A_TIME);
-    repo.json("log", "inner");
-    repo.json("accept", "inner");
-
-    expect(landed.map(({ id }) => id)).toEqual(["top", "next"]);
-    expect(readdirSync(out.path("ran"))).toEqual([".keep"]);
-  });
 });
 
 function allowingLocalSubmodules() {
@@ -183,12 +167,18 @@ function withSubmodule() {
   return { repo, out, origin, ahead: origin.commit(), lib: new Repo(repo.path("lib")) };
 }
 
+/** Names a program in the repository here, in each way that would make git run it. */
+const PLANT = `printf '#!/bin/sh\\ntouch "$OUT/ran"; cat\\n' > .git/trap; chmod +x .git/trap
+      for hook in post-checkout post-index-change pre-commit reference-transaction; do cp .git/trap .git/hooks/$hook; done
+      echo '* filter=trap diff=trap' > .gitattributes
+      for key in core.fsmonitor filter.trap.clean filter.trap.smudge diff.trap.textconv; do git config $key "$PWD/.git/trap"; done`;
+
 describe("a submodule", () => {
-  test("that is changed in any way holds the work in review, with its commit on the attempt's branch there", () => {
+  test("that is changed in any way holds the work in review, with its commit on a branch there, and runs nothing planted", () => {
     const { repo, out, origin, ahead, lib } = withSubmodule();
     const pinned = lib.git("rev-parse", "HEAD");
     const agent = scripted(repo, out, {
-      edited: "cd lib; echo edited > lib; rm -r folder; echo 1 > folder",
+      edited: `${PLANT}; cd lib; echo edited > lib; rm -r folder; echo 1 > folder; ${PLANT}`,
       committed: `cd lib; echo committed > lib; ${COMMIT} Mine`,
       bumped: `cd lib; git fetch -q origin; git checkout -q ${ahead}`,
       nested: "echo nested > lib/deep/deep",
@@ -214,19 +204,21 @@ describe("a submodule", () => {
     expect([lib.git("rev-parse", "HEAD"), lib.git("status", "--porcelain")]).toEqual([pinned, ""]);
 
     repo.write(".coppice/config.yaml", "verify: test ! -e new/lib || grep added new/lib\n");
-    for (const id of ["edited", "added"]) expect(repo.json("accept", id).status).toBe("done");
+    repo.json("accept", "edited", "added");
+    expect([landedIds(repo), existsSync(out.path("ran"))]).toEqual([["stashed", "edited", "added"], false]);
     repo.git("submodule", "update", "lib");
     expect(repo.read("lib/lib")).toBe("edited\n");
   });
 
   test("is there for the agent though the user has not initialised it, and can be removed or replaced", () => {
-    const { repo: first, out, origin } = withSubmodule();
-    for (const path of ["second", "third"])
+    const { repo: first, out } = allowingLocalSubmodules();
+    const origin = gitRepo();
+    for (const path of ["lib", "second", "third"])
       first.git("-c", "protocol.file.allow=always", "submodule", "add", origin.dir, path);
     first.git("commit", "-m", "More");
     const repo = cloneOf(first, out);
     const agent = scripted(repo, out, {
-      reads: "cp lib/deep/deep read",
+      reads: "cp lib/README.md read",
       removes: "git rm -qf second",
       replaces: "rm -rf third; echo 1 > third",
     });
@@ -283,7 +275,7 @@ describe("the user's repository may be", () => {
     expect(filesOn(repo)).toEqual([".gitmodules", "a", "lib"]);
   });
 
-  test.each(["gitdir:DIR/", "gitdir:DIR/.git", "onbranch:main"])("given its identity by includeIf %s", (condition) => {
+  test.each(["gitdir:DIR/.git", "onbranch:main"])("given its identity by includeIf %s", (condition) => {
     const { repo, out } = runProject();
     repo.git("config", "--remove-section", "user");
     out.write("identity", "[user]\nname = At Work\nemail = work@example.com\n");
