@@ -94,7 +94,7 @@ describe("a failure that is not the work's", () => {
   });
 
   test("of a signer that locks in mid-run holds the work, stops the run and fails no task", () => {
-    const { repo, out } = runProject();
+    const { repo } = runProject();
     writeTasks(repo, many(3));
     hook(repo, "prepare-commit-msg", 'test ! -e "$OUT/locked" || { echo "The key is locked"; false; }');
     const summary = runJson(repo, "--exec", `touch "$OUT/locked"; ${WRITE}`, "-j", "1");

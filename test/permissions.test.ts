@@ -3,9 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { OPERATIONS } from "../src/app/table.ts";
-import type { Request } from "./support/hosts.ts";
 import * as ask from "./support/hosts.ts";
-import { boardHost, heldAgent, hostsFor, NO_SQLITE, openLibrary } from "./support/hosts.ts";
+import { boardHost, heldAgent, hostsFor, NO_SQLITE, openLibrary, type Request } from "./support/hosts.ts";
 import { project, Repo } from "./support/repo.ts";
 import { gate, landedIds, runJson, runProject, summaryOf, WRITE, writeTasks } from "./support/run.ts";
 

@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
-import type { Call, Reply } from "../model/call.ts";
-import { replyFor } from "../model/call.ts";
+import { type Call, type Reply, replyFor } from "../model/call.ts";
 import type { Caller } from "../model/caller.ts";
 import { CoppiceError } from "../model/errors.ts";
 import { isWithin } from "../model/text.ts";
@@ -8,8 +7,7 @@ import { findRepository } from "../platform/git/repository.ts";
 import type { Workspace } from "../platform/project/workspace.ts";
 import { attemptUnderWay } from "../platform/store/attempts.ts";
 import { sentInput } from "./input.ts";
-import type { Context, Operation } from "./operations/operation.ts";
-import { perform } from "./operations/operation.ts";
+import { type Context, type Operation, perform } from "./operations/operation.ts";
 import { OPERATIONS } from "./table.ts";
 
 /** Performs a call from another process, as the caller that its channel stands for. It never rejects. */

@@ -3,13 +3,11 @@ import { relative, resolve } from "node:path";
 import { valueIn } from "../model/call.ts";
 import { hasCode } from "../model/errors.ts";
 import { isWithin } from "../model/text.ts";
-import type { ChannelAddress } from "../platform/agents/channel-address.ts";
-import { readAddress } from "../platform/agents/channel-address.ts";
+import { type ChannelAddress, readAddress } from "../platform/agents/channel-address.ts";
 import { findRepository } from "../platform/git/repository.ts";
 import type { Workspace, WorkspaceOptions } from "../platform/project/workspace.ts";
 import { openWorkspace } from "../tracking/sync/open.ts";
-import type { Context, Operation, Watcher } from "./operations/operation.ts";
-import { perform } from "./operations/operation.ts";
+import { type Context, type Operation, perform, type Watcher } from "./operations/operation.ts";
 
 export { preferQuickStart } from "../tracking/anchors/syntax/parser.ts";
 

@@ -1,10 +1,8 @@
 import type { Caller } from "../model/caller.ts";
 import type { Capabilities } from "../model/capabilities/sessions.ts";
 import type { SessionRecords } from "../work/sessions/host.ts";
-import type { NativeEvent, PluginClient } from "../work/sessions/opencode/api.ts";
-import { apiOf } from "../work/sessions/opencode/api.ts";
-import type { Parents } from "../work/sessions/opencode/messenger.ts";
-import { Messenger } from "../work/sessions/opencode/messenger.ts";
+import { apiOf, type NativeEvent, type PluginClient } from "../work/sessions/opencode/api.ts";
+import { Messenger, type Parents } from "../work/sessions/opencode/messenger.ts";
 import { NativeHost } from "../work/sessions/opencode/native-host.ts";
 import { sessionCapabilities } from "../work/sessions/provide.ts";
 

@@ -1,13 +1,10 @@
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
-import { spawn, spawnSync } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
 import { createInterface } from "node:readline";
-import type { Call, Reply } from "../model/call.ts";
-import { replyFor, valueIn } from "../model/call.ts";
+import { type Call, type Reply, replyFor, valueIn } from "../model/call.ts";
 import { CoppiceError } from "../model/errors.ts";
 import { COPPICE_COMMAND } from "../platform/agents/tool-server.ts";
 import type { Client, ClientOptions } from "./client.ts";
-import type { Operation } from "./operations/operation.ts";
-import { perform } from "./operations/operation.ts";
+import { type Operation, perform } from "./operations/operation.ts";
 
 export type PipedCall = Call & { id: number };
 export type PipedReply = Reply & { id: number };

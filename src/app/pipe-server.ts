@@ -1,8 +1,6 @@
 import { createInterface } from "node:readline";
-import type { Call, Reply } from "../model/call.ts";
-import { replyFor } from "../model/call.ts";
-import type { ClientOptions } from "./client.ts";
-import { openClient } from "./client.ts";
+import { type Call, type Reply, replyFor } from "../model/call.ts";
+import { type ClientOptions, openClient } from "./client.ts";
 import type { PipedCall, PipedReply } from "./pipe-client.ts";
 
 /**

@@ -1,6 +1,5 @@
 import type { Caller } from "./caller.ts";
-import type { ErrorCode } from "./errors.ts";
-import { CoppiceError, messageOf } from "./errors.ts";
+import { CoppiceError, type ErrorCode, messageOf } from "./errors.ts";
 
 /** An operation that is asked for from another process. It says nothing of who asks: the channel knows that. */
 export interface Call {

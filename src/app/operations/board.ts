@@ -12,8 +12,7 @@ import { submissions } from "../queries/reviews.ts";
 import { sessionTrees } from "../queries/sessions.ts";
 import { taskViewOf } from "../queries/task-view.ts";
 import { watchProject } from "../queries/watch.ts";
-import type { Watcher, Zod } from "./operation.ts";
-import { operation, PERSON, perform } from "./operation.ts";
+import { operation, PERSON, perform, type Watcher, type Zod } from "./operation.ts";
 import { contentShape, edit } from "./writing.ts";
 
 const transcripts = new TranscriptTails();

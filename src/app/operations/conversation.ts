@@ -1,6 +1,5 @@
 import type { Caller } from "../../model/caller.ts";
-import type { Session } from "../../model/session.ts";
-import { actorOf } from "../../model/session.ts";
+import { actorOf, type Session } from "../../model/session.ts";
 import { processTable } from "../../platform/process/process-table.ts";
 import { identify, markOf } from "../../platform/process/processes.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";

@@ -1,5 +1,4 @@
-import type { HostName } from "../setup/hosts.ts";
-import { HOSTS } from "../setup/hosts.ts";
+import { HOSTS, type HostName } from "../setup/hosts.ts";
 import { applySetup, coppiceCommand, planSetup } from "../setup/setup.ts";
 import { operation, PERSON } from "./operation.ts";
 

@@ -1,8 +1,6 @@
-import type { Followed } from "../queries/follow.ts";
-import { followTask } from "../queries/follow.ts";
+import { type Followed, followTask } from "../queries/follow.ts";
 import { recentHistory, taskLog } from "../queries/history.ts";
-import type { Watcher } from "./operation.ts";
-import { EVERYONE, operation, PERSON } from "./operation.ts";
+import { EVERYONE, operation, PERSON, type Watcher } from "./operation.ts";
 
 export const recent = operation({
   name: "history",

@@ -1,7 +1,6 @@
 import { hubStatus, indexSymbols, migrateAnchors, showNode } from "../../tracking/anchors/tasks/hub.ts";
 import type { WatchEvent } from "../../tracking/anchors/tasks/watch.ts";
-import type { Watcher } from "./operation.ts";
-import { EVERYONE, operation, PERSON, UNBOUND } from "./operation.ts";
+import { EVERYONE, operation, PERSON, UNBOUND, type Watcher } from "./operation.ts";
 
 export const indexHub = operation({
   name: "hub index",

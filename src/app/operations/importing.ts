@@ -1,8 +1,7 @@
 import { FORMATS, isChecklist } from "../../tracking/importers/formats.ts";
 import { importPath } from "../../tracking/importers/import.ts";
 import type { BulkProgress } from "../../tracking/tasks/bulk.ts";
-import type { Watcher } from "./operation.ts";
-import { operation, UNBOUND } from "./operation.ts";
+import { operation, UNBOUND, type Watcher } from "./operation.ts";
 
 export { FORMATS, isChecklist };
 

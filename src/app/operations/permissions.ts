@@ -1,5 +1,4 @@
-import type { Attempt } from "../../model/attempt.ts";
-import { NATIVE } from "../../model/attempt.ts";
+import { type Attempt, NATIVE } from "../../model/attempt.ts";
 import { ancestorsOf } from "../../model/graph/links.ts";
 import type { NewTask } from "../../model/requests.ts";
 import type { Status } from "../../model/task.ts";
@@ -8,8 +7,7 @@ import { parentOf } from "../../platform/store/queries.ts";
 import { findTask, storedLinks } from "../../tracking/tasks/freshness.ts";
 import { stateOf } from "../../tracking/tasks/status-change.ts";
 import { isOwnTask } from "../../work/attempts/agent-reports.ts";
-import type { Context } from "./operation.ts";
-import { refusalFor } from "./operation.ts";
+import { type Context, refusalFor } from "./operation.ts";
 
 /** Changes to the task that a worker was given which leave what was asked of it as it was. */
 const HARMLESS = ["priority", "more blockers", "more anchors"];

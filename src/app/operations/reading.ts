@@ -2,8 +2,7 @@ import { KINDS, STATUSES } from "../../model/task.ts";
 import { selectRowsAsJson, selectTasksAsJson } from "../../platform/store/task-lists.ts";
 import { listFilter, readyFilter, showTask } from "../../tracking/tasks/read.ts";
 import { searchFilter } from "../../tracking/tasks/search.ts";
-import type { Zod } from "./operation.ts";
-import { EVERYONE, operation, pathHere } from "./operation.ts";
+import { EVERYONE, operation, pathHere, type Zod } from "./operation.ts";
 import { requireOwnStore } from "./permissions.ts";
 
 const FILTERS = { list: listFilter, ready: readyFilter };

@@ -6,8 +6,7 @@ import type { RunEvent } from "../../work/attempts/events.ts";
 import type { FleetAddress } from "../../work/fleet/connection.ts";
 import type { WorkerEvent } from "../../work/fleet/worker/worker.ts";
 import type { RunOptions } from "../../work/run/start.ts";
-import type { InputOf, Watcher, Zod } from "./operation.ts";
-import { EVERYONE, operation, PERSON, UNBOUND } from "./operation.ts";
+import { EVERYONE, type InputOf, operation, PERSON, UNBOUND, type Watcher, type Zod } from "./operation.ts";
 import { requireOwnStore } from "./permissions.ts";
 
 function queueShape(z: Zod) {

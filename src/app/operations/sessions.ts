@@ -9,8 +9,7 @@ import { conversationNamed } from "../../work/sessions/fork/parent.ts";
 import { storedRecords, takeNews } from "../../work/sessions/records.ts";
 import type { Orders } from "../../work/sessions/supervise.ts";
 import { GENERATIONS, openCodeCaller, withConversation } from "./conversation.ts";
-import type { Context, Watcher } from "./operation.ts";
-import { operation, PERSON, UNBOUND } from "./operation.ts";
+import { type Context, operation, PERSON, UNBOUND, type Watcher } from "./operation.ts";
 
 const DELEGATORS = [...UNBOUND, "work"] as const;
 

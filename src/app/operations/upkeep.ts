@@ -1,8 +1,7 @@
 import type { TaskDetail } from "../../model/task.ts";
 import { archiveTasks } from "../../tracking/tasks/archive.ts";
 import { exportTasks } from "../../tracking/tasks/read.ts";
-import type { Watcher } from "./operation.ts";
-import { EVERYONE, operation, PERSON, UNBOUND } from "./operation.ts";
+import { EVERYONE, operation, PERSON, UNBOUND, type Watcher } from "./operation.ts";
 
 export const init = operation({
   name: "init",

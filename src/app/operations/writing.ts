@@ -12,10 +12,14 @@ import {
 } from "../../tracking/tasks/edit.ts";
 import { removeTasks } from "../../tracking/tasks/remove.ts";
 import { countAddedTask } from "../../work/attempts/agent-reports.ts";
-import type { Watcher, Zod } from "./operation.ts";
-import { EVERYONE, operation, PERSON, UNBOUND } from "./operation.ts";
-import { attemptOf, requireMayAddUnder, requireMayChange, requirePersonToAllow } from "./permissions.ts";
-import { attemptOf, requireMayAddUnder, requireMayChange, requireMayForce } from "./permissions.ts";
+import { EVERYONE, operation, PERSON, UNBOUND, type Watcher, type Zod } from "./operation.ts";
+import {
+  attemptOf,
+  requireMayAddUnder,
+  requireMayChange,
+  requireMayForce,
+  requirePersonToAllow,
+} from "./permissions.ts";
 
 export function contentShape(z: Zod) {
   const texts = z.array(z.string()).optional();

@@ -1,11 +1,9 @@
 import type { Attempt } from "../../model/attempt.ts";
-import type { AttemptState } from "../../model/attempt-state.ts";
-import { holderOf, landedAs } from "../../model/attempt-state.ts";
+import { type AttemptState, holderOf, landedAs } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import type { RunRecord } from "../../model/run.ts";
 import { printable } from "../../model/text.ts";
-import type { Usage } from "../../model/usage.ts";
-import { totalUsage } from "../../model/usage.ts";
+import { totalUsage, type Usage } from "../../model/usage.ts";
 import { isSupervising } from "../../platform/process/liveness.ts";
 import { readCheckOutput } from "../../platform/project/attempt-files.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";

@@ -1,9 +1,7 @@
 import type { Attempt, Kept, Verdict } from "../../model/attempt.ts";
-import type { Outcome, StateName } from "../../model/attempt-state.ts";
-import { endingOf, explanationOf } from "../../model/attempt-state.ts";
+import { endingOf, explanationOf, type Outcome, type StateName } from "../../model/attempt-state.ts";
 import { type HistoryEntry, isoTime } from "../../model/task.ts";
-import type { Usage } from "../../model/usage.ts";
-import { totalUsage } from "../../model/usage.ts";
+import { totalUsage, type Usage } from "../../model/usage.ts";
 import { mergeEntries, readTranscript, type TranscriptEntry } from "../../platform/agents/transcript.ts";
 import { readCheckOutput, transcriptPath } from "../../platform/project/attempt-files.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";

@@ -1,5 +1,4 @@
-import type { StateName } from "../../model/attempt-state.ts";
-import { holderOf } from "../../model/attempt-state.ts";
+import { holderOf, type StateName } from "../../model/attempt-state.ts";
 import { graphOfTasks } from "../../model/graph/graph.ts";
 import { type Progress, progressByParent } from "../../model/graph/outline.ts";
 import type { FleetWorker } from "../../model/run.ts";

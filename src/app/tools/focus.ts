@@ -1,7 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Caller } from "../../model/caller.ts";
-import { localPath } from "../../model/caller.ts";
+import { type Caller, localPath } from "../../model/caller.ts";
 import { hasCode } from "../../model/errors.ts";
 import { recordsNewestFirst } from "../../platform/agents/newest-first.ts";
 import type { TranscriptEntry } from "../../platform/agents/transcript.ts";
@@ -11,8 +10,7 @@ import { readAttempt } from "../../platform/store/attempts.ts";
 import { indexedContent } from "../../platform/store/file-index.ts";
 import { readConversation } from "../../platform/store/sessions.ts";
 import { selectIds } from "../../platform/store/task-lists.ts";
-import type { Focus } from "../../tracking/anchors/tasks/current-file.ts";
-import { focusOn } from "../../tracking/anchors/tasks/current-file.ts";
+import { type Focus, focusOn } from "../../tracking/anchors/tasks/current-file.ts";
 import { pathFrom } from "../../tracking/anchors/working-tree.ts";
 
 /** How far back in a transcript the last file is looked for. */

@@ -1,8 +1,6 @@
-import type { DelegationEvent } from "../../model/capabilities/sessions.ts";
-import { Capabilities } from "../../model/capabilities/sessions.ts";
+import { Capabilities, type DelegationEvent } from "../../model/capabilities/sessions.ts";
 import { GENERATIONS, openCodeCaller, withConversation } from "../operations/conversation.ts";
-import type { Context, Watcher } from "../operations/operation.ts";
-import { EVERYONE, operation } from "../operations/operation.ts";
+import { type Context, EVERYONE, operation, type Watcher } from "../operations/operation.ts";
 import { capabilitiesFor } from "../operations/sessions.ts";
 import { callTool } from "./call.ts";
 import { describeTool, toolsFor } from "./definitions.ts";

@@ -1,6 +1,5 @@
 import { NATIVE } from "../../model/attempt.ts";
-import type { Caller } from "../../model/caller.ts";
-import { localPath } from "../../model/caller.ts";
+import { type Caller, localPath } from "../../model/caller.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import type { ListOptions } from "../../model/requests.ts";
 import { oneLine, plural } from "../../model/text.ts";

@@ -1,5 +1,4 @@
-import type { Anchor } from "../../model/anchor.ts";
-import { anchorName } from "../../model/anchor.ts";
+import { type Anchor, anchorName } from "../../model/anchor.ts";
 import { CoppiceError, hasCode } from "../../model/errors.ts";
 import type { Moved } from "../../model/requests.ts";
 import { oneLine } from "../../model/text.ts";
@@ -12,8 +11,7 @@ import { stateOf } from "../../tracking/tasks/status-change.ts";
 import { isOwnTask } from "../../work/attempts/agent-reports.ts";
 import { makeAnchorsFrom } from "../operations/anchors.ts";
 import { claim, move } from "../operations/lifecycle.ts";
-import type { Context } from "../operations/operation.ts";
-import { perform } from "../operations/operation.ts";
+import { type Context, perform } from "../operations/operation.ts";
 import { attemptOf, requireMayChange, taskMeantBy } from "../operations/permissions.ts";
 import { add, addBlockers, edit, note } from "../operations/writing.ts";
 import { pageOfText } from "./answer.ts";

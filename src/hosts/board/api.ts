@@ -20,8 +20,7 @@ import { claim, move } from "../../app/operations/lifecycle.ts";
 import type { InputOf, Operation } from "../../app/operations/operation.ts";
 import { pause } from "../../app/operations/running.ts";
 import { add, contentShape, note, promote } from "../../app/operations/writing.ts";
-import type { Verb } from "../../model/transitions.ts";
-import { TRANSITIONS } from "../../model/transitions.ts";
+import { TRANSITIONS, type Verb } from "../../model/transitions.ts";
 
 export interface Services {
   client: Client;

@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import type { Client, ClientOptions } from "../../app/client.ts";
-import { openClient } from "../../app/client.ts";
+import { type Client, type ClientOptions, openClient } from "../../app/client.ts";
 import { messageOf } from "../../model/errors.ts";
 import { Output } from "./output.ts";
 

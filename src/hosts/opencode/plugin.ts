@@ -1,11 +1,9 @@
 import { openCodeSessions } from "../../app/opencode-sessions.ts";
 import { openCallPipe } from "../../app/pipe-client.ts";
 import type { NativeEvent, PluginClient } from "../../app/results.ts";
-import type { ToolAnswer } from "../../app/tools/answer.ts";
-import { answerWith } from "../../app/tools/answer.ts";
+import { answerWith, type ToolAnswer } from "../../app/tools/answer.ts";
 import { runBackgroundTool } from "../../app/tools/background.ts";
-import type { ToolName } from "../../app/tools/definitions.ts";
-import { isBackgroundTool, TOOLS, toolsFor } from "../../app/tools/definitions.ts";
+import { isBackgroundTool, TOOLS, type ToolName, toolsFor } from "../../app/tools/definitions.ts";
 
 interface PluginInput {
   client: PluginClient;

@@ -1,6 +1,5 @@
 import type { TreeTask } from "../tracker.ts";
-import type { TaskGraph } from "./graph.ts";
-import { type GraphNode, hasOwnWork, isPending, linksOf } from "./graph.ts";
+import { type GraphNode, hasOwnWork, isPending, linksOf, type TaskGraph } from "./graph.ts";
 import { ancestorsOf, descendantsOf } from "./links.ts";
 import { type Hold, holdsOn, nextAvailable } from "./readiness.ts";
 

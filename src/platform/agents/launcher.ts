@@ -1,7 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import type { Answer, Call } from "../../model/call.ts";
-import { replyFor } from "../../model/call.ts";
+import { type Answer, type Call, replyFor } from "../../model/call.ts";
 import type { Caller } from "../../model/caller.ts";
 import { agentEnvironment } from "../process/environment.ts";
 import type { Supervisor } from "../process/supervisor.ts";
@@ -53,7 +52,7 @@ export class Launcher {
     const unread: { message: string; settle(wasRead: boolean): void }[] = [];
     let isOver = false;
     const signal = AbortSignal.any([request.signal, cancelling.signal]);
-    const nextMessage = () => {
+    const nextMessage = async () => {
       const next = signal.aborted ? undefined : unread.shift();
       next?.settle(true);
       if (next || !request.closingCall) return next?.message;

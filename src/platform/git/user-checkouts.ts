@@ -1,8 +1,7 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { git, tryGit } from "./git.ts";
-import type { Repository } from "./repository.ts";
-import { gitDirOf } from "./repository.ts";
+import { gitDirOf, type Repository } from "./repository.ts";
 
 /** One of the user's working trees. */
 export interface UserCheckout {

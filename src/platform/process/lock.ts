@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { messageOf } from "../../model/errors.ts";
-import type { SqliteConnection } from "../store/sqlite.ts";
-import { connect } from "../store/sqlite.ts";
+import { connect, type SqliteConnection } from "../store/sqlite.ts";
 
 export interface Lock {
   release(): void;

@@ -3,13 +3,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ProcessIdentity } from "../../model/process.ts";
 import { lockOf, supervisorsFolder } from "./liveness.ts";
-import type { Lock } from "./lock.ts";
-import { takeLock } from "./lock.ts";
+import { type Lock, takeLock } from "./lock.ts";
 import { endAgent, isAlive } from "./processes.ts";
 import { Reaper } from "./reaper.ts";
 import { readRecordFile, writeRecordFile } from "./record-file.ts";
-import type { ShellRequest, ShellResult } from "./shell.ts";
-import { runShell } from "./shell.ts";
+import { runShell, type ShellRequest, type ShellResult } from "./shell.ts";
 
 export interface ProcessRecord {
   leader: ProcessIdentity;

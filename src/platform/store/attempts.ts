@@ -1,6 +1,5 @@
 import type { Attempt } from "../../model/attempt.ts";
-import type { AttemptState, Ending } from "../../model/attempt-state.ts";
-import { holderOf, isWaiting, NEXT_STATES } from "../../model/attempt-state.ts";
+import { type AttemptState, type Ending, holderOf, isWaiting, NEXT_STATES } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import type { Database, SqlValue } from "./database.ts";
 

@@ -1,8 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { CoppiceError } from "../../model/errors.ts";
-import type { GitOptions, GitResult } from "../git/git.ts";
-import { git, QUIETLY, splitNul, tryGit } from "../git/git.ts";
+import { type GitOptions, type GitResult, git, QUIETLY, splitNul, tryGit } from "../git/git.ts";
 import { commonDirOf } from "../git/repository.ts";
 
 /** A path that differs from the commit which is checked out. One that ends in `/` is a folder. */

@@ -10,16 +10,14 @@ import type { ShellRequest, ShellResult } from "../process/shell.ts";
 import { keptFolder } from "../project/attempt-files.ts";
 import { Checkout } from "./checkout.ts";
 import { restoreKeptFiles } from "./keeper.ts";
-import type { Head } from "./own-repository.ts";
-import { renewRepository } from "./own-repository.ts";
-import type { SavedWork, SaveOrder } from "./saved-work.ts";
-import { orderPath, requireIntact, saveWork } from "./saved-work.ts";
+import { type Head, renewRepository } from "./own-repository.ts";
+import { removeFolder } from "./remove-folder.ts";
+import { orderPath, requireIntact, type SavedWork, type SaveOrder, saveWork } from "./saved-work.ts";
 import { reservePorts } from "./setup/ports.ts";
 import { Preparation } from "./setup/preparation.ts";
 import { fillSubmodules } from "./submodules.ts";
 import { among, copyFiles } from "./supplied.ts";
-import type { Worktrees } from "./worktrees.ts";
-import { worktreeRecords } from "./worktrees.ts";
+import { type Worktrees, worktreeRecords } from "./worktrees.ts";
 
 const MOST_SPARED = 500;
 
@@ -61,10 +59,16 @@ export class Worktree {
     const isReusable = this.#isUsed && existsSync(this.path) && trustedGitDirOf(this.path) !== undefined;
     // If this fails half-way, the next try starts from nothing.
     this.#isUsed = false;
-    if (!isReusable) this.#create();
+    if (!isReusable) await this.#create();
     this.#port ??= await this.#reservePorts();
-    await this.#fill(this.checkout, head, isReusable);
-    await this.#fillSubmodules();
+    try {
+      await this.#fill(this.checkout, head, isReusable);
+      await this.#fillSubmodules();
+    } catch (error) {
+      // What its last user left, such as a read-only folder, is no fault of the next.
+      if (isReusable) return this.reset(head);
+      throw error;
+    }
     this.#isUsed = true;
   }
 
@@ -125,12 +129,12 @@ export class Worktree {
     return [...this.#copied, ...this.#preparation.made];
   }
 
-  #create(): void {
+  async #create(): Promise<void> {
     const { checkout } = this;
     this.#preparation = new Preparation(this.#pool, checkout);
     // Each time, since the user may clear their cache whenever they like.
     mkdirSync(this.#pool.folder, { recursive: true, mode: 0o700 });
-    for (const folder of [checkout.path, checkout.records]) rmSync(folder, { recursive: true, force: true });
+    for (const folder of [checkout.path, checkout.records]) await removeFolder(folder);
     checkout.attach(this.#pool.options.repository.commonDir);
     writeFileSync(pointerOf(checkout.path), checkout.gitDir);
   }

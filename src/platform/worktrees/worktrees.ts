@@ -1,5 +1,4 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { messageOf } from "../../model/errors.ts";
@@ -9,13 +8,11 @@ import { readRecordFile, writeRecordFile } from "../process/record-file.ts";
 import type { Supervisor } from "../process/supervisor.ts";
 import type { Settings } from "../project/settings.ts";
 import type { Checkout } from "./checkout.ts";
-import type { RepositorySeed } from "./own-repository.ts";
-import { readSeed } from "./own-repository.ts";
-import type { SavedWork, SaveOrder } from "./saved-work.ts";
-import { orderPath, saveWork } from "./saved-work.ts";
+import { type RepositorySeed, readSeed } from "./own-repository.ts";
+import { removeFolder } from "./remove-folder.ts";
+import { orderPath, type SavedWork, type SaveOrder, saveWork } from "./saved-work.ts";
 import { cacheFolder, PackageCache } from "./setup/package-cache.ts";
-import type { Survey } from "./setup/survey.ts";
-import { surveyCheckout } from "./setup/survey.ts";
+import { type Survey, surveyCheckout } from "./setup/survey.ts";
 import { SubmoduleSources } from "./submodules.ts";
 import { filesToCopy } from "./supplied.ts";
 
@@ -112,7 +109,7 @@ export async function removeWorktrees(root: string, supervisor: Supervisor): Pro
     rescued.push({ attempt: order.attempt, ...(await saving.catch((error) => ({ problem: messageOf(error) }))) });
   }
   const folder = readRecordFile<string>(folderRecord(supervisor));
-  if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  if (folder) await removeFolder(folder);
   return rescued;
 }
 

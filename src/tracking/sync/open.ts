@@ -1,5 +1,4 @@
-import type { Workspace, WorkspaceOptions } from "../../platform/project/workspace.ts";
-import { openStore } from "../../platform/project/workspace.ts";
+import { openStore, type Workspace, type WorkspaceOptions } from "../../platform/project/workspace.ts";
 import type { Database } from "../../platform/store/database.ts";
 import { readMeta } from "../../platform/store/meta.ts";
 

@@ -1,11 +1,15 @@
 import type { Attempt } from "../../model/attempt.ts";
-import type { AttemptState, BusyState, Ending, WaitingState } from "../../model/attempt-state.ts";
-import { endingOf } from "../../model/attempt-state.ts";
+import {
+  type AttemptState,
+  type BusyState,
+  type Ending,
+  endingOf,
+  type WaitingState,
+} from "../../model/attempt-state.ts";
 import { CoppiceError, hasCode } from "../../model/errors.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import type { TaskBrief } from "../../model/tracker.ts";
-import type { AttemptFacts } from "../../platform/store/attempts.ts";
-import { moveAttempt, type Patch, updateAttempt } from "../../platform/store/attempts.ts";
+import { type AttemptFacts, moveAttempt, type Patch, updateAttempt } from "../../platform/store/attempts.ts";
 import type { Run } from "./run.ts";
 
 /** How an attempt leaves a run's hands: over, or waiting in a state from which it can go on. */

@@ -1,9 +1,7 @@
-import type { Attempt } from "../../model/attempt.ts";
-import { NATIVE, RUN_ACTOR } from "../../model/attempt.ts";
+import { type Attempt, NATIVE, RUN_ACTOR } from "../../model/attempt.ts";
 import { holderOf } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
-import type { Status, Task } from "../../model/task.ts";
-import { DEFAULT_PRIORITY, isoTime } from "../../model/task.ts";
+import { DEFAULT_PRIORITY, isoTime, type Status, type Task } from "../../model/task.ts";
 import { shellWords } from "../../model/text.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { updateAttempt } from "../../platform/store/attempts.ts";

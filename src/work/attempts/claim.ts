@@ -1,6 +1,5 @@
 import type { Attempt } from "../../model/attempt.ts";
-import type { AttemptState } from "../../model/attempt-state.ts";
-import { endingOf, holderOf, landedAs } from "../../model/attempt-state.ts";
+import { type AttemptState, endingOf, holderOf, landedAs } from "../../model/attempt-state.ts";
 import type { TaskGroup } from "../../model/graph/task-groups.ts";
 import { randomId } from "../../model/ids.ts";
 import type { TaskBrief } from "../../model/tracker.ts";

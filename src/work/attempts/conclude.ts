@@ -1,12 +1,10 @@
 import type { Attempt } from "../../model/attempt.ts";
-import type { Ending, StatusReport } from "../../model/attempt-state.ts";
-import { endingOf, isFault, landedAs, reportOf } from "../../model/attempt-state.ts";
+import { type Ending, endingOf, isFault, landedAs, reportOf, type StatusReport } from "../../model/attempt-state.ts";
 import { hasCode } from "../../model/errors.ts";
 import { keepTail, plural } from "../../model/text.ts";
 import { totalUsage } from "../../model/usage.ts";
 import { attemptsAt } from "../../platform/store/attempts.ts";
-import type { ActiveAttempt, Conclusion } from "./active-attempt.ts";
-import { findBrief, isHeldForRun } from "./active-attempt.ts";
+import { type ActiveAttempt, type Conclusion, findBrief, isHeldForRun } from "./active-attempt.ts";
 import { workOn } from "./claim.ts";
 import type { Run } from "./run.ts";
 

@@ -1,7 +1,5 @@
-import type { Attempt, Verdict } from "../../model/attempt.ts";
-import { checkFor } from "../../model/attempt.ts";
-import type { Ending } from "../../model/attempt-state.ts";
-import { explanationOf, holderOf, isWaiting, landedAs, reportOf } from "../../model/attempt-state.ts";
+import { type Attempt, checkFor, type Verdict } from "../../model/attempt.ts";
+import { type Ending, explanationOf, holderOf, isWaiting, landedAs, reportOf } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { suggestion } from "../../model/text.ts";
 import { requireRecentGit } from "../../platform/git/version.ts";
@@ -15,8 +13,7 @@ import { adopt } from "./claim.ts";
 import { deliverReport, settle } from "./conclude.ts";
 import { landUnlessLanded } from "./land.ts";
 import { clearUpAfter, recover } from "./recovery.ts";
-import type { Run } from "./run.ts";
-import { openRun } from "./run.ts";
+import { openRun, type Run } from "./run.ts";
 
 export interface Decision {
   verb: "accept" | "reject";
@@ -75,7 +72,13 @@ async function verdictOn(
 ): Promise<Verdict> {
   const tip = (await currentWork(workspace, attempt))?.tip;
   if (commit === undefined || tip?.startsWith(commit.toLowerCase()))
-    return { accepted: verb === "accept", message, person: workspace.actor(), commit: tip };
+    return {
+      accepted: verb === "accept",
+      message,
+      person: workspace.actor(),
+      commit: tip,
+      isPinned: commit !== undefined,
+    };
   const now = tip?.slice(0, 10) ?? "no change";
   throw new CoppiceError(
     "stale",

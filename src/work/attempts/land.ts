@@ -22,6 +22,8 @@ export async function land(active: ActiveAttempt): Promise<Conclusion> {
   for (let amendments = 0; amendments <= MOST_AMENDMENTS; amendments++) {
     active.attempt = await takeWork(workspace, active.attempt);
     const { attempt } = active;
+    if (attempt.verdict?.isPinned && attempt.verdict.commit !== attempt.work?.tip)
+      return { name: "awaiting", reason: "its branch has moved since it was accepted" };
     const assessment = await assess(active);
     if (assessment.forbidden.length > 0 && !attempt.verdict?.person)
       return { outcome: "forbidden", detail: assessment.forbidden.join("\n") };

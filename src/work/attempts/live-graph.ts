@@ -1,7 +1,6 @@
 import { performance } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { TaskGraph } from "../../model/graph/graph.ts";
-import { buildGraph } from "../../model/graph/graph.ts";
+import { buildGraph, type TaskGraph } from "../../model/graph/graph.ts";
 import type { Tracker } from "../../model/tracker.ts";
 
 /** After reading a large backlog, leave the processor to the rest of the run for this many times as long. */

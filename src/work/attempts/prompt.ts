@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import type { Attempt } from "../../model/attempt.ts";
 import { endingOf, explanationOf, isFault, landedAs, reportOf } from "../../model/attempt-state.ts";
-import type { TaskGraph } from "../../model/graph/graph.ts";
-import { linksOf } from "../../model/graph/graph.ts";
+import { linksOf, type TaskGraph } from "../../model/graph/graph.ts";
 import { ancestorsOf, descendantsOf } from "../../model/graph/links.ts";
 import { gistOf } from "../../model/key-lines.ts";
 import { keepHead, keepTail, oneLine, shellWords } from "../../model/text.ts";

@@ -1,7 +1,5 @@
-import type { Attempt } from "../../model/attempt.ts";
-import { branchFor, workRef } from "../../model/attempt.ts";
-import type { AttemptState, Ending } from "../../model/attempt-state.ts";
-import { holderOf } from "../../model/attempt-state.ts";
+import { type Attempt, branchFor, workRef } from "../../model/attempt.ts";
+import { type AttemptState, type Ending, holderOf } from "../../model/attempt-state.ts";
 import { resolveRef } from "../../platform/git/repository.ts";
 import { deadSupervisors, isSupervising } from "../../platform/process/liveness.ts";
 import { Supervisor, windUp } from "../../platform/process/supervisor.ts";

@@ -1,12 +1,10 @@
 import type { Attempt } from "../../model/attempt.ts";
-import type { Ending } from "../../model/attempt-state.ts";
-import { endingOf, explanationOf } from "../../model/attempt-state.ts";
+import { type Ending, endingOf, explanationOf } from "../../model/attempt-state.ts";
 import { messageOf } from "../../model/errors.ts";
 import { keepHead, shellWords } from "../../model/text.ts";
 import { git } from "../../platform/git/git.ts";
 import { insertAttempt } from "../../platform/store/attempts.ts";
-import type { Conclusion } from "./active-attempt.ts";
-import { ActiveAttempt, findBrief } from "./active-attempt.ts";
+import { ActiveAttempt, type Conclusion, findBrief } from "./active-attempt.ts";
 import { newAttempt } from "./claim.ts";
 import type { Job } from "./executor.ts";
 import { describeTasks, paragraphs } from "./prompt.ts";

@@ -1,10 +1,8 @@
 import type { Attempt } from "../../model/attempt.ts";
 import { oneLine } from "../../model/text.ts";
 import type { Scrutiny } from "../landing/inspector.ts";
-import type { Examination } from "../landing/judges/examine.ts";
-import { examineWork } from "../landing/judges/examine.ts";
-import type { ActiveAttempt } from "./active-attempt.ts";
-import { findBrief } from "./active-attempt.ts";
+import { type Examination, examineWork } from "../landing/judges/examine.ts";
+import { type ActiveAttempt, findBrief } from "./active-attempt.ts";
 import { judgeRules } from "./run.ts";
 
 const NOTHING: Examination = { forbidden: [], concerns: [], judges: [] };

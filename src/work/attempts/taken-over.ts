@@ -1,5 +1,4 @@
-import type { Attempt } from "../../model/attempt.ts";
-import { workRef } from "../../model/attempt.ts";
+import { type Attempt, workRef } from "../../model/attempt.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { randomId } from "../../model/ids.ts";
 import { suggestion } from "../../model/text.ts";

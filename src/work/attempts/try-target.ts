@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { readMeta, writeMeta } from "../../platform/store/meta.ts";
-import type { TrialStep } from "../landing/trial.ts";
-import { tryCommit } from "../landing/trial.ts";
+import { type TrialStep, tryCommit } from "../landing/trial.ts";
 import type { Run } from "./run.ts";
 
 const MOST_PASSES = 20;

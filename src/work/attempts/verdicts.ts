@@ -1,10 +1,8 @@
-import type { Attempt } from "../../model/attempt.ts";
-import { NATIVE } from "../../model/attempt.ts";
+import { type Attempt, NATIVE } from "../../model/attempt.ts";
 import { landedAs, reportOf } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import type { Moved, TransitionOptions } from "../../model/requests.ts";
-import type { LifecycleVerb } from "../../model/transitions.ts";
-import { verbsFrom } from "../../model/transitions.ts";
+import { type LifecycleVerb, verbsFrom } from "../../model/transitions.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { attemptsAt, openAttemptAt } from "../../platform/store/attempts.ts";
 import { indexedContent } from "../../platform/store/file-index.ts";

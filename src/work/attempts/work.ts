@@ -1,5 +1,4 @@
-import type { Attempt, Kept } from "../../model/attempt.ts";
-import { branchFor, describeKept, refsFor } from "../../model/attempt.ts";
+import { type Attempt, branchFor, describeKept, type Kept, refsFor } from "../../model/attempt.ts";
 import type { Ending, Outcome } from "../../model/attempt-state.ts";
 import { hasCode, messageOf } from "../../model/errors.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
@@ -56,6 +55,7 @@ export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph):
     needsAnchors,
     base,
     carry,
+    keptBy: earlier.findLast(({ kept, work }) => kept && !work)?.id,
     refs: refsFor(active.attempt),
     protect,
     ...choice,

@@ -1,15 +1,12 @@
+import { isAncestor } from "../../platform/git/plumbing.ts";
 import { isInstalled } from "../../platform/process/installed.ts";
-import type { ShellResult } from "../../platform/process/shell.ts";
-import { describeFailure } from "../../platform/process/shell.ts";
+import { describeFailure, type ShellResult } from "../../platform/process/shell.ts";
 import { fetchCommit, shareIndex } from "../../platform/worktrees/own-repository.ts";
 import { Worktree } from "../../platform/worktrees/worktree.ts";
 import type { Worktrees } from "../../platform/worktrees/worktrees.ts";
-import type { Habits, StyleName } from "./conventions.ts";
-import { MESSAGE_STYLES, readHabits } from "./conventions.ts";
-import type { Hooks } from "./hooks.ts";
-import { readHooks } from "./hooks.ts";
-import type { MessageDraft } from "./message.ts";
-import { renderMessageDraft } from "./message.ts";
+import { type Habits, MESSAGE_STYLES, readHabits, type StyleName } from "./conventions.ts";
+import { type Hooks, readHooks } from "./hooks.ts";
+import { type MessageDraft, renderMessageDraft } from "./message.ts";
 
 export interface Committed {
   commit: string;
@@ -111,7 +108,10 @@ export class CheckWorktree {
     const worktree = this.#worktree;
     await worktree.reset({ commit: parent, branches: [this.#target] });
     const refusal = work === undefined ? undefined : await this.#apply(work);
-    if (refusal) return refusal;
+    // Work that a person merged by hand and has changed since is on the target, and leaves nothing to commit.
+    if (work && refusal?.outcome === "conflict" && (await isAncestor(this.#root, work, parent)))
+      await worktree.reset({ commit: parent, branches: [this.#target] });
+    else if (refusal) return refusal;
     // Hooks often run the project's own tools, or its tests.
     const problem = (await this.hooks()).names.length > 0 ? await worktree.prepare(this.#signal) : undefined;
     if (problem) return { outcome: "check_failed", detail: problem };

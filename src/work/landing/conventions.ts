@@ -1,6 +1,5 @@
 import { git } from "../../platform/git/git.ts";
-import type { MessageDraft } from "./message.ts";
-import { CONVENTIONAL } from "./message.ts";
+import { CONVENTIONAL, type MessageDraft } from "./message.ts";
 
 /** What a repository's recent commits and its branch show of how messages are written there. */
 export interface Habits {

@@ -1,24 +1,12 @@
-import type { Stats } from "node:fs";
-import {
-  linkSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-} from "node:fs";
+import { linkSync, lstatSync, mkdirSync, readFileSync, readlinkSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { hasCode } from "../../model/errors.ts";
 import type { Landing } from "../../model/run.ts";
 import { fromStandardInput, QUIETLY, tryGit } from "../../platform/git/git.ts";
-import type { ChangedPath } from "../../platform/git/plumbing.ts";
-import { changesBetween } from "../../platform/git/plumbing.ts";
-import type { Repository } from "../../platform/git/repository.ts";
-import { gitDirOf } from "../../platform/git/repository.ts";
+import { type ChangedPath, changesBetween } from "../../platform/git/plumbing.ts";
+import { gitDirOf, type Repository } from "../../platform/git/repository.ts";
 import type { Supervisor } from "../../platform/process/supervisor.ts";
+import { removeWithEmptyFolders } from "../../platform/store/disk.ts";
+import { statIn, statOf } from "../../platform/worktrees/file-stats.ts";
 
 /** A lock made later than this after the landing began is somebody else's. */
 const OWN_LOCK_MS = 10_000;
@@ -71,7 +59,7 @@ export async function restoreCheckout(supervisor: Supervisor, landing: Landing):
   const ours: ChangedPath[] = [];
   const absent = new Set(landing.absent);
   for (const change of await changesBetween(checkout, from, to)) {
-    const isThere = statOf(join(checkout, change.path))?.isDirectory() === false;
+    const isThere = statIn(checkout, change.path)?.isDirectory() === false;
     const isOurs = isThere
       ? await isOurWriting(supervisor, checkout, change.path, landing)
       : !change.isSubmodule && change.kind !== "added" && !absent.has(change.path);
@@ -116,26 +104,6 @@ function putBack(supervisor: Supervisor, checkout: string, path: string): boolea
   mkdirSync(dirname(join(checkout, path)), { recursive: true });
   renameSync(backup, join(checkout, path));
   return true;
-}
-
-function removeWithEmptyFolders(checkout: string, path: string): void {
-  rmSync(join(checkout, path), { force: true });
-  for (
-    let folder = dirname(path);
-    folder !== "." && readdirSync(join(checkout, folder)).length === 0;
-    folder = dirname(folder)
-  )
-    rmdirSync(join(checkout, folder));
-}
-
-/** Undefined also where a folder on the way is a file. */
-export function statOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path);
-  } catch (error) {
-    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
-    throw error;
-  }
 }
 
 function backupFolder(supervisor: Supervisor): string {

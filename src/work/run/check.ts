@@ -5,8 +5,7 @@ import { openRun } from "../attempts/run.ts";
 import { tryTarget } from "../attempts/try-target.ts";
 import type { TrialStep } from "../landing/trial.ts";
 import { chooseTarget, uncommittedScripts } from "./preflight.ts";
-import type { RunOptions } from "./start.ts";
-import { settingsForRun } from "./start.ts";
+import { type RunOptions, settingsForRun } from "./start.ts";
 
 export interface TrialReport {
   /** Whether a run could land work. */

@@ -1,8 +1,7 @@
 import type { Attempt } from "../../model/attempt.ts";
 import { holderOf } from "../../model/attempt-state.ts";
 import { messageOf } from "../../model/errors.ts";
-import type { TaskGraph } from "../../model/graph/graph.ts";
-import { linksOf } from "../../model/graph/graph.ts";
+import { linksOf, type TaskGraph } from "../../model/graph/graph.ts";
 import { ancestorsOf } from "../../model/graph/links.ts";
 import { closableProjects } from "../../model/graph/progress.ts";
 import { readyGroups, type TaskGroup } from "../../model/graph/task-groups.ts";

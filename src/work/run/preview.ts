@@ -1,7 +1,6 @@
 import { chainsWaiting, criticalPath, rounds } from "../../model/graph/chains.ts";
 import { concurrency } from "../../model/graph/concurrency.ts";
-import type { TaskGraph } from "../../model/graph/graph.ts";
-import { buildGraph } from "../../model/graph/graph.ts";
+import { buildGraph, type TaskGraph } from "../../model/graph/graph.ts";
 import { closableProjects, isClosable } from "../../model/graph/progress.ts";
 import { describeHold, holdsOn, isReady, rank } from "../../model/graph/readiness.ts";
 import { readyGroups } from "../../model/graph/task-groups.ts";

@@ -1,6 +1,5 @@
 import { NATIVE } from "../../model/attempt.ts";
-import type { TaskGraph } from "../../model/graph/graph.ts";
-import { linksOf } from "../../model/graph/graph.ts";
+import { linksOf, type TaskGraph } from "../../model/graph/graph.ts";
 import { ancestorsOf } from "../../model/graph/links.ts";
 import { isFinished } from "../../model/task.ts";
 import type { TreeTask } from "../../model/tracker.ts";

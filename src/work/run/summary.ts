@@ -1,6 +1,5 @@
 import type { Attempt } from "../../model/attempt.ts";
-import type { AttemptState } from "../../model/attempt-state.ts";
-import { explanationOf, isWaiting, landedAs, reportOf } from "../../model/attempt-state.ts";
+import { type AttemptState, explanationOf, isWaiting, landedAs, reportOf } from "../../model/attempt-state.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import { describeHold, holdsOn } from "../../model/graph/readiness.ts";
 import { gistOf } from "../../model/key-lines.ts";

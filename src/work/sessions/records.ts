@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SessionOutput } from "../../model/capabilities/sessions.ts";
-import type { Session } from "../../model/session.ts";
-import { supervisorOf } from "../../model/session.ts";
+import { type Session, supervisorOf } from "../../model/session.ts";
 import { keepTail } from "../../model/text.ts";
 import { totalUsage } from "../../model/usage.ts";
 import { recordsNewestFirst } from "../../platform/agents/newest-first.ts";

@@ -1,7 +1,6 @@
 import type { Answer } from "../../model/call.ts";
 import type { AgentResult } from "../../platform/agents/agent.ts";
-import type { TurnRequest } from "../../platform/agents/launcher.ts";
-import { Launcher } from "../../platform/agents/launcher.ts";
+import { Launcher, type TurnRequest } from "../../platform/agents/launcher.ts";
 import { Supervisor } from "../../platform/process/supervisor.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 

@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { RunInput } from "../../../app/operations/running.ts";
-import { check, pause, preview, run } from "../../../app/operations/running.ts";
+import { check, pause, preview, type RunInput, run } from "../../../app/operations/running.ts";
 import { parseDuration } from "../../../model/duration.ts";
 import type { RunSummary } from "../../../model/run-summary.ts";
 import { plural } from "../../../model/text.ts";

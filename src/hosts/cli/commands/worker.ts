@@ -2,8 +2,7 @@ import { type Command, Option } from "commander";
 import { work } from "../../../app/operations/running.ts";
 import type { WorkerEvent } from "../../../app/results.ts";
 import { oneLine, plural } from "../../../model/text.ts";
-import type { CommandContext } from "../command.ts";
-import { inProject, nonEmpty, subcommand, wholeNumber } from "../command.ts";
+import { type CommandContext, inProject, nonEmpty, subcommand, wholeNumber } from "../command.ts";
 import { interruptibly } from "../interrupt.ts";
 import { type QueueFlags, queueFrom, withQueueOptions } from "../queue-flags.ts";
 

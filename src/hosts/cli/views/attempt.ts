@@ -1,6 +1,5 @@
 import type { Attempt } from "../../../model/attempt.ts";
-import type { Outcome } from "../../../model/attempt-state.ts";
-import { explanationOf, isWaiting, landedAs } from "../../../model/attempt-state.ts";
+import { explanationOf, isWaiting, landedAs, type Outcome } from "../../../model/attempt-state.ts";
 import { gistOf } from "../../../model/key-lines.ts";
 import { oneLine } from "../../../model/text.ts";
 import type { Usage } from "../../../model/usage.ts";

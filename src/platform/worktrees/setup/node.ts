@@ -2,8 +2,15 @@ import { dirname, join, posix } from "node:path";
 import picomatch from "picomatch";
 import { parse as parseYaml } from "yaml";
 import { isWithin } from "../../../model/text.ts";
-import type { NodeManager, SetupStep, Site } from "./step.ts";
-import { EVERYTHING, NODE_LOCKS, oneOfFiles, readManifest } from "./step.ts";
+import {
+  EVERYTHING,
+  NODE_LOCKS,
+  type NodeManager,
+  oneOfFiles,
+  readManifest,
+  type SetupStep,
+  type Site,
+} from "./step.ts";
 
 export interface PackageJson {
   name: string;

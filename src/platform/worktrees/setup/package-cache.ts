@@ -1,10 +1,10 @@
 import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { randomId } from "../../../model/ids.ts";
+import { removeFolder } from "../remove-folder.ts";
 
 /** The sets of packages that were used most lately are kept. */
 const MOST_ENTRIES = 6;
@@ -97,8 +97,4 @@ async function copyFolders(from: string, to: string, folders: string[]): Promise
       join(to, folder),
     ]);
   }
-}
-
-function removeFolder(path: string): Promise<void> {
-  return rm(path, { recursive: true, force: true });
 }

@@ -4,8 +4,7 @@ import picomatch from "picomatch";
 import type { Settings } from "../../project/settings.ts";
 import { nodeSteps } from "./node.ts";
 import { borrowedEnvironment, pythonPlan } from "./python.ts";
-import type { SetupPlan, Site } from "./step.ts";
-import { EVERYTHING, oneOfFiles, stepsOnly } from "./step.ts";
+import { EVERYTHING, oneOfFiles, type SetupPlan, type Site, stepsOnly } from "./step.ts";
 
 export type SetupSettings = Pick<Settings, "setup" | "setupInputs" | "verify">;
 

@@ -3,8 +3,7 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CoppiceError, hasCode } from "../../../model/errors.ts";
-import type { Lock } from "../../process/lock.ts";
-import { isLocked, takeLock } from "../../process/lock.ts";
+import { isLocked, type Lock, takeLock } from "../../process/lock.ts";
 
 const PORTS_EACH = 10;
 /** Below those that systems hand out by themselves. */

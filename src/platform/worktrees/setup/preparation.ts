@@ -2,16 +2,14 @@ import { createHash } from "node:crypto";
 import { existsSync, rmSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { splitNul } from "../../git/git.ts";
-import type { ShellResult } from "../../process/shell.ts";
-import { describeFailure } from "../../process/shell.ts";
+import { describeFailure, type ShellResult } from "../../process/shell.ts";
 import { removeWithEmptyFolders } from "../../store/disk.ts";
 import type { Checkout } from "../checkout.ts";
 import { among } from "../supplied.ts";
 import type { Worktrees } from "../worktrees.ts";
 import { writePythonRedirect } from "./python-redirect.ts";
 import { redirectedVariables } from "./redirect.ts";
-import type { SetupPlan, SetupStep } from "./step.ts";
-import { EVERYTHING, PROJECT_MANIFESTS, stepName, stepsOnly } from "./step.ts";
+import { EVERYTHING, PROJECT_MANIFESTS, type SetupPlan, type SetupStep, stepName, stepsOnly } from "./step.ts";
 
 /** A step that has been done in this worktree. */
 interface Done {

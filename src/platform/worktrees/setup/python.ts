@@ -4,8 +4,7 @@ import { isAbsolute, join, relative } from "node:path";
 import { promisify } from "node:util";
 import { parse as parseToml } from "smol-toml";
 import { shellWords } from "../../../model/text.ts";
-import type { SetupPlan, Site } from "./step.ts";
-import { readManifest } from "./step.ts";
+import { readManifest, type SetupPlan, type Site } from "./step.ts";
 
 interface PyProject {
   project: { dependencies?: string[]; "optional-dependencies"?: Record<string, string[]> };

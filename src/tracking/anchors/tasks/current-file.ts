@@ -1,13 +1,10 @@
-import type { Anchor } from "../../../model/anchor.ts";
-import { isFound } from "../../../model/anchor.ts";
-import type { Task } from "../../../model/task.ts";
-import { DEFAULT_PRIORITY, isFinished } from "../../../model/task.ts";
+import { type Anchor, isFound } from "../../../model/anchor.ts";
+import { DEFAULT_PRIORITY, isFinished, type Task } from "../../../model/task.ts";
 import { oneLine } from "../../../model/text.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import { pathFrom } from "../working-tree.ts";
 import { tasksInFile } from "./queries.ts";
-import type { LocatedAnchor } from "./whereabouts.ts";
-import { locateEach } from "./whereabouts.ts";
+import { type LocatedAnchor, locateEach } from "./whereabouts.ts";
 
 const MOST_TASKS = 10;
 

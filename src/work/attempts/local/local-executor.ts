@@ -10,8 +10,7 @@ import { readAgentMessage } from "../../../platform/worktrees/agent-message.ts";
 import { carryOver, unresolvedIn } from "../../../platform/worktrees/carry.ts";
 import { Worktree } from "../../../platform/worktrees/worktree.ts";
 import type { Worktrees } from "../../../platform/worktrees/worktrees.ts";
-import type { Executor, Job, JobObserver, JobResult } from "../executor.ts";
-import { callerFor } from "../executor.ts";
+import { callerFor, type Executor, type Job, type JobObserver, type JobResult } from "../executor.ts";
 import { completePrompt } from "./worktree-prompt.ts";
 
 export interface LocalOptions {
@@ -58,6 +57,7 @@ export class LocalExecutor implements Executor {
     if (problem) return { ...NOTHING, outcome: "unavailable", detail: problem };
 
     const carried = carry && (await carryOver(worktree, carry));
+    if (job.keptBy) worktree.restoreKept(job.keptBy);
     const completed = await completePrompt(job, worktree.path, carried);
     if ("gone" in completed) return { ...NOTHING, outcome: "code_gone", detail: completed.gone };
 

@@ -3,8 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Answer, Call, Reply } from "../../../model/call.ts";
 import type { FleetWorker } from "../../../model/run.ts";
 import { readAttempt } from "../../../platform/store/attempts.ts";
-import type { Job, JobObserver } from "../../attempts/executor.ts";
-import { callerFor } from "../../attempts/executor.ts";
+import { callerFor, type Job, type JobObserver } from "../../attempts/executor.ts";
 import type { Run } from "../../attempts/run.ts";
 import {
   causeOf,

@@ -4,8 +4,7 @@ import { QUIETLY, tryGit } from "../../../platform/git/git.ts";
 import { setRefs } from "../../../platform/git/plumbing.ts";
 import type { Settings } from "../../../platform/project/settings.ts";
 import type { Executor, JobObserver } from "../../attempts/executor.ts";
-import type { RemoteJob } from "../protocol.ts";
-import { branchesOf, emptyResult, type RemoteResult } from "../protocol.ts";
+import { branchesOf, emptyResult, type RemoteJob, type RemoteResult } from "../protocol.ts";
 import type { FleetRemote } from "../remote.ts";
 
 /** A worker's own branches, apart from those of a run that uses the same clone. */

@@ -1,7 +1,6 @@
 import type { JSX } from "preact";
 import type { AttemptSummary } from "../../../../app/queries/attempts.ts";
-import type { Outcome } from "../../../../model/attempt-state.ts";
-import { FAULTS, isWithAgent } from "../../../../model/attempt-state.ts";
+import { FAULTS, isWithAgent, type Outcome } from "../../../../model/attempt-state.ts";
 import { formatDuration } from "../../../../model/duration.ts";
 import { cost, sentenceCase } from "../parts/words.ts";
 import { href } from "../state/route.ts";
