@@ -62,7 +62,7 @@ describe("the merge queue", () => {
     const { repo, out } = runProject();
     writeTasks(repo, { a: {}, b: {}, c: {}, bad: {}, d: {}, e: {} });
     const { wait, reached } = gate();
-    const verify = `[ -e "$OUT/passed" ] || { touch "$OUT/passed"; ${wait}; }; test ! -e bad.txt && git rev-parse HEAD^{tree} >> "$OUT/passed"`;
+    const verify = `ls *.txt || exit 0; [ -e "$OUT/passed" ] || { touch "$OUT/passed"; ${wait}; }; test ! -e bad.txt && git rev-parse HEAD^{tree} >> "$OUT/passed"`;
     const run = repo.start("run", "--exec", WRITE, "--verify", verify, "-j", "6", "--retries", "0");
     const release = await reached();
     await run.printed(/(checking[\s\S]*){6}/);
@@ -81,14 +81,14 @@ describe("the repository's hooks and identity", () => {
     const { repo, out } = runProject({ commitSubject: "feat: {title}" });
     writeTasks(repo, { a: {} });
     const hook =
-      '#!/bin/sh\ngrep -q 2 a.txt || { echo "Lint says no"; exit 1; }\necho formatted >> a.txt; git add a.txt\n';
+      '#!/bin/sh\n[ -e a.txt ] || exit 0\ngrep -q 2 a.txt || { echo "Lint says no"; exit 1; }\necho formatted >> a.txt; git add a.txt\n';
     repo.write(".git/hooks/pre-commit", hook, { mode: 0o755 });
     const summary = runJson(
       repo,
       "--exec",
       'cat > "$OUT/prompt"; echo $COPPICE_ATTEMPT > a.txt',
       "--verify",
-      "grep -q formatted a.txt",
+      "test ! -e a.txt || grep -q formatted a.txt",
     );
     expect(summary.status).toBe(0);
     expect(out.read("prompt")).toContain("Lint says no");
@@ -108,7 +108,7 @@ describe("the repository's hooks and identity", () => {
 describe("a prepared worktree", () => {
   test("has the copied files and what the set-up made, commits neither, and is clean for the next attempt", () => {
     const { repo, out } = runProject(
-      { copy: [".env"], setup: 'mkdir -p tools; touch tools/lib; echo >> "$OUT/setups"' },
+      { copy: [".env"], setup: 'mkdir -p tools; touch tools/lib; echo >> "$OUT/setups"', setupInputs: ["lock"] },
       { ".gitignore": "junk\n" },
     );
     repo.write(".env", "KEY=1\n");

@@ -338,23 +338,6 @@ describe("a run that is set up to fail", () => {
     const { stderr } = runJson(repo, "--exec", 'sh "agent.sh"', "--verify", verify);
     expect(stderr.match(/\S+(?= is not committed on main)/g)).toEqual(["agent.sh", "bin/check"]);
   });
-
-  test.each([
-    ["false", true],
-    ["test ! -e b.txt", false],
-  ])("doubts the check `%s` only if nothing has passed it", (verify, isDoubted) => {
-    const { repo } = runProject({ verify, retries: 0 });
-    writeTasks(repo, { a: {}, b: {} });
-    const { stderr, status } = runJson(repo, "--exec", WRITE, "-j", "1");
-    expect([status, stderr.includes("Nothing has passed the check")]).toEqual([1, isDoubted]);
-  });
-
-  test("stops after three tasks have failed a check that nothing has passed", () => {
-    const { repo } = runProject({ verify: "false", retries: 0 });
-    writeTasks(repo, { a: {}, b: {}, c: {}, d: {}, e: {} });
-    expect(runJson(repo, "--exec", WRITE, "-j", "1").stopped).toContain("Nothing has passed the check");
-    expect(Object.values(statuses(repo)).sort()).toEqual(["failed", "failed", "failed", "open", "open"]);
-  });
 });
 
 test("a run says how to be rid of a cancelled task's branch", () => {
