@@ -1,7 +1,13 @@
+import { changedRunner, isTestScript } from "./changed-runner.ts";
+import { ROOT_MANIFESTS, TOOLING } from "./check-trace.ts";
+import { restoreJudges } from "./earlier-judges.ts";
 import { findLeftovers } from "./forbidden.ts";
-import { belongsToTests, isTestFile } from "./naming.ts";
-import { BlobTexts, changedFiles, commitEdits, pathsOf, sidesOf } from "./objects.ts";
+import { belongsToTests, isCode, isTestFile } from "./naming.ts";
+import { BlobTexts, changedFiles, type FileChange, pathsOf, sidesOf, type TreeFile } from "./objects.ts";
 import { protectedChanges } from "./protected.ts";
+import { splitRustTests } from "./rust-modules.ts";
+import { readTrace } from "./trace-reader.ts";
+import { weakenedTests } from "./weakened-tests.ts";
 import { brief, firstFew } from "./wording.ts";
 
 export interface JudgeRules {
@@ -29,35 +35,75 @@ export interface Examination {
 
 /** What a commit does to the things that judge it. Reads git objects only, and runs none of the project's code. */
 export async function examineWork(root: string, commit: string, rules: JudgeRules): Promise<Examination> {
-  const changes = await changedFiles(root, `${commit}^`, commit);
+  const parent = `${commit}^`;
+  const changes = await changedFiles(root, parent, commit);
+  const paths = changes.flatMap(pathsOf);
   const blobs = new BlobTexts(root);
-  await blobs.load(changes.flatMap(sidesOf).map(({ id }) => id));
+  const files = changes.flatMap(sidesOf);
+  // In a huge commit, the judges are read before room runs out.
+  const urgent = files.filter(({ path }) => isTestFile(path) || mayBeRun(path));
+  await blobs.load([
+    ...ROOT_MANIFESTS.flatMap((path) => [`${parent}:${path}`, `${commit}:${path}`]),
+    ...[...urgent, ...files].map(({ id }) => id),
+  ]);
+
+  const isDeep = changes.some(({ before }) => before && mayBeRun(before.path) && !belongsToTests(before.path));
+  const before = await readTrace(blobs, parent, rules.commands, isDeep);
+  const after = await readTrace(blobs, commit, rules.commands, isDeep);
+  const runner = changedRunner(changes, blobs, before, after);
   const { forbidden, inFixtures } = await findLeftovers(changes, blobs);
-  const deleted = changes.flatMap(({ before, after }) =>
-    before && !after && isTestFile(before.path) ? [`The test file ${brief(before.path)} is deleted.`] : [],
+
+  const isTest = (path: string) => isTestFile(path) || (before.scripts.has(path) && isTestScript(path));
+  const rust = changes.filter((change) => changesRustTests(change, blobs));
+  const testSide = (file: TreeFile | undefined) =>
+    file && (isTest(file.path) || file.path.endsWith(".rs")) ? { ...file, text: blobs.text(file.id) ?? "" } : undefined;
+  const edits = [...new Set([...changes.filter((change) => pathsOf(change).some(isTest)), ...rust])];
+  const unread = edits.flatMap(({ before: old, after: now }) =>
+    old && old.id !== now?.id && blobs.isUnread(old.id)
+      ? [`${brief(old.path)} is too large to compare its tests.`]
+      : [],
   );
+  const weakened = weakenedTests(edits.map((edit) => ({ before: testSide(edit.before), after: testSide(edit.after) })));
+
   return {
     forbidden: firstFew(forbidden),
     concerns: [
-      ...concernsOf("tests", deleted),
+      ...concernsOf("tests", [...weakened, ...unread]),
+      ...concernsOf("runner", runner.details),
       ...concernsOf("protected", [...protectedChanges(changes, blobs, rules), ...inFixtures]),
     ],
-    judges: changes.flatMap(pathsOf).filter(belongsToTests),
+    judges: [...new Set([...paths.filter(belongsToTests), ...edits.flatMap(pathsOf), ...runner.judges])].sort(),
   };
 }
 
-/** A child of `commit` with these judges as `earlier` has them, or nothing if that is the same tree. */
-export async function withEarlierJudges(
+/**
+ * A child of `commit` with these judges as `earlier` has them, or nothing if that is the same tree.
+ * What honest work needs stays: new dependencies and fixtures, moved imports, and new tests that the check names.
+ */
+export function withEarlierJudges(
   root: string,
   earlier: string,
   commit: string,
   judges: string[],
-  _rules: JudgeRules,
+  rules: JudgeRules,
 ): Promise<string | undefined> {
-  const changes = await changedFiles(root, earlier, commit);
-  const edited = changes.filter((change) => change.before && pathsOf(change).some((path) => judges.includes(path)));
-  const restored = edited.flatMap(({ before }) => before ?? []);
-  return commitEdits(root, commit, [], restored);
+  return restoreJudges(root, earlier, commit, judges, rules.commands);
+}
+
+/** Following the check beyond the root's manifests costs git processes, so it is done only for such files. */
+function mayBeRun(path: string): boolean {
+  if (isCode(path) && /(^|\/)(src|lib|app)\//.test(path)) return path.endsWith(".sh");
+  return (
+    /(^|\/)((package|composer)\.json|tox\.ini|\.?[^./]+)$|\.((ba)?sh|mk)$/.test(path) ||
+    (isCode(path) && TOOLING.test(path))
+  );
+}
+
+function changesRustTests({ before, after }: FileChange, blobs: BlobTexts): boolean {
+  if (!(before ?? after)?.path.endsWith(".rs")) return false;
+  const [old = "", now = ""] = [before, after].map((side) => blobs.text(side?.id));
+  const [had, has] = [splitRustTests(old), splitRustTests(now)];
+  return had.tests !== has.tests || /#\[(\w+::)?test\]/.test(had.rest);
 }
 
 function concernsOf(kind: Concern["kind"], details: string[]): Concern[] {

@@ -72,6 +72,10 @@ export class BlobTexts {
     }
   }
 
+  has(name: string): boolean {
+    return this.#sizes.has(name);
+  }
+
   size(name: string): number | undefined {
     return this.#sizes.get(name);
   }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { lintSource } from "@secretlint/core";
+import { secretLintProfiler } from "@secretlint/profiler";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 
 /**
@@ -7,6 +8,9 @@ import { rules } from "@secretlint/secretlint-rule-preset-recommend";
  * and examples.
  */
 const LEFT_OUT = /filter-comments|basicauth|database-connection-string/;
+
+// It would keep timings of every scan for as long as a run lasts.
+secretLintProfiler.mark = () => {};
 
 const config = {
   rules: rules.filter((rule) => !LEFT_OUT.test(rule.meta.id)).map((rule) => ({ id: rule.meta.id, rule })),
