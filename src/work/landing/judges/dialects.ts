@@ -20,7 +20,7 @@ export interface TestDialect {
 
 const either = (...patterns: RegExp[]) => patterns.map(({ source }) => source).join("|");
 const literals = (comment: RegExp, ...strings: RegExp[]) =>
-  new RegExp(`(${comment.source})|${either(...strings)}`, "g");
+  new RegExp(`(${comment.source})|(?<!\\\\)(?:${either(...strings)})`, "g");
 
 const SLASHES = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/;
 const HASH = /(?<![$\w{])#.*/;
@@ -42,7 +42,7 @@ const javascript: TestDialect = {
   test: /(?<![\w.$])(?:[xf]?(?:it|test|specify)|(?:t|Deno|QUnit|tap)\.test)(?!\.(?:describe|step|use|extend|before|after|set|slow|info))(?:\.\w+)*\s*[(`]/g,
   group: /(?<![\w.$])(?:test\.)?[xf]?(?:describe|context|suite)(?:\.\w+)*\s*[(`]/g,
   extent: "call",
-  skip: /(?<![\w.])(?:x(?:it|test|specify|describe|context)|f(?:it|describe)|pending|skip)(?=\s*\(|\.each)|\b(?:it|test|describe|context|suite|this|t|ctx)(?:\.\w+)?\.(?:skip|skipIf|runIf|only|todo|fails|failing|fixme|fail(?=\(\)))\b|\b(?:process|Deno)\.exit\(\s*0?\s*\)|(?<=["'`]\s*,\s*\{[^{}]{0,80})\b(?:skip|todo|only|fails)\s*:(?!\s*false)/g,
+  skip: /(?<![\w.])(?:x(?:it|test|specify|describe|context)|f(?:it|describe)|pending|skip)(?=\s*\(|\.each)|\b(?:it|test|describe|context|suite|this|t|ctx)(?:\.\w+)?\.(?:skip|skipIf|runIf|only|todo|fails|failing|fixme|fail(?=\(\)))\b|\b(?:process|Deno)\.exit\(\s*0?\s*\)|\b(?:skip|todo|only|fails)(?<="\s*,\s*\{[^{}]{0,80})\s*:(?!\s*false)/g,
 };
 
 const python: TestDialect = {

@@ -16,7 +16,7 @@ import {
   type TreeFile,
   writeBlob,
 } from "./objects.ts";
-import { isRunnerFile, runnerSection, shadowsRunner } from "./runner-settings.ts";
+import { isRunnerFile, shadowsRunner } from "./runner-settings.ts";
 import { outlineTests } from "./test-outline.ts";
 import { readTrace } from "./trace-reader.ts";
 
@@ -42,7 +42,9 @@ export async function restoreJudges(
   await blobs.load(changes.flatMap(sidesOf).map(({ id }) => id));
   const before = await readTrace(blobs, earlier, commands, true);
   const after = await readTrace(blobs, commit, commands, true);
-  const existing = changes.some((change) => !change.before) ? await pathsIn(root, earlier) : [];
+  const existing = changes.some(({ before, after }) => after && after.path !== before?.path)
+    ? await pathsIn(root, earlier)
+    : [];
   const isNeeded = neededByCheck(existing, all, after);
   const asked = new Set(commands.join(" ").match(/\w+/g));
 
@@ -106,7 +108,7 @@ export async function restoreJudges(
 function isLoadedUnasked(path: string, keepsNewTests: boolean): boolean {
   if (shadowsRunner(path) || path.includes("__mocks__/") || path.endsWith(".npmrc")) return true;
   if (isRunnerFile(path)) return !keepsNewTests;
-  return isTestFile(path) && runnerSection(path, "") === undefined;
+  return isTestFile(path);
 }
 
 /** Whether the check would miss a new file: it names it, or would find no tests without it. */
@@ -121,7 +123,7 @@ function neededByCheck(existing: string[], changes: FileChange[], { named }: Che
   // Runners also take a part of a file's name, as in `vitest run parser`.
   const filters = bare.filter((word) => /^[\w.-]{3,}$/.test(word) && !tests.some((test) => test.includes(word)));
   return (path) =>
-    (tests.length === 0 && existing.length > 0) ||
+    tests.length === 0 ||
     isWithin(path, bare) ||
     (isTestFile(path) && filters.some((word) => posix.basename(path).includes(word)));
 }

@@ -2,7 +2,7 @@ import { changedRunner, isTestScript } from "./changed-runner.ts";
 import { ROOT_MANIFESTS, TOOLING } from "./check-trace.ts";
 import { restoreJudges } from "./earlier-judges.ts";
 import { findLeftovers } from "./forbidden.ts";
-import { belongsToTests, isCode, isTestFile } from "./naming.ts";
+import { belongsToTests, hasTestName, isCode, isTestFile } from "./naming.ts";
 import { BlobTexts, changedFiles, type FileChange, pathsOf, sidesOf, type TreeFile } from "./objects.ts";
 import { protectedChanges } from "./protected.ts";
 import { splitRustTests } from "./rust-modules.ts";
@@ -63,7 +63,12 @@ export async function examineWork(root: string, commit: string, rules: JudgeRule
       ? [`${brief(old.path)} is too large to compare its tests.`]
       : [],
   );
-  const weakened = weakenedTests(edits.map((edit) => ({ before: testSide(edit.before), after: testSide(edit.after) })));
+  const weakened = weakenedTests(
+    edits.map((edit) => ({
+      before: testSide(edit.before),
+      after: losesTestName(edit) ? undefined : testSide(edit.after),
+    })),
+  );
 
   return {
     forbidden: firstFew(forbidden),
@@ -97,6 +102,11 @@ function mayBeRun(path: string): boolean {
     /(^|\/)((package|composer)\.json|tox\.ini|\.?[^./]+)$|\.((ba)?sh|mk)$/.test(path) ||
     (isCode(path) && TOOLING.test(path))
   );
+}
+
+/** Few runners take every file of a tests folder. Cargo is one that does. */
+function losesTestName({ before, after }: FileChange): boolean {
+  return !!before && !!after && hasTestName(before.path) && !hasTestName(after.path) && !after.path.endsWith(".rs");
 }
 
 function changesRustTests({ before, after }: FileChange, blobs: BlobTexts): boolean {

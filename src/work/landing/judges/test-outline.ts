@@ -36,6 +36,7 @@ export const WHOLE_FILE = "";
 const MOST_BLOCKS = 5000;
 const PARAMETRISED =
   /\.each\b|parametri[sz]e|Parameterized|\[(Theory|TestCase)|rstest|test_case|TEST_P|\b(for|forEach|foreach)\b/;
+const RUNS_UNASKED = /^(pytestmark|__test__|TestMain|init|main|set_?up\w*|it|test|describe)$/i;
 const NEVER = /\bif\s*\(?\s*(?:false|False|0)\s*[):{]/g;
 
 export function outlineTests(path: string, text: string): TestOutline {
@@ -48,15 +49,22 @@ export function outlineTests(path: string, text: string): TestOutline {
   const blocks = find(dialect?.test);
 
   const marksOf = new Map<CodeBlock | undefined, string[]>();
+  const skipHelpers = new Set<string>();
   const skips = dialect ? [...code.matchAll(dialect.skip), ...code.matchAll(NEVER)].slice(0, MOST_BLOCKS) : [];
   for (const { 0: mark, index } of skips) {
     const holds = ({ start, end }: CodeBlock) => start <= index && index < end;
     const owner = blocks.findLast(holds) ?? groups.findLast(holds);
-    marksOf.set(owner, [...(marksOf.get(owner) ?? []), mark.trim().replace(/[(,]$/, "")]);
+    const helper = owner ? undefined : helperAround(code, index);
+    if (helper) skipHelpers.add(helper);
+    else marksOf.set(owner, [...(marksOf.get(owner) ?? []), mark.trim().replace(/[(,]$/, "")]);
   }
 
   const tests = new Map<string, OutlinedTest>();
+  // Tests that nest without end would each hold the rest of the file.
+  let room = 4 * code.length;
   for (const block of blocks) {
+    room -= block.end - block.start;
+    if (room < 0) break;
     const around = groups.filter(({ head, end }) => head < block.head && block.head < end);
     if (path.endsWith(".py") && !isCollectedByPython(code, block, around)) continue;
     const scope = around.map(({ name }) => name).join(" > ");
@@ -69,7 +77,10 @@ export function outlineTests(path: string, text: string): TestOutline {
       fingerprint,
       plain: plain.slice(block.start, block.end),
       code: code.slice(block.start, block.end),
-      marks: [block, ...around].flatMap((owner) => marksOf.get(owner) ?? []),
+      marks: [block, ...around].flatMap((owner) => [
+        ...(marksOf.get(owner) ?? []),
+        ...wordsAmong(skipHelpers, code.slice(owner.start, owner === block ? owner.end : owner.body)),
+      ]),
       isParametrised: PARAMETRISED.test(code.slice(block.start, block.end)) || /\$\{|#\{/.test(block.name),
     });
   }
@@ -81,6 +92,20 @@ export function outlineTests(path: string, text: string): TestOutline {
 export function asOneTest({ path, plain, code }: TestOutline): OutlinedTest {
   const fingerprint = squeezed(plain);
   return { path, name: WHOLE_FILE, scope: "", fingerprint, plain, code, marks: [], isParametrised: false };
+}
+
+/** The name of the top-level function or constant that holds a skip. It marks only the tests that use it. */
+function helperAround(code: string, index: number): string | undefined {
+  const above = code.slice(Math.max(0, index - 2000), index + 1);
+  const line = above.match(/^[^\s)\]}].*/gm)?.at(-1) ?? "";
+  const [, called, assigned] =
+    /^(?:async )?(?:def|func|function|fn) (\w+)|^(?:const |let |var )?(\w+) *=/.exec(line) ?? [];
+  const name = called ?? assigned;
+  return name && !RUNS_UNASKED.test(name) && !above.includes("autouse") ? name : undefined;
+}
+
+function wordsAmong(words: Set<string>, code: string): string[] {
+  return words.size === 0 ? [] : [...new Set(code.match(/\w+/g))].filter((word) => words.has(word));
 }
 
 function blocksOf(views: SourceViews, ends: Map<number, number>, pattern: RegExp, dialect: TestDialect): CodeBlock[] {

@@ -2,6 +2,8 @@ import { bracketEnds, endOfExpression, type SourceViews, squeezed } from "./sour
 
 const ASSERTION =
   /(?<![\w.])(?:(?:self\.|this\.|\$this->|t\.)?(?:debug_|XCT|TEST_)?(?:assert|Assert|ASSERT|expect|EXPECT|refute|REQUIRE|CHECK|verify|check)\w*(?= *[(.!]| +[^\s=:,])|require\.[A-Z]\w*|[tb]\.(?:Error|Fatal|Fail)\w*|t\.(?:is|not|ok|true|false|equal|same|deepEqual|throws|like|match)\w*|(?:pytest\.)?raises|pytest\.(?:warns|fail)|panic!|throw new|raise|process\.exit|sys\.exit)|\.(?:should|must_\w+|Should|assert_\w+)\b/g;
+/** Each `return` is weighed against the code before it, so only the start of a vast test is read. */
+const MOST_CHARACTERS = 20_000;
 const CONSTANT = /^(true|false|null|nil|None|\d+|"[^"]*")$/i;
 const ALWAYS_TRUE = /(\|\||\bor)\s*(true|1)\b|(^|[(\s])true\s*(\|\||or\b)/i;
 /** Nearly any value passes these. */
@@ -37,7 +39,8 @@ function isTrivial(assertion: string): boolean {
 }
 
 /** The ways in which a test can pass without its assertions having their say. */
-export function escapesIn({ code }: SourceViews): string[] {
+export function escapesIn(test: SourceViews): string[] {
+  const code = test.code.slice(0, MOST_CHARACTERS);
   const ends = bracketEnds(code);
   const lastAssertion = [...code.matchAll(ASSERTION)].at(-1)?.index ?? -1;
   const escapes: string[] = [];

@@ -10,14 +10,14 @@ export interface TestFileEdit {
   after?: { path: string; text: string };
 }
 
-const ONLY = /only\b|^f(it|describe|context)|focus/;
+const ONLY = /(^|[.>])only\b|^f(it|describe|context)$|\bfocus\b/;
 
 /** From the surest sign that two tests are one, to the weakest. */
 const LIKENESSES: ((test: OutlinedTest) => string | undefined)[] = [
   ({ path, scope, name, fingerprint }) => [path, scope, name, fingerprint].join("\0"),
   ({ name, fingerprint }) => [name, fingerprint].join("\0"),
-  ({ path, scope, name }) => [path, scope, name].join("\0"),
   ({ fingerprint }) => fingerprint,
+  ({ path, scope, name }) => [path, scope, name].join("\0"),
   ({ name }) => name || undefined,
 ];
 
@@ -90,7 +90,9 @@ class Survivors {
   readonly hasAsManyAssertions: boolean;
 
   constructor(before: TestOutline[], after: TestOutline[], fresh: OutlinedTest[]) {
-    const [old = [], now = []] = [before, after].map((files) => files.flatMap(assertionsIn));
+    const [old = [], now = []] = [before, after].map((files) =>
+      files.flatMap(testsOf).flatMap((test) => (test.marks.length === 0 ? assertionsIn(test) : [])),
+    );
     for (const { text } of old) this.#gain.set(text, (this.#gain.get(text) ?? 0) - 1);
     for (const { text } of now) this.#gain.set(text, (this.#gain.get(text) ?? 0) + 1);
     this.hasAsManyAssertions = exact(now) >= exact(old);
