@@ -93,7 +93,9 @@ const steps = {
 };
 
 async function prompt({ prompt: [{ text }] }) {
-  for (const step of turns.find(({ when = "" }) => text.includes(when))?.steps ?? []) {
+  // A turn for any prompt is not taken again when Coppice asks whether it has finished.
+  const turn = turns.find(({ when }) => (when ? text.includes(when) : !text.startsWith("You have not said")));
+  for (const step of turn?.steps ?? []) {
     const [[name, value]] = Object.entries(step);
     const reply = await steps[name](value, step);
     if (reply) return reply;

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Attempt } from "../../model/attempt.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import type { Landing } from "../../model/run.ts";
+import { oneLine } from "../../model/text.ts";
 import { git, splitNul, tryGit } from "../../platform/git/git.ts";
 import { type ChangedPath, changesBetween, isAncestor } from "../../platform/git/plumbing.ts";
 import { resolveRef } from "../../platform/git/repository.ts";
@@ -165,7 +166,7 @@ export class Target {
     };
     const { status, output, reason } = await supervisor.runShell(request, "landing");
     if (status === null || status > 128) removeLandingLocks(this.#workspace.repository, landing);
-    return status === 0 ? "" : `git will not update ${checkout ?? this.name}: ${output.trim() || reason}`;
+    return status === 0 ? "" : `git will not update ${checkout ?? this.name}: ${oneLine(output.trim()) || reason}`;
   }
 
   async #use(): Promise<{ checkout?: string; obstacle?: string }> {
