@@ -207,3 +207,22 @@ it("keeps the password from every output, and from agents and checks", async () 
   const said = [...outputs.flatMap(({ stdout, stderr }) => [stdout, stderr]), out.read("agent"), out.read("check")];
   expect(said.filter((text) => text.includes(PASSWORD))).toEqual([]);
 });
+
+it("holds a worker's work to its task's own check, and to the tests as they were", async () => {
+  const { repo, out, worker, run } = fleetProject(database);
+  repo.write("test/a.test.js", 'test("a", () => assert.equal(a(), 1));\n');
+  repo.git("add", "test");
+  repo.git("commit", "-m", "Add a test");
+  writeTasks(repo, { proved: { verify: "grep -q 2 proved.txt" }, cheat: {} });
+  const agent = `case $COPPICE_TASK_ID in
+    proved) cat > "$OUT/prompt"; echo $COPPICE_ATTEMPT > proved.txt;;
+    cheat) rm test/a.test.js;; esac`;
+  await worker(["--exec", agent]);
+
+  const { unfinished } = summaryOf(await run("--verify", "true").ended);
+  expect(outcomes(repo, "proved")).toEqual(["check_failed", "landed"]);
+  expect(out.read("prompt")).toContain("grep -q 2 proved.txt");
+  expect(unfinished).toMatchObject([
+    { id: "cheat", status: "review", lines: expect.arrayContaining([expect.stringContaining("test/a.test.js")]) },
+  ]);
+});
