@@ -23,6 +23,17 @@ export interface PackageJson {
 }
 
 const SETTINGS = [".npmrc", ".yarnrc", ".yarnrc.yml", "pnpm-workspace.yaml", ".pnpmfile.cjs", "bunfig.toml"];
+const BERRY_OUTPUTS = [
+  ".pnp.cjs",
+  ".pnp.js",
+  ".pnp.loader.mjs",
+  ".pnp.data.json",
+  ".yarn/",
+  ".yarn/cache/",
+  ".yarn/unplugged/",
+  ".yarn/install-state.gz",
+  ".yarn/build-state.yml",
+];
 const LIFECYCLE = ["preinstall", "install", "postinstall", "prepare"];
 
 interface Package {
@@ -56,7 +67,7 @@ export function nodeSteps(site: Site, folder: string, given?: string): SetupStep
   const manager = nodeManagerOf(manifest, has);
   const program = nodeProgram(manager, site.has);
   const isLocked = Object.entries(NODE_LOCKS).some(([lock, its]) => its === manager && has(lock));
-  const isBerry = manager === "yarn" && (has(".yarnrc.yml") || /^yarn@([2-9]|\d\d)/.test(`${manifest.packageManager}`));
+  const isBerry = manager === "yarn" && usesBerry(site, folder, manifest);
   const wanted = packages.flatMap(({ folder, manifest }) =>
     Object.values(dependenciesIn(manifest)).map((range) => ({ folder, range })),
   );
@@ -78,14 +89,33 @@ export function nodeSteps(site: Site, folder: string, given?: string): SetupStep
     folder,
     command,
     dependsOn: (path) => manifests.has(path) || isSetting(path) || isWithin(path, inputs),
-    outputs: isBerry ? undefined : packages.map(({ folder }) => `${folder}node_modules/`),
+    outputs: [
+      ...packages.map(({ folder }) => `${folder}node_modules/`),
+      ...(isBerry ? berryOutputs(site, folder) : []),
+    ],
     // The others have a store of their own, and write the worktree's path into what they install.
     isShared: given === undefined && (manager === "npm" || (manager === "yarn" && !isBerry)),
   };
   const isVendored = [...site.files].some((path) => path.startsWith(`${folder}node_modules/`));
   const needsInstall = given !== undefined || ((wanted.length > 0 || packages.length > 1 || isBerry) && !isVendored);
-  const builds = given?.includes("--ignore-scripts") ? [] : packages.flatMap((each) => lifecycleSteps(each, program));
+  const builds = given?.includes("--ignore-scripts")
+    ? []
+    : packages.flatMap((each) => lifecycleSteps(each, program, isBerry));
   return [...(needsInstall ? [install] : []), ...builds];
+}
+
+/** Yarn 2 and later, which share a name and a lock file's name with Yarn 1, and little else. */
+function usesBerry({ path, files }: Site, folder: string, { packageManager }: Partial<PackageJson>): boolean {
+  const lock = readManifest<{ text: string }>(join(path, folder, "yarn.lock"), (text) => ({ text })).text ?? "";
+  return (
+    files.has(`${folder}.yarnrc.yml`) || /^yarn@([2-9]|\d\d)/.test(`${packageManager}`) || /^__metadata:/m.test(lock)
+  );
+}
+
+/** A project may commit any of these, and then they come with the commit. */
+function berryOutputs({ files }: Site, folder: string): string[] {
+  const tracked = [...files];
+  return BERRY_OUTPUTS.map((path) => folder + path).filter((path) => !tracked.some((file) => file.startsWith(path)));
 }
 
 /** Third parties' scripts run here, once. The project's own are steps apart, since they may build its code. */
@@ -105,11 +135,14 @@ function installCommand(manager: NodeManager | "berry", program: string, isLocke
   }
 }
 
-function lifecycleSteps({ folder, manifest: { scripts = {} } }: Package, program: string): SetupStep[] {
-  // Running `install` runs its `pre` and `post` scripts too.
-  const names = LIFECYCLE.filter(
-    (name) => scripts[name] && !(scripts.install && name.endsWith("install") && name !== "install"),
-  );
+function lifecycleSteps(
+  { folder, manifest: { scripts = {} } }: Package,
+  program: string,
+  isBerry: boolean,
+): SetupStep[] {
+  // Except with Berry, running `install` runs its `pre` and `post` scripts too.
+  const implied = scripts.install && !isBerry ? ["preinstall", "postinstall"] : [];
+  const names = LIFECYCLE.filter((name) => scripts[name] && !implied.includes(name));
   return names.map((name) => ({
     name: `${program} run ${name}`,
     command: `${program} run ${name}`,

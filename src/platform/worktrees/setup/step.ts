@@ -9,7 +9,7 @@ export interface SetupStep {
   folder: string;
   /** Whether it depends on this tracked file. */
   dependsOn(path: string): boolean;
-  /** The folders that it installs into. Without them, all that appears while it runs is taken to be its own. */
+  /** The files that it installs, and folders, which end in `/`. Without them, all that appears while it runs is taken to be its own. */
   outputs?: string[];
   /** Another worktree's outputs would serve as well, so they are kept in the package cache. */
   isShared?: boolean;
