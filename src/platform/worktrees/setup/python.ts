@@ -1,21 +1,22 @@
 import { execFile } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
-import { isAbsolute, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { promisify } from "node:util";
-import { parse as parseToml } from "smol-toml";
 import { shellWords } from "../../../model/text.ts";
-import { readManifest, type SetupPlan, type Site } from "./step.ts";
-
-interface PyProject {
-  project: { dependencies?: string[]; "optional-dependencies"?: Record<string, string[]> };
-  "dependency-groups": Record<string, unknown[]>;
-}
+import { readPyProject, removedModules, requirementsIn, TEST_EXTRAS } from "./python-requirements.ts";
+import type { SetupPlan, Site } from "./step.ts";
 
 const MANIFESTS =
   /(^|\/)(pyproject\.toml|setup\.(py|cfg)|(uv|poetry)\.(lock|toml)|requirements[\w.-]*\.txt|\.python-version)$/;
 /** An editable install compiles these, so it is out of date when one changes. */
 const COMPILED = /\.(c|cc|cpp|h|pyx|pxd|rs)$/;
-const TEST_EXTRAS = ["test", "tests", "testing"];
+/** Whatever the user's settings say, both the set-up and an agent install into the worktree's `.venv`. */
+const OWN_ENVIRONMENT = {
+  UV_PROJECT_ENVIRONMENT: ".venv",
+  UV_LINK_MODE: "copy",
+  POETRY_VIRTUALENVS_CREATE: "true",
+  POETRY_VIRTUALENVS_IN_PROJECT: "true",
+};
 
 /** With uv or Poetry, an environment is made from the lock file. Otherwise the user's own is used, through one that borrows it. */
 export function pythonPlan(site: Site, folder: string): SetupPlan | undefined {
@@ -28,9 +29,14 @@ export function pythonPlan(site: Site, folder: string): SetupPlan | undefined {
     .map((name) => ` ${tool === "uv" ? "--extra" : "--extras"} ${name}`);
   const venv = join(site.path, folder, ".venv");
   const name = `${tool === "uv" ? "uv sync --locked" : "poetry install"}${extras.join("")}`;
-  const command = `env -u VIRTUAL_ENV UV_PROJECT_ENVIRONMENT=.venv UV_LINK_MODE=copy POETRY_VIRTUALENVS_IN_PROJECT=true POETRY_NO_INTERACTION=1 ${name}`;
+  // Poetry would install into whichever environment is active.
+  const command = `env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_NO_INTERACTION=1 ${name}`;
   const dependsOn = (path: string) => path.startsWith(folder) && (MANIFESTS.test(path) || COMPILED.test(path));
-  return { steps: [{ name, folder, command, dependsOn }], bins: [join(venv, "bin")], env: { VIRTUAL_ENV: venv } };
+  return {
+    steps: [{ name, folder, command, dependsOn }],
+    bins: [join(venv, "bin")],
+    env: { ...OWN_ENVIRONMENT, VIRTUAL_ENV: venv },
+  };
 }
 
 /** The virtual environment that is active, or else the one beside the project. */
@@ -51,8 +57,10 @@ export function borrowedEnvironment(site: Site, folder: string, isWhole: boolean
   const ours =
     isWhole && !place.startsWith("..") ? join(site.path, place) : `${site.path}.${encodeURIComponent(folder)}venv`;
   const command = async () => {
-    await borrow(theirs, ours, site.redirect, isWhole ? removedModules(site, folder, theirs) : []);
-    const wanted = isWhole ? requirementsIn(join(site.path, folder)) : [];
+    const project = join(site.path, folder);
+    const hidden = isWhole ? removedModules(join(site.root, folder), project, packagesOf(theirs)) : [];
+    await borrow(theirs, ours, site.redirect, hidden);
+    const wanted = isWhole ? requirementsIn(project) : [];
     const pip = existsSync(join(theirs, "bin/pip"))
       ? [join(ours, "bin/python"), "-m", "pip"]
       : site.has("uv") && ["uv", "pip"];
@@ -93,47 +101,6 @@ async function borrow(theirs: string, ours: string, redirect: string, hidden: st
   }
 }
 
-/** The arguments for pip that give a project what it needs to run and be tested. */
-function requirementsIn(project: string): string[] {
-  const {
-    project: { dependencies = [], "optional-dependencies": extras = {} } = {},
-    "dependency-groups": groups = {},
-  } = readPyProject(project);
-  const forTests = TEST_EXTRAS.flatMap((name) => [extras[name] ?? [], groups[name] ?? []].flat());
-  const listed = [dependencies, forTests]
-    .flat()
-    .filter((each) => typeof each === "string" && !each.startsWith("-")) as string[];
-  return existsSync(join(project, "requirements.txt")) ? [...listed, "-r", join(project, "requirements.txt")] : listed;
-}
-
-/** The modules of dependencies that the checkout lists and the worktree no longer does, unless another package needs them. */
-function removedModules({ root, path }: Site, folder: string, venv: string): string[] {
-  const nameIn = (text: string) => (/^[\w.-]+/.exec(text.trim())?.[0] ?? "").toLowerCase().replace(/[-_.]+/g, "_");
-  const namesIn = (project: string) =>
-    requirementsIn(project)
-      .flatMap((each) => (isAbsolute(each) ? readFileSync(each, "utf8").split("\n") : each))
-      .map(nameIn);
-  const kept = new Set(namesIn(join(path, folder)));
-  const removed = namesIn(join(root, folder)).filter((name) => !kept.has(name));
-  if (removed.length === 0) return [];
-
-  const packages = packagesOf(venv);
-  const installed = readdirSync(packages).filter((name) => name.endsWith(".dist-info"));
-  const read = (info: string, file: string) =>
-    existsSync(join(packages, info, file)) ? readFileSync(join(packages, info, file), "utf8") : "";
-  const nameOf = (info: string) => nameIn(info.replace(/-[^-]+\.dist-info$/, ""));
-  const others = installed.filter(
-    (info) => !read(info, "direct_url.json").includes('"dir_info"') && !removed.includes(nameOf(info)),
-  );
-  const needed = others
-    .flatMap((info) => read(info, "METADATA").match(/(?<=^Requires-Dist: )(?!.*extra *==).*/gm) ?? [])
-    .map(nameIn);
-  const gone = installed.filter((info) => removed.includes(nameOf(info)) && !needed.includes(nameOf(info)));
-  return [
-    ...new Set(gone.flatMap((info) => read(info, "RECORD").match(/^[a-z]\w*(?=\/__init__\.py,|\.py,)/gim) ?? [])),
-  ];
-}
-
 function packagesOf(venv: string): string {
   return join(
     venv,
@@ -141,8 +108,4 @@ function packagesOf(venv: string): string {
     readdirSync(join(venv, "lib")).find((name) => /^(python|pypy)/.test(name)) ?? "",
     "site-packages",
   );
-}
-
-function readPyProject(project: string): Partial<PyProject> {
-  return readManifest<PyProject>(join(project, "pyproject.toml"), parseToml);
 }
