@@ -1,0 +1,37 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+
+const CACHE = join(import.meta.dirname, "../../.cache/projects");
+const PYTHON_TOOLS = ["python=3.12", "pytest=9.1.1", "setuptools=84.0.0", "uv=0.12.21", "poetry=2.5.1"];
+
+/** Installs a program from npm, unless it is there already, and returns its folder for `PATH`. */
+export function fromNpm(name, version) {
+  const dir = join(CACHE, `${name.replace("/", "-")}-${version}`);
+  if (!existsSync(dir)) {
+    mkdirSync(CACHE, { recursive: true });
+    const partial = mkdtempSync(`${dir}-`);
+    const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--prefix", partial];
+    execFileSync("npm", ["install", ...flags, `${name}@${version}`], { cwd: partial, stdio: "pipe" });
+    renameSync(partial, dir);
+  }
+  return join(dir, "node_modules/.bin");
+}
+
+/** The same for Python and its tools, from conda-forge. They know their own path, so they cannot be moved into place. */
+export function pythonTools() {
+  const dir = join(CACHE, "python");
+  const record = join(dir, "installed");
+  if (!existsSync(record) || readFileSync(record, "utf8") !== `${PYTHON_TOOLS}`) {
+    rmSync(dir, { recursive: true, force: true });
+    execFileSync("micromamba", ["create", "-y", "-q", "-p", dir, "-c", "conda-forge", ...PYTHON_TOOLS], {
+      stdio: "pipe",
+    });
+    writeFileSync(record, `${PYTHON_TOOLS}`);
+  }
+  return join(dir, "bin");
+}
+
+export function pathWith(...folders) {
+  return [...folders, process.env.PATH].join(delimiter);
+}
