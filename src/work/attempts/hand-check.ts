@@ -12,7 +12,7 @@ export async function requireOwnCheck(
   workspace: Workspace,
   id: string,
   command: string,
-  signal = new AbortController().signal,
+  signal: AbortSignal = new AbortController().signal,
 ): Promise<void> {
   const supervisor = Supervisor.start(workspace.stateDir, randomId("check"));
   const request = {
