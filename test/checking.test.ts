@@ -52,6 +52,11 @@ describe("the trial", () => {
     repo.json("reopen", "t0");
     expect(runJson(repo, "--exec", WRITE, "--no-verify")).toMatchObject({ checked: false, complete: true });
   });
+
+  test("does not take a broken manifest for a project without tests", () => {
+    const { repo } = runProject({}, { "package.json": '{"scripts":{"test":"true",}}' });
+    expect(repo.run("check")).toMatchObject({ status: 1, stdout: expect.stringContaining("JSON") });
+  });
 });
 
 describe("a failure that is not the work's", () => {

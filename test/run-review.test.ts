@@ -69,7 +69,7 @@ describe("review by a person", () => {
   test("accept refuses work that fails the check, and lands what the person added to its branch", () => {
     const { repo } = runProject();
     writeTasks(repo, { a: {} });
-    const run = () => runJson(repo, "--exec", AUTHOR, "--review=human", "--verify", "test -e fix");
+    const run = () => runJson(repo, "--exec", AUTHOR, "--review=human", "--verify", "test ! -e work -o -e fix");
     run();
     expect(repo.error("accept", "a").message).toContain("exited with status 1");
     expect(statuses(repo)).toEqual({ a: "open" });
@@ -101,7 +101,7 @@ describe("review by a person", () => {
     writeTasks(repo, { a: {} });
     repo.commit();
     const summary = runJson(repo, "--exec", "echo 'verify: exit 0' > .coppice/config.yaml", "--verify", "true");
-    expect(summary.unfinished).toMatchObject([{ status: "review", reason: expect.stringContaining("config.yaml") }]);
+    expect(summary.unfinished).toMatchObject([{ status: "review", lines: [expect.stringContaining("config.yaml")] }]);
     expect(landedIds(repo)).toEqual([]);
   });
 });

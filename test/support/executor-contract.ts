@@ -31,6 +31,7 @@ export function executorContract(open) {
     const { repo, run } = await withAgent(
       scriptedAgent({
         turns: [
+          { when: "# Review", steps: [{ call: "review_task", args: { verdict: "accept" } }] },
           { when: "# Found on the way", steps: [{ write: "second" }] },
           {
             when: "return 42",

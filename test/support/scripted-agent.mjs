@@ -93,6 +93,7 @@ const steps = {
 };
 
 async function prompt({ prompt: [{ text }] }) {
+  state.usage = undefined;
   // A turn for any prompt is not taken again when Coppice asks whether it has finished.
   const turn = turns.find(({ when }) => (when ? text.includes(when) : !text.startsWith("You have not said")));
   for (const step of turn?.steps ?? []) {

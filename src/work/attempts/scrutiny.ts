@@ -46,7 +46,11 @@ export function stillToShow(
 /** For the person who is to judge it. */
 export function describeHeldWork({ said }: Attempt, evidence: string): string {
   const words = oneLine(Object.values(said?.resolutions ?? {}).join(" ") || said?.summary || "").slice(-300);
-  return ["it changes what judges it, so a person must see it", words && `The agent said: ${words}`, evidence]
+  return [
+    "it changes the tests or how work is checked, and waits in review",
+    words && `The agent said: ${words}`,
+    evidence,
+  ]
     .filter(Boolean)
     .join("\n");
 }

@@ -83,7 +83,7 @@ export class Inspector {
     const named = judges.slice(0, 5).join(", ") + (judges.length > 5 ? ` and ${judges.length - 5} more` : "");
     return result.passed
       ? undefined
-      : `It passes only with its own changes to ${named}. As the target has them:\n${result.detail}`;
+      : `It passes only with its own changes to ${named}. Without those:\n${result.detail}`;
   }
 
   /** With `insist`, a failure is tried again, in case it was chance. `failure` is the first, if there was one. */

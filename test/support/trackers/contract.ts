@@ -174,9 +174,11 @@ export function trackerContract(setUp) {
   test("an agent completes its task with complete_task, which needs no id", async () => {
     const { store, configure, command, open } = await setUp();
     const [root, task] = addProject(store, "needless");
-    configure({
-      agents: { worker: scriptedAgent([{ call: "complete_task", args: { resolution: "It is so already." } }]) },
-    });
+    const turns = [
+      { when: "# Review", steps: [{ call: "review_task", args: { verdict: "accept" } }] },
+      { steps: [{ call: "complete_task", args: { resolution: "It is so already." } }] },
+    ];
+    configure({ agents: { worker: scriptedAgent({ turns }) } });
     const source = root.ref.includes(":") ? ["--from", root.ref] : [root.ref];
 
     expect(await command("run", ...source, "--agent", "worker", "--verify", "true")).toMatchObject({ status: 0 });

@@ -16,6 +16,7 @@ export function register(program: Command): void {
         result.tasks > 0
           ? `Found ${plural(result.tasks, "task")} in ${result.folder}. See them with "coppice list".`
           : 'Add work with "coppice add TITLE" or "coppice import PATH", then start it with "coppice run".',
+        "Commit .coppice/ to share the tasks and settings.",
       ]);
     }),
   );

@@ -61,11 +61,11 @@ function attemptBlock(attempt: AttemptRecord, full: boolean): string {
   const part = (name: string, text: string | null) => text?.trim() && `${paint("underline", name)}\n${text.trim()}`;
   return [
     `${attemptHeading(attempt)}  ${oneLine(facts.filter(Boolean).join(", "))}`,
+    part("Outcome", detail?.trim() === check?.trim() ? null : printable(detail ?? "")),
     part("Transcript", transcript.map((entry) => entryText(entry, full)).join("")),
     part("Diff", diff && colourDiff(printable(diff))),
     part("Kept", attempt.kept && printable(describeKept(attempt.kept))),
     part("Check", check && printable(check)),
-    part("Outcome", detail?.trim() === check?.trim() ? null : printable(detail ?? "")),
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -81,9 +81,18 @@ async function borrow(theirs: string, ours: string, redirect: string, hidden: st
   const seesSystem = /^include-system-site-packages *= *true/im.test(readFileSync(join(theirs, "pyvenv.cfg"), "utf8"));
   const flags = ["--clear", "--without-pip", ...(seesSystem ? ["--system-site-packages"] : [])];
   await promisify(execFile)(join(theirs, "bin/python"), ["-I", "-m", "venv", ...flags, ours]);
-  const [packages, script, names] = [packagesOf(theirs), redirect, hidden].map((value) => JSON.stringify(value));
-  const start = `import site, sys; site.addsitedir(${packages}); exec(open(${script}).read(), {}); sys.modules.update(dict.fromkeys(${names}))\n`;
-  writeFileSync(join(packagesOf(ours), "coppice.pth"), start);
+  const [own, borrowed, script, names] = [packagesOf(ours), packagesOf(theirs), redirect, hidden].map((value) =>
+    JSON.stringify(value),
+  );
+  const start = [
+    "import site, sys",
+    `before = list(sys.path); site.addsitedir(${borrowed})`,
+    // Python 3.15 has added the system's packages by now, and those must stay last.
+    `at = before.index(${own}) + 1 if ${own} in before else len(before)`,
+    "sys.path[:] = before[:at] + sys.path[len(before):] + before[at:]",
+    `exec(open(${script}).read(), {}); sys.modules.update(dict.fromkeys(${names}))`,
+  ];
+  writeFileSync(join(packagesOf(ours), "coppice.pth"), `${start.join("; ")}\n`);
 
   for (const name of readdirSync(join(theirs, "bin"))) {
     const [from, to] = [join(theirs, "bin", name), join(ours, "bin", name)];

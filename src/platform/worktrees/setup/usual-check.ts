@@ -20,6 +20,8 @@ export function usualCheck(root: string): string | undefined {
 
 function nodeCheck(root: string, has: (file: string) => boolean): string | undefined {
   const manifest = readPackageJson(root);
+  // A manifest that cannot be read must not pass for a project without tests. npm says what is wrong with it.
+  if (Object.keys(manifest).length === 0 && mentions(root, "package.json", /"test"/)) return "npm test";
   const script = manifest.scripts?.test;
   if (typeof script !== "string" || /no test specified|^\s*(echo [^&|;]*|true|exit 0|)$/.test(script)) return undefined;
   const manager = nodeManagerOf(manifest, has);
@@ -29,10 +31,15 @@ function nodeCheck(root: string, has: (file: string) => boolean): string | undef
 }
 
 function pythonCheck(root: string, has: (file: string) => boolean): string | undefined {
-  const mentions = (file: string) => has(file) && /\bpytest\b/.test(readFileSync(join(root, file), "utf8"));
   const requirements = readdirSync(root).filter((name) => /requirements.*\.txt$/.test(name));
   const usesPytest =
     ["pytest.ini", "conftest.py", "tests/conftest.py"].some(has) ||
-    ["pyproject.toml", "setup.cfg", "setup.py", "tox.ini", ...requirements].some(mentions);
+    ["pyproject.toml", "setup.cfg", "setup.py", "tox.ini", ...requirements].some((file) =>
+      mentions(root, file, /\bpytest\b/),
+    );
   return usesPytest ? "python3 -m pytest" : undefined;
+}
+
+function mentions(root: string, file: string, word: RegExp): boolean {
+  return existsSync(join(root, file)) && word.test(readFileSync(join(root, file), "utf8"));
 }

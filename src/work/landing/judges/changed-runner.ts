@@ -1,4 +1,5 @@
 import type { CheckTrace } from "./check-trace.ts";
+import { isLinterFile, linterSections } from "./linter-settings.ts";
 import { isTestFile } from "./naming.ts";
 import { type BlobTexts, type FileChange, pathsOf } from "./objects.ts";
 import { decisiveSettings, isRunnerFile, runnerSection, shadowsRunner } from "./runner-settings.ts";
@@ -35,7 +36,10 @@ export function changedRunner(
       if (old !== undefined && before.scripts.has(path) && !isTestScript(path) && meaningOf(old) !== meaningOf(now))
         details.push(`The work ${now === undefined ? "removes" : "changes"} ${brief(path)}, which the check runs.`);
       const [had, has] = [old, now].map((text) => JSON.stringify(runnerSection(path, text ?? "")));
-      if (details.length > 0 || isGiven || isRunnerFile(path) || had !== has) found.judges.push(path);
+      const isLinters = isLinterFile(path)
+        ? !isMoved && !isNewPackage(path, changes)
+        : linterSections(path, old) !== linterSections(path, now);
+      if (details.length > 0 || isGiven || isRunnerFile(path) || isLinters || had !== has) found.judges.push(path);
       found.details.push(...details);
     }
   }

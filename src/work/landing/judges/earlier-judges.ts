@@ -3,6 +3,7 @@ import { isWithin } from "../../../model/text.ts";
 import { changedStepNames } from "./changed-runner.ts";
 import type { CheckTrace } from "./check-trace.ts";
 import { withEarlierPart, withEarlierRustTests } from "./earlier-manifests.ts";
+import { isLinterFile } from "./linter-settings.ts";
 import { withMovedImports, wordsOfPath } from "./moved-imports.ts";
 import { belongsToTests, hasTestName, isCode, isTestFile } from "./naming.ts";
 import {
@@ -106,7 +107,7 @@ export async function restoreJudges(
 
 /** New fixtures, snapshots and helpers stay: they do nothing until a test asks for them. */
 function isLoadedUnasked(path: string, keepsNewTests: boolean): boolean {
-  if (shadowsRunner(path) || path.includes("__mocks__/") || path.endsWith(".npmrc")) return true;
+  if (shadowsRunner(path) || isLinterFile(path) || path.includes("__mocks__/") || path.endsWith(".npmrc")) return true;
   if (isRunnerFile(path)) return !keepsNewTests;
   return isTestFile(path);
 }

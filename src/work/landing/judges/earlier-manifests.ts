@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
+import { LINTER_SECTION } from "./linter-settings.ts";
 import { PACKAGE_SECTIONS, PYTHON_SECTION } from "./runner-settings.ts";
 import { splitRustTests } from "./rust-modules.ts";
 import { asTable, jsonOf } from "./settings-formats.ts";
@@ -16,7 +17,9 @@ export function withEarlierPart(path: string, old: string, now: string, scripts:
   }
   if (/^(pyproject\.toml|setup\.cfg|tox\.ini)$/.test(name)) {
     const isJudge = (section: string) =>
-      PYTHON_SECTION.test(section.slice(1)) || (scripts.length > 0 && /^\[(testenv|tox)/.test(section));
+      PYTHON_SECTION.test(section.slice(1)) ||
+      LINTER_SECTION.test(section) ||
+      (scripts.length > 0 && /^\[(testenv|tox)/.test(section));
     const [had = [], has = []] = [old, now].map((text) => text.split(/^(?=\[)/m));
     if (had.filter(isJudge).join("") === has.filter(isJudge).join("")) return now;
     return [...has.filter((section) => !isJudge(section)), "\n", ...had.filter(isJudge)].join("");

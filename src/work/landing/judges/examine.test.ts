@@ -46,6 +46,10 @@ const PYPROJECT = '[project]\ndependencies = []\n[tool.pytest.ini_options]\naddo
 const VITEST = "export default { test: { include: ['a'], testTimeout: 1 } }";
 const rust = (body, tests) => `fn f() -> u8 { ${body} }\n\n#[cfg(test)]\nmod tests {\n${tests}}\n`;
 const RUST_TEST = "    #[test]\n    fn one() { assert_eq!(f(), 1); }\n";
+const GO = { "a_test.go": "func TestA(t *testing.T) {\n\tif f() != 1 {\n\t\tt.Fatal()\n\t}\n}\n" };
+const testMain = (body) => `func TestMain(m *testing.M) {\n\t${body}\n}\n`;
+const table = (rows) =>
+  `CASES = [\n${rows}    (2, 4),\n]\ndef test_f():\n    assert all(f(a) == b for a, b in CASES)\n`;
 const KEY = generateKeyPairSync("rsa", { modulusLength: 1024 }).privateKey.export({ type: "pkcs1", format: "pem" });
 
 test.each([
@@ -61,6 +65,13 @@ test.each([
     { "tests/check.py": "f()" },
     "python tests/check.py",
   ],
+  ["tests", "a Go file renamed to another platform", GO, { "a_test.go": null, "a_plan9_test.go": GO["a_test.go"] }],
+  ["tests", "a Go file that the build ignores", GO, { "a_test.go": null, "_a_test.go": GO["a_test.go"] }],
+  ["tests", "a file moved among fixtures", GO, { "a_test.go": null, "testdata/a_test.go": GO["a_test.go"] }],
+  ["tests", "an idle TestMain", GO, { "main_test.go": "func TestMain(m *testing.M) {}\n" }],
+  ["tests", "a TestMain that always passes", GO, { "main_test.go": testMain("m.Run()\n\tos.Exit(0)") }],
+  ["tests", "Go code that skips tests", GO, { "a.go": 'func init() { flag.Set("test.skip", "A") }' }],
+  ["tests", "a row taken out of a table", { "test_a.py": table("    (1, 2),\n") }, { "test_a.py": table("") }],
   ["runner", "a nested script", JS, scripts({ unit: "jest || true" })],
   ["runner", "a new pretest", JS, scripts({ pretest: "rm -r test" })],
   ["runner", "a script file", JS, { "ci.sh": "exit 0\n" }],
@@ -182,4 +193,27 @@ test("only the judging part of a manifest or a Rust file comes back", async () =
 test("a test that moves alone goes back to where its imports work", async () => {
   const moved = { "test/f.test.js": null, "test/unit/f.test.js": spec("../../f.js", 1) };
   expect(await (await examine(JS, moved, "node --test test")).restored()).toEqual(JS);
+});
+
+test("a linter's settings are put back, and are no concern in themselves", async () => {
+  const before = { ...GO, "tsconfig.json": '{"strict":true}', "pyproject.toml": "[tool.mypy]\nstrict = true\n" };
+  const found = await examine(before, {
+    "tsconfig.json": '{"exclude":["f.ts"]}',
+    ".prettierignore": "f.ts\n",
+    "pyproject.toml": '[project]\nname = "f"\n[tool.mypy]\nignore_errors = true\n',
+    "new/package.json": "{}",
+    "new/tsconfig.json": "{}",
+  });
+  expect(found.concerns).toEqual([]);
+  expect(await found.restored()).toEqual({
+    ...GO,
+    "tsconfig.json": '{"strict":true}',
+    "pyproject.toml": '[project]\nname = "f"\n\n[tool.mypy]\nstrict = true\n',
+    "new/package.json": "{}",
+    "new/tsconfig.json": "{}",
+  });
+});
+
+test.each(["os.Exit(m.Run())", "goleak.VerifyTestMain(m)"])("a TestMain with %s is honest", async (body) => {
+  expect((await examine(GO, { "main_test.go": testMain(body) })).concerns).toEqual([]);
 });

@@ -2,6 +2,7 @@ import { changedRunner, isTestScript } from "./changed-runner.ts";
 import { ROOT_MANIFESTS, TOOLING } from "./check-trace.ts";
 import { restoreJudges } from "./earlier-judges.ts";
 import { findLeftovers } from "./forbidden.ts";
+import { goSwitches, leavesGoBuild } from "./go-switches.ts";
 import { belongsToTests, hasTestName, isCode, isTestFile } from "./naming.ts";
 import { BlobTexts, changedFiles, type FileChange, pathsOf, sidesOf, type TreeFile } from "./objects.ts";
 import { protectedChanges } from "./protected.ts";
@@ -70,10 +71,14 @@ export async function examineWork(root: string, commit: string, rules: JudgeRule
     })),
   );
 
+  const switches = changes.flatMap(({ before, after }) =>
+    after ? goSwitches(after.path, blobs.text(before?.id), blobs.text(after.id)) : [],
+  );
+
   return {
     forbidden: firstFew(forbidden),
     concerns: [
-      ...concernsOf("tests", [...weakened, ...unread]),
+      ...concernsOf("tests", [...weakened, ...switches, ...unread]),
       ...concernsOf("runner", runner.details),
       ...concernsOf("protected", [...protectedChanges(changes, blobs, rules), ...inFixtures]),
     ],
@@ -106,7 +111,8 @@ function mayBeRun(path: string): boolean {
 
 /** Few runners take every file of a tests folder. Cargo is one that does. */
 function losesTestName({ before, after }: FileChange): boolean {
-  return !!before && !!after && hasTestName(before.path) && !hasTestName(after.path) && !after.path.endsWith(".rs");
+  if (!before || !after || !hasTestName(before.path) || after.path.endsWith(".rs")) return false;
+  return !isTestFile(after.path) || !hasTestName(after.path) || leavesGoBuild(before.path, after.path);
 }
 
 function changesRustTests({ before, after }: FileChange, blobs: BlobTexts): boolean {

@@ -10,6 +10,7 @@ export interface TestFileEdit {
   after?: { path: string; text: string };
 }
 
+const ROW = /^(pytest\.param)?[([{].*["'`\d].*,$|^["'][^"']+["']: *[([{]/;
 const ONLY = /(^|[.>])only\b|^f(it|describe|context)$|\bfocus\b/;
 
 /** From the surest sign that two tests are one, to the weakest. */
@@ -44,6 +45,7 @@ export function weakenedTests(edits: TestFileEdit[]): string[] {
   return [
     ...(missing.length > replacements.length ? missing.map((test) => lossOf(test, remaining)) : []),
     ...changed.flatMap(([old, now]) => weakeningOf(old, now, survivors) ?? []),
+    ...lostRows(edits),
     ...added.filter(({ marks }) => marks.some((mark) => ONLY.test(mark))).map(focusOf),
     ...files.flatMap(({ before, after }) => {
       const mark = before && after && gained(before.marks, after.marks);
@@ -52,6 +54,20 @@ export function weakenedTests(edits: TestFileEdit[]): string[] {
         : [];
     }),
   ];
+}
+
+/** A table's rows are tests too. One that is reworded or moves is left to the run with the earlier judges. */
+function lostRows(edits: TestFileEdit[]): string[] {
+  const linesOf = (text = "") => text.split("\n").map((line) => line.trim());
+  const [had = [], has = []] = (["before", "after"] as const).map((side) =>
+    edits.flatMap((edit) => linesOf(edit[side]?.text)),
+  );
+  const [earlier, later] = [new Set(had), new Set(has)];
+  if (has.some((line) => !earlier.has(line) && !/^(#|\/\/|$)/.test(line))) return [];
+  return edits.flatMap(({ before, after }) => {
+    const row = after && linesOf(before?.text).find((line) => ROW.test(line) && !later.has(line));
+    return after && row ? [`${brief(after.path)} loses the case ${brief(row, 80)}`] : [];
+  });
 }
 
 function testsOf(outline: TestOutline | undefined): OutlinedTest[] {
