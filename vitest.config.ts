@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
-/** Each has a folder under `test/`, and needs more than Node and git. A first test may have to install it. */
-const suites = ["corpus", "agents", "package", "browser", "postgres", "upgrade", "new-git", "projects"];
+/** Each has a folder under `test/`, and needs more than Node and git, or more time. A first test may have to install it. */
+const suites = ["slow", "corpus", "agents", "package", "browser", "postgres", "upgrade", "new-git", "projects"];
 
 const common = { testTimeout: 120_000, hookTimeout: 300_000, setupFiles: ["test/support/setup.ts"] };
 

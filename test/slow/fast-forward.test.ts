@@ -1,9 +1,9 @@
 import { execSync } from "node:child_process";
 import { existsSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { expectNothingLeft, scripted } from "./support/attempts.ts";
-import { gitRepo, Repo } from "./support/repo.ts";
-import { landedIds, runJson, runProject, WRITE, writeTasks } from "./support/run.ts";
+import { expectNothingLeft, scripted } from "../support/attempts.ts";
+import { gitRepo, Repo } from "../support/repo.ts";
+import { landedIds, runJson, runProject, WRITE, writeTasks } from "../support/run.ts";
 
 const HELD = { status: 1, unfinished: [{ status: "review" }] };
 

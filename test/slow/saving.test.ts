@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { expectNothingLeft, filesOn, scripted, storedAttempts } from "./support/attempts.ts";
-import { gitRepo, Repo } from "./support/repo.ts";
-import { landedIds, runJson, runProject } from "./support/run.ts";
+import { expectNothingLeft, filesOn, scripted, storedAttempts } from "../support/attempts.ts";
+import { gitRepo, Repo } from "../support/repo.ts";
+import { landedIds, runJson, runProject } from "../support/run.ts";
 
 const COMMIT = "git add -A; git -c user.name=a -c user.email=a@example.com commit -qm";
 const ONE_AT_A_TIME = ["-j", "1", "--retries", "0"];

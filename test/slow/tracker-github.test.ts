@@ -1,11 +1,11 @@
 import { expect, test, vi } from "vitest";
-import { gitRepo } from "./support/repo.ts";
-import { landedIds } from "./support/run.ts";
-import { addProject, hostedBacklog, refs } from "./support/trackers/backlogs.ts";
-import { graphOf } from "./support/trackers/contract.ts";
-import { FakeGitHub } from "./support/trackers/fake-github.ts";
-import { hostedContract, labelsOf } from "./support/trackers/hosted-contract.ts";
-import { ids } from "./support/workspace.ts";
+import { gitRepo } from "../support/repo.ts";
+import { landedIds } from "../support/run.ts";
+import { addProject, hostedBacklog, refs } from "../support/trackers/backlogs.ts";
+import { graphOf } from "../support/trackers/contract.ts";
+import { FakeGitHub } from "../support/trackers/fake-github.ts";
+import { hostedContract, labelsOf } from "../support/trackers/hosted-contract.ts";
+import { ids } from "../support/workspace.ts";
 
 const setUp = (settings?) => hostedBacklog(new FakeGitHub(), settings);
 

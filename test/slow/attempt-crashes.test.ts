@@ -1,6 +1,6 @@
 import { test } from "vitest";
-import { expectCrashesToLoseNothing } from "./support/crashes.ts";
-import { runProject } from "./support/run.ts";
+import { expectCrashesToLoseNothing } from "../support/crashes.ts";
+import { runProject } from "../support/run.ts";
 
 test.each([
   ["no set-up", undefined],

@@ -2,11 +2,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { OPERATIONS } from "../src/app/table.ts";
-import * as ask from "./support/hosts.ts";
-import { boardHost, heldAgent, hostsFor, NO_SQLITE, openLibrary, type Request } from "./support/hosts.ts";
-import { project, Repo } from "./support/repo.ts";
-import { gate, landedIds, runJson, runProject, summaryOf, WRITE, writeTasks } from "./support/run.ts";
+import { OPERATIONS } from "../../src/app/table.ts";
+import * as ask from "../support/hosts.ts";
+import { boardHost, heldAgent, hostsFor, NO_SQLITE, openLibrary, type Request } from "../support/hosts.ts";
+import { project, Repo } from "../support/repo.ts";
+import { gate, landedIds, runJson, runProject, summaryOf, WRITE, writeTasks } from "../support/run.ts";
 
 const FILES = { "a.ts": "export function top() {}\n", "src/a.ts": "export function inner() {}\n" };
 
@@ -330,7 +330,7 @@ test("for a person, accept lands under their name and done is refused for unland
 });
 
 test("the table has every operation once, each with a schema and open to a person", () => {
-  const app = join(import.meta.dirname, "../src/app");
+  const app = join(import.meta.dirname, "../../src/app");
   const sources = readdirSync(app, { recursive: true }).filter((name) => /(?<!\.test)\.ts$/.test(name));
   const defined = sources.flatMap((name) =>
     [...readFileSync(join(app, name), "utf8").matchAll(/= operation\(\{\s+name: "(.+?)"/g)].map(([, found]) => found),

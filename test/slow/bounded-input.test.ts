@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { CLI, project } from "./support/repo.ts";
+import { CLI, project } from "../support/repo.ts";
 
 function inShell(repo, line) {
   const script = `coppice() { "${process.execPath}" "${CLI}" --json "$@"; }; ${line}`;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { Repo, scratch } from "./support/repo.ts";
-import { landedIds, summaryOf } from "./support/run.ts";
+import { Repo, scratch } from "../support/repo.ts";
+import { landedIds, summaryOf } from "../support/run.ts";
 import {
   addPlan,
   addProject,
@@ -10,9 +10,9 @@ import {
   refs,
   tkBacklog,
   WORK,
-} from "./support/trackers/backlogs.ts";
-import { FakeGitHub } from "./support/trackers/fake-github.ts";
-import { labelsOf } from "./support/trackers/hosted-contract.ts";
+} from "../support/trackers/backlogs.ts";
+import { FakeGitHub } from "../support/trackers/fake-github.ts";
+import { labelsOf } from "../support/trackers/hosted-contract.ts";
 
 const BRANCH = "coppice-pr/acme-app-1";
 

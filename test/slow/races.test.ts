@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { project, Repo, scratch } from "./support/repo.ts";
+import { project, Repo, scratch } from "../support/repo.ts";
 
 const SIXTEEN = Array.from({ length: 16 }, (_, n) => n);
 

@@ -2,9 +2,9 @@ import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CLI, project, scratch } from "./support/repo.ts";
+import { CLI, project, scratch } from "../support/repo.ts";
 
-const support = (name) => join(import.meta.dirname, "support", name);
+const support = (name) => join(import.meta.dirname, "../support", name);
 
 /** The kill arrives some way into whichever write comes next. */
 async function killedAfter(repo, writes) {
