@@ -30,7 +30,16 @@ test("OpenCode takes an imported checklist to commits on the target, two tasks a
   // Two that both find no database race to make it, and one fails. A user's login has made it long before.
   execFileSync("opencode", ["session", "list"], { cwd: repo.dir, env });
 
-  const summary = await run(repo, env, "--agent", "opencode", "--verify", "grep Planted *.txt", "-j", "2");
+  const summary = await run(
+    repo,
+    env,
+    "--agent",
+    "opencode",
+    "--verify",
+    "! grep -rL Planted --include=*.txt . | grep .",
+    "-j",
+    "2",
+  );
 
   expect(summary).toMatchObject({ status: 0, attempts: 3 });
   expect(summary.usage.costUsd).toBeGreaterThan(0);
