@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, chownSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import Module from "node:module";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { CLI, project, Repo, scratch } from "./support/repo.ts";
 
 describe("output", () => {
@@ -38,7 +38,9 @@ describe("output", () => {
   });
 });
 
-describe.runIf("enableCompileCache" in Module)("the compile cache", () => {
+describe("the compile cache", () => {
+  beforeEach(({ skip }) => skip(!("enableCompileCache" in Module), "it needs Node 22, so .ci/run repeats this on 24"));
+
   function home() {
     const [cache, temporary] = [scratch(), scratch()];
     const user = new Repo(scratch(), { XDG_CACHE_HOME: cache, TMPDIR: temporary, NODE_COMPILE_CACHE: undefined });

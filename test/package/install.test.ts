@@ -25,7 +25,9 @@ function copyOfCheckout() {
 }
 
 function expectDemo(cwd, ...command) {
-  expect(exec(cwd, ...command, "demo")).toMatch(/scripted stand-in[\s\S]*Landed 5 tasks[\s\S]*Every task is finished/);
+  expect(exec(cwd, ...command, "demo")).toMatch(
+    /scripted stand-in[\s\S]*Landed 4 tasks[\s\S]*Landed 1 task[\s\S]*Every task is finished/,
+  );
 }
 
 /** Nothing listens at this address, so reaching for it shows that pg-boss was loaded. */

@@ -77,6 +77,16 @@ test("pip, with a src layout and an editable install", async () => {
   expect(inFreshClone(repo, `${install}; ${CHECK}`)).toMatch(/1 passed.*\n60\n$/);
 });
 
+test("pip on Python 3.15, whose system packages hold an older copy of the project", async () => {
+  const tools = pythonTools("new-python", ["python=3.15", "pip", "pytest=9.1.1", "setuptools=84.0.0"]);
+  const pip = "-m pip install --no-build-isolation --no-deps";
+  const install = `python3 ${pip} .; python3 -m venv --system-site-packages .venv; .venv/bin/python ${pip} -e .`;
+  const files = { ...FILES, "pyproject.toml": PYPROJECT.replace('"two"', ""), [CODE]: "def double(n): return n * 2\n" };
+  const repo = installedProject(files, `${install}; rm -r build`, { PATH: pathWith(tools), VIRTUAL_ENV: undefined });
+  const { right, breaks } = changes("", "");
+  await expectRun(repo, { right, breaks });
+});
+
 test("uv", async () => {
   const repo = installedProject(FILES, "uv sync --extra test", await withPython("uv"));
   await expectRun(repo, changes("uv add sixty", "uv remove two"));

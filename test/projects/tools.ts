@@ -19,15 +19,15 @@ export function fromNpm(name, version) {
 }
 
 /** The same for Python and its tools, from conda-forge. They know their own path, so they cannot be moved into place. */
-export function pythonTools() {
-  const dir = join(CACHE, "python");
+export function pythonTools(name = "python", packages = PYTHON_TOOLS) {
+  const dir = join(CACHE, name);
   const record = join(dir, "installed");
-  if (!existsSync(record) || readFileSync(record, "utf8") !== `${PYTHON_TOOLS}`) {
+  if (!existsSync(record) || readFileSync(record, "utf8") !== `${packages}`) {
     rmSync(dir, { recursive: true, force: true });
-    execFileSync("micromamba", ["create", "-y", "-q", "-p", dir, "-c", "conda-forge", ...PYTHON_TOOLS], {
+    execFileSync("micromamba", ["create", "-y", "-q", "-p", dir, "-c", "conda-forge", ...packages], {
       stdio: "pipe",
     });
-    writeFileSync(record, `${PYTHON_TOOLS}`);
+    writeFileSync(record, `${packages}`);
   }
   return join(dir, "bin");
 }

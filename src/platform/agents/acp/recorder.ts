@@ -21,20 +21,22 @@ export class Recorder {
   readonly #request: AgentRequest;
   readonly #calls = new Map<string, { call: ToolCall; streamed?: Tail }>();
   #words = new Tail(WORDS_CHARACTERS);
+  #wordsBeforePrompt = "";
   #prompted = false;
 
   constructor(request: AgentRequest) {
     this.#request = request;
   }
 
-  /** What the agent said after its last tool call. */
+  /** What the agent said after its last tool call. If it met a further prompt with silence, it is what it had said before. */
   get lastWords(): string {
-    return this.#words.text.trim();
+    return this.#words.text.trim() || this.#wordsBeforePrompt;
   }
 
   prompt(text: string): void {
     this.#prompted = true;
     this.haltedByRefusal = false;
+    this.#wordsBeforePrompt = this.lastWords;
     this.#words = new Tail(WORDS_CHARACTERS);
     this.#emit({ type: "prompt", text });
   }

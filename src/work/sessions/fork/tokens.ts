@@ -1,10 +1,14 @@
 export type TokenCounter = (text: string) => number;
 
+type Tokenizers = typeof import("@anthropic-ai/tokenizer");
+
 /** The tokenizer's time is quadratic in a run of one character, so it is given text in pieces. */
 const PIECE_CHARACTERS = 1000;
 
 /** `load` is the tokenizer's package. If it cannot be loaded, or fails on some text, the count is an estimate. */
-export async function tokenCounter(load = () => import("@anthropic-ai/tokenizer")): Promise<TokenCounter> {
+export async function tokenCounter(
+  load: () => Promise<Tokenizers> = () => import("@anthropic-ai/tokenizer"),
+): Promise<TokenCounter> {
   const tokenizer = await load()
     .then(({ getTokenizer }) => getTokenizer())
     .catch(() => undefined);

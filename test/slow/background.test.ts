@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { mcpClient, sessionIn } from "./support/mcp.ts";
-import { gate, isRunning, runJson, runProject } from "./support/run.ts";
-import { scriptedAgent } from "./support/scripted-agent.ts";
+import { mcpClient, sessionIn } from "../support/mcp.ts";
+import { gate, isRunning, runJson, runProject } from "../support/run.ts";
+import { scriptedAgent } from "../support/scripted-agent.ts";
 
 function withAgent(turns, settings = {}) {
   const made = runProject({ agent: "helper", agents: { helper: scriptedAgent({ turns }) }, ...settings });

@@ -14,8 +14,8 @@ import {
   summaryOf,
   WRITE,
   writeTasks,
-} from "./support/run.ts";
-import { scriptedAgent } from "./support/scripted-agent.ts";
+} from "../support/run.ts";
+import { scriptedAgent } from "../support/scripted-agent.ts";
 
 /** Starts a run whose first attempt at `a` writes its file, leaves a child running, and stops at a gate. */
 async function runHeldAtGate(tasks, ...flags) {

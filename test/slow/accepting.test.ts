@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
-import { expectNothingLeft, filesOn, storedAttempts } from "./support/attempts.ts";
-import { Repo } from "./support/repo.ts";
-import { gate, landedIds, runJson, runProject, statuses, WRITE, writeTasks } from "./support/run.ts";
+import { expectNothingLeft, filesOn, storedAttempts } from "../support/attempts.ts";
+import { Repo } from "../support/repo.ts";
+import { gate, landedIds, runJson, runProject, statuses, WRITE, writeTasks } from "../support/run.ts";
 
 /** Each task's work waits for a person, and adds the file `ID.txt`. */
 function inReview(ids: string[], { settings = {}, flags = [] as string[], before = (_repo) => {} } = {}) {
