@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { readyTasks } from "../src/tracking/tasks/read.ts";
+import { selectTasks } from "../src/platform/store/task-lists.ts";
+import { readyFilter } from "../src/tracking/tasks/read.ts";
 import { importer, remarksOf, waits } from "./support/import.ts";
 import { SAMPLES } from "./support/import-samples.ts";
 
@@ -186,7 +187,7 @@ test("a plan of many sections runs in order without a link between every pair", 
   const { workspace, load, tasks } = await importer();
   load({ "plan.md": sections.join("") });
   expect(Math.max(...Object.values(tasks()).map(({ dependsOn }) => dependsOn.length))).toBeLessThan(25);
-  expect(readyTasks(workspace).map(({ source }) => source.id)).toEqual(["1.1"]);
+  expect(selectTasks(workspace.db, readyFilter(workspace, {})).map(({ source }) => source.id)).toEqual(["1.1"]);
 });
 
 test.each([

@@ -103,3 +103,17 @@ export interface TaskDetail extends Task {
 export function isoTime(milliseconds: number): string {
   return new Date(milliseconds).toISOString().replace(".000Z", "Z");
 }
+
+/** What a task has where nothing is said, be it read from a file or imported. */
+export function defaultContent(): Omit<TaskContent, "title" | "source" | "createdAt"> {
+  return {
+    description: "",
+    kind: "task",
+    priority: DEFAULT_PRIORITY,
+    labels: [],
+    parent: null,
+    dependsOn: [],
+    anchors: [],
+    fields: {},
+  };
+}

@@ -2,7 +2,7 @@ import type { ParsedNode } from "yaml";
 import type { Anchor } from "../../model/anchor.ts";
 import { messageOf } from "../../model/errors.ts";
 import { checkTitle } from "../../model/limits.ts";
-import { DEFAULT_PRIORITY, type Source, type TaskContent } from "../../model/task.ts";
+import { defaultContent, type Source, type TaskContent } from "../../model/task.ts";
 import { foldWord, parseKind, parsePriority } from "../../model/vocabulary.ts";
 import { type FrontMatter, faultAt, findFrontMatter, parseYamlMap, withNewlines, yaml } from "./front-matter.ts";
 
@@ -31,19 +31,7 @@ export function fileKey(spelling: string): FileKey | undefined {
 }
 
 export function emptyContent(title: string, createdAt: number): TaskContent {
-  return {
-    title,
-    description: "",
-    kind: "task",
-    priority: DEFAULT_PRIORITY,
-    labels: [],
-    parent: null,
-    dependsOn: [],
-    anchors: [],
-    source: null,
-    createdAt,
-    fields: {},
-  };
+  return { title, ...defaultContent(), source: null, createdAt };
 }
 
 /** Reads a task file, or throws with its name and line. `firstSeen` stands in for a missing `createdAt`. */

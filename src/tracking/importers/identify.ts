@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { groupBy } from "../../model/group-by.ts";
 import { taskIdFromDigest } from "../../model/ids.ts";
 import type { Source } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
@@ -96,13 +97,4 @@ function scoped(origin: string, scope: string | undefined): string {
 function withScope(task: ImportedTask): Known {
   const [origin = "", scope] = task.origin.split(/::(.*)/s);
   return { ...task, origin, scope };
-}
-
-function groupBy<T>(values: T[], keyOf: (value: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const value of values) {
-    const key = keyOf(value);
-    groups.get(key)?.push(value) ?? groups.set(key, [value]);
-  }
-  return groups;
 }

@@ -1,4 +1,4 @@
-import { DEFAULT_PRIORITY, type HistoryEntry, type Source, type Status, type TaskContent } from "../../model/task.ts";
+import { defaultContent, type HistoryEntry, type Source, type Status, type TaskContent } from "../../model/task.ts";
 import type { Remarks } from "./remarks.ts";
 
 export interface SourceFile {
@@ -56,14 +56,7 @@ export type Reader = (files: SourceFile[], options: ReadOptions) => Item[];
 
 export function newItem(given: Pick<Item, "key" | "title" | "where"> & Partial<Item>): Item {
   return {
-    description: "",
-    kind: "task",
-    priority: DEFAULT_PRIORITY,
-    labels: [],
-    parent: null,
-    dependsOn: [],
-    anchors: [],
-    fields: {},
+    ...defaultContent(),
     name: { id: given.key },
     impliedAfter: [],
     status: "open",

@@ -4,12 +4,13 @@ import { expect, test } from "vitest";
 import { designRules } from "../../../test/support/design-rules.ts";
 import { ids, openIn, refusal } from "../../../test/support/workspace.ts";
 import { hasCode } from "../../model/errors.ts";
+import { selectTasks } from "../../platform/store/task-lists.ts";
 import { claimTask } from "./claim.ts";
 import { addDependency, addNote, editTask, removeDependency } from "./edit.ts";
 import { transition } from "./lifecycle.ts";
 import { listTasks, readyIds } from "./read.ts";
 import { removeTasks } from "./remove.ts";
-import { searchTasks } from "./search.ts";
+import { searchFilter } from "./search.ts";
 
 test("a new link is refused exactly when it would make a cycle", async () => {
   const { workspace, add } = await openIn();
@@ -91,7 +92,7 @@ test("removing a task is refused while it is in use, unless forced, and leaves n
 
 test("search ranks titles first, and finds notes, Chinese, accents, prefixes and finished tasks", async () => {
   const { workspace, repo, add, file } = await openIn();
-  const found = (text, options?) => ids(searchTasks(workspace, text, options));
+  const found = (text, options?) => ids(selectTasks(workspace.db, searchFilter(workspace, text, options ?? {})));
   const described = add("Tidy up", { description: "The tokens expire at the Café Noël" });
   const titled = add("Reject expired tokens");
   const chinese = add("修复登录页面的错误");

@@ -15,11 +15,6 @@ export function listTasks(workspace: Workspace, options: ListOptions = {}): Task
   return selectTasks(workspace.db, listFilter(workspace, options));
 }
 
-/** What can be started now, best first. */
-export function readyTasks(workspace: Workspace, options: ListOptions = {}): Task[] {
-  return selectTasks(workspace.db, readyFilter(workspace, options));
-}
-
 export function readyIds(workspace: Workspace, options: ListOptions = {}): string[] {
   return selectIds(workspace.db, readyFilter(workspace, options));
 }

@@ -1,17 +1,12 @@
 import { CoppiceError } from "../../model/errors.ts";
 import type { ListOptions } from "../../model/requests.ts";
-import type { Task } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { hasMatch } from "../../platform/store/search-index.ts";
-import { selectTasks, type TaskFilter } from "../../platform/store/task-lists.ts";
+import type { TaskFilter } from "../../platform/store/task-lists.ts";
 import { noticeAll } from "./freshness.ts";
 import { filterFor } from "./read.ts";
 
-/** Tasks whose title, description, labels or notes have all these words, best first. Finished ones too. */
-export function searchTasks(workspace: Workspace, text: string, options: ListOptions = {}): Task[] {
-  return selectTasks(workspace.db, searchFilter(workspace, text, options));
-}
-
+/** Selects the tasks whose title, description, labels or notes have all these words, best first. Finished ones too. */
 export function searchFilter(workspace: Workspace, text: string, options: ListOptions): TaskFilter {
   if (text.trim() === "") throw new CoppiceError("invalid_input", "Give some words to search for.");
   noticeAll(workspace);

@@ -22,7 +22,7 @@ const OUTCOMES: Record<Exclude<JobResult["outcome"], "finished">, Outcome> = {
   code_gone: "code_gone",
 };
 
-/** In the answer to `REMINDER`. A false alarm only has a person look. */
+/** In the answer to `reminderFor`. A false alarm only has a person look. */
 const UNFINISHED =
   /\bunfinished\b|\bincomplete\b|(\bnot|n['’]t)( yet| quite| fully)? (finish(ed)?|done|complete(d)?)\b|\b(could ?n[o'’]t|unable to|was ?n[o'’]t able to) (finish|complete)|^\W*no\b(?! (further|more|other|changes?)\b)/i;
 

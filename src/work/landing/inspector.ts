@@ -76,9 +76,9 @@ export class Inspector {
   async #tryEarlierJudges(base: string, top: Committed, works: Scrutiny[]): Promise<string | undefined> {
     const { verify, withEarlierJudges } = this.#parts;
     const judges = [...new Set(works.flatMap(({ judges }) => judges))];
-    const commit =
-      verify !== undefined && judges.length > 0 ? await withEarlierJudges(base, top.commit, judges) : undefined;
-    if (verify === undefined || commit === undefined) return undefined;
+    if (verify === undefined || judges.length === 0) return undefined;
+    const commit = await withEarlierJudges(base, top.commit, judges);
+    if (commit === undefined) return undefined;
     const { result } = await this.#check({ commit, tree: commit }, verify, works.length === 1);
     const named = judges.slice(0, 5).join(", ") + (judges.length > 5 ? ` and ${judges.length - 5} more` : "");
     return result.passed

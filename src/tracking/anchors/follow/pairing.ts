@@ -1,3 +1,4 @@
+import { groupBy } from "../../../model/group-by.ts";
 import { memoised, ranked } from "../similarity.ts";
 import { type CodeFile, textOf } from "../source.ts";
 import { type CodeSymbol, outlineOf } from "../syntax/outline.ts";
@@ -45,15 +46,6 @@ function pairTwins(kept: Pairing["kept"], olds: CodeSymbol[], news: CodeSymbol[]
     kept.set(item.old, item.now);
     taken.add(item.now);
   }
-}
-
-function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }
 
 /** Whether `now` is in what became of the scope of `old`: most of the members that left the one are in the other. */

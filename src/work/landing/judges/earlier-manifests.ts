@@ -3,7 +3,7 @@ import { applyEdits, modify } from "jsonc-parser";
 import { LINTER_SECTION } from "./linter-settings.ts";
 import { PACKAGE_SECTIONS, PYTHON_SECTION } from "./runner-settings.ts";
 import { splitRustTests } from "./rust-modules.ts";
-import { asTable, jsonOf } from "./settings-formats.ts";
+import { asTable, isPythonManifest, jsonOf, sectionTexts } from "./settings-formats.ts";
 
 /**
  * For a file that is only partly a judge: its new text, with the earlier version of that part.
@@ -15,12 +15,12 @@ export function withEarlierPart(path: string, old: string, now: string, scripts:
     const keys = [...PACKAGE_SECTIONS.map((key) => [key]), ...scripts.map((script) => ["scripts", script])];
     return keys.reduce((text, key) => withJsonValue(text, key, valueAt(old, key)), now);
   }
-  if (/^(pyproject\.toml|setup\.cfg|tox\.ini)$/.test(name)) {
+  if (isPythonManifest(path)) {
     const isJudge = (section: string) =>
       PYTHON_SECTION.test(section.slice(1)) ||
       LINTER_SECTION.test(section) ||
       (scripts.length > 0 && /^\[(testenv|tox)/.test(section));
-    const [had = [], has = []] = [old, now].map((text) => text.split(/^(?=\[)/m));
+    const [had = [], has = []] = [old, now].map(sectionTexts);
     if (had.filter(isJudge).join("") === has.filter(isJudge).join("")) return now;
     return [...has.filter((section) => !isJudge(section)), "\n", ...had.filter(isJudge)].join("");
   }

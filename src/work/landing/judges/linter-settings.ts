@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isPythonManifest, sectionTexts } from "./settings-formats.ts";
 
 const OWN_FILE =
   /^([jt]sconfig[\w.-]*\.json|biome\.jsonc?|(eslint|prettier|stylelint|oxlint)\.config\.\w+|\.(eslint|prettier|stylelint|oxlint|oxfmt|pylint)(rc(\.\w+)?|ignore)|\.?(ruff|clippy|rustfmt)\.toml|\.?mypy\.ini|\.flake8|pyrightconfig\.json|\.(golangci|rubocop)\.\w+|phpstan\.neon(\.dist)?)$/;
@@ -12,6 +13,6 @@ export function isLinterFile(path: string): boolean {
 
 /** The linters' part of a manifest that serves other tools too. */
 export function linterSections(path: string, text = ""): string {
-  const sections = /(^|\/)(pyproject\.toml|setup\.cfg|tox\.ini)$/.test(path) ? text.split(/^(?=\[)/m) : [];
+  const sections = isPythonManifest(path) ? sectionTexts(text) : [];
   return sections.filter((section) => LINTER_SECTION.test(section)).join("");
 }

@@ -41,3 +41,13 @@ function tolerantly(parse: () => unknown): SettingsTable {
     return {};
   }
 }
+
+/** Python's tools share these files, each with sections of its own. */
+export function isPythonManifest(path: string): boolean {
+  return /(^|\/)(pyproject\.toml|setup\.cfg|tox\.ini)$/.test(path);
+}
+
+/** The text of each section, with its header. Joined, they are the file again. */
+export function sectionTexts(text: string): string[] {
+  return text.split(/^(?=\[)/m);
+}

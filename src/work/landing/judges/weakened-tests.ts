@@ -1,3 +1,4 @@
+import { groupBy } from "../../../model/group-by.ts";
 import { hasTestName } from "./naming.ts";
 import { squeezed } from "./source-text.ts";
 import { asOneTest, type OutlinedTest, outlineTests, type TestOutline, WHOLE_FILE } from "./test-outline.ts";
@@ -65,7 +66,7 @@ function lostRows(edits: TestFileEdit[]): string[] {
   const [earlier, later] = [new Set(had), new Set(has)];
   if (has.some((line) => !earlier.has(line) && !/^(#|\/\/|$)/.test(line))) return [];
   return edits.flatMap(({ before, after }) => {
-    const row = after && linesOf(before?.text).find((line) => ROW.test(line) && !later.has(line));
+    const row = linesOf(before?.text).find((line) => ROW.test(line) && !later.has(line));
     return after && row ? [`${brief(after.path)} loses the case ${brief(row, 80)}`] : [];
   });
 }
@@ -83,8 +84,7 @@ function pairUp(earlier: OutlinedTest[], later: OutlinedTest[]) {
   const lost = new Set(earlier);
   const added = new Set(later);
   for (const keyOf of LIKENESSES) {
-    const candidates = new Map<string | undefined, OutlinedTest[]>();
-    for (const test of added) candidates.set(keyOf(test), [...(candidates.get(keyOf(test)) ?? []), test]);
+    const candidates = groupBy(added, keyOf);
     candidates.delete(undefined);
     for (const old of lost) {
       const now = candidates.get(keyOf(old))?.shift();
