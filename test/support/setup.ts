@@ -12,3 +12,5 @@ for (const name of Object.keys(process.env)) {
 process.env.GIT_CONFIG_GLOBAL = "/dev/null";
 process.env.GIT_CONFIG_NOSYSTEM = "1";
 process.env.XDG_CACHE_HOME = join(tmpdir(), "coppice-test-cache");
+// Most tests need only Node and git, and their agents leave marks outside their worktrees. `test/sandbox/` unsets this.
+process.env.COPPICE_SANDBOX = "off";

@@ -48,6 +48,30 @@ const agentDefinition = z.union(
 );
 const agentChoice = z.strictObject({ agent: z.optional(text), model: z.optional(text) }, "expected { agent, model }");
 
+const hosts = z.pipe(
+  texts,
+  z.array(
+    z
+      .string()
+      .check(
+        z.toLowerCase(),
+        z.regex(
+          /^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])(:\d{1,5})?$/,
+          "expected a host, such as example.com, *.example.com or localhost:5432",
+        ),
+      ),
+  ),
+);
+const allowances = z.strictObject(
+  { write: z._default(texts, []), read: z._default(texts, []), network: z.optional(hosts) },
+  "expected off, or some of { write, read, network }",
+);
+/** Null when it is off. */
+const sandbox = z.pipe(
+  z.transform((value) => (/^(off|false)$/i.test(`${value}`) ? null : /^(on|true)$/i.test(`${value}`) ? {} : value)),
+  z.nullable(allowances),
+);
+
 const MINUTE = 60_000;
 
 /** Documented in docs/settings.md. Durations become milliseconds. */
@@ -64,6 +88,10 @@ const SETTINGS = z.object({
   permissions: z._default(oneOf("worktree", "all", "read-only"), "worktree"),
   timeout: z._default(duration, 60 * MINUTE),
   idleTimeout: z._default(duration, 15 * MINUTE),
+  fallback: z._default(texts, []),
+  escalate: z._default(agentChoice, {}),
+  sandbox: z._default(sandbox, { write: [], read: [] }),
+  passEnv: z._default(texts, []),
 
   verify: z.optional(command),
   verifyTimeout: z._default(duration, 30 * MINUTE),
