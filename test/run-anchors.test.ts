@@ -37,7 +37,7 @@ test("a task whose anchors are all gone is blocked, and no agent is started", ()
   repo.git("rm", "auth.js");
   repo.git("commit", "-m", "Remove");
   expect(runJson(repo, "--exec", WRITE).unfinished).toMatchObject([{ id: gone, status: "blocked" }]);
-  expect(repo.json("show", gone).resolution).toContain("is gone: auth.js#login");
+  expect(repo.json("show", gone).evidence).toContain("is gone: auth.js#login");
   expect(repo.json("log", gone).attempts).toMatchObject([{ agent: null, transcript: [] }]);
   expect(landedIds(repo)).toEqual([half]);
 });

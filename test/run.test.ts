@@ -170,7 +170,7 @@ describe("an attempt that falls short", () => {
     const summary = runJson(repo, "--exec", `${WRITE}; echo "Out of ideas" >&2; exit 7`);
     expect(summary).toMatchObject({ status: 1, attempts: 3, landed: [] });
     expect(statuses(repo)).toEqual({ a: "failed", b: "open" });
-    expect(repo.json("show", "a").resolution).toMatch(/status 7\.\nOut of ideas/);
+    expect(repo.json("show", "a").evidence).toMatch(/status 7\.\nOut of ideas/);
     expect(repo.git("show", `${summary.unlanded.at(-1).branch}:a.txt`)).toBe("a");
 
     repo.json("reopen", "a");

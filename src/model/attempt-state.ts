@@ -1,3 +1,4 @@
+import type { Shareable } from "./shareable.ts";
 import type { Status } from "./task.ts";
 
 /** The attempt was at fault, and uses up a retry. */
@@ -30,8 +31,10 @@ export type Outcome =
 
 export interface Ending {
   outcome: Outcome;
-  /** The evidence for the outcome. */
+  /** The evidence for the outcome. It may hold what was printed, so it stays on this machine. */
   detail?: string | undefined;
+  /** What its tracker is told, where the usual words for the outcome would say too little. */
+  words?: Shareable | undefined;
   /** The commit on the target. */
   landed?: string;
 }
@@ -39,7 +42,7 @@ export interface Ending {
 /** What a tracker is told about a task. */
 export interface StatusReport {
   status: Status;
-  message?: string | undefined;
+  message?: Shareable | undefined;
   /** The person whose decision it was. */
   by?: string | undefined;
 }
@@ -50,7 +53,7 @@ export interface BusyState {
   run: string;
 }
 
-/** Its work is finished but has not landed, and no run has it. */
+/** Its work is finished but has not landed, and no run has it. Like a `detail`, the `reason` stays on this machine. */
 export type WaitingState =
   /** For a person's verdict. */
   | { name: "awaiting"; reason: string }

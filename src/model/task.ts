@@ -87,7 +87,7 @@ export interface HistoryEntry {
   message: string | null;
 }
 
-/** Everything known about a task: what `show` prints and `export` writes. */
+/** Everything known about a task that may leave this machine: what `export` writes. */
 export interface TaskDetail extends Task {
   description: string;
   anchors: Anchor[];
@@ -98,6 +98,12 @@ export interface TaskDetail extends Task {
   data: Record<string, string>;
   notes: Note[];
   history: HistoryEntry[];
+}
+
+/** A task as `show` prints it. */
+export interface ShownTask extends TaskDetail {
+  /** What lies behind a status that a run here gave it, such as the end of a failed check's output. */
+  evidence?: string;
 }
 
 export function isoTime(milliseconds: number): string {

@@ -1,4 +1,5 @@
 import type { Anchor } from "./anchor.ts";
+import type { Shareable } from "./shareable.ts";
 import type { Note, Status, Task } from "./task.ts";
 
 export interface TreeTask extends Omit<Task, "parent" | "dependsOn"> {
@@ -54,7 +55,7 @@ export interface Tracker {
    * Setting the status that a task already has changes nothing. `message` is the resolution or the reason.
    * `by` is the person who decided it, for a tracker that can record another name than the run's.
    */
-  setTaskStatus(id: string, status: Status, message?: string, by?: string): Promise<void>;
+  setTaskStatus(id: string, status: Status, message?: Shareable, by?: string): Promise<void>;
   /** Merges these keys into the task's data. Idempotent. */
   setTaskData(id: string, data: Record<string, string>): Promise<void>;
 }

@@ -130,7 +130,7 @@ describe("an agent in trouble", () => {
     writeTasks(failing, { crashing: { agent: "crashing" }, flooding: { agent: "flooding" } });
     const summary = runJson(failing, "--exec", "true");
     expect(statuses(failing)).toEqual({ crashing: "failed", flooding: "done" });
-    expect(failing.json("show", "crashing").resolution).toMatch(/139[\s\S]*Segmentation fault/);
+    expect(failing.json("show", "crashing").evidence).toMatch(/139[\s\S]*Segmentation fault/);
     expect(summary.stderr.length).toBeLessThan(5000);
 
     for (const [name, flag, reason] of [

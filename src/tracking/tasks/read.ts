@@ -1,8 +1,10 @@
+import { explanationOf, reportOf } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { descendantsOf } from "../../model/graph/links.ts";
 import type { ListOptions } from "../../model/requests.ts";
-import { isFinished, isoTime, STATUSES, type Task, type TaskDetail } from "../../model/task.ts";
+import { isFinished, isoTime, type ShownTask, STATUSES, type Task, type TaskDetail } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { attemptsAt } from "../../platform/store/attempts.ts";
 import { indexedContent } from "../../platform/store/file-index.ts";
 import { eventsOf, readData } from "../../platform/store/state.ts";
 import { selectIds, selectTasks, type TaskFilter } from "../../platform/store/task-lists.ts";
@@ -32,8 +34,21 @@ export function readyFilter(workspace: Workspace, options: ListOptions): TaskFil
   return { ...listFilter(workspace, { ...options, all: false }), statuses: options.statuses, ready: true };
 }
 
-export function showTask(workspace: Workspace, reference: string): TaskDetail {
-  return detailOf(workspace, taskOf(workspace, findTask(workspace, reference)));
+export function showTask(workspace: Workspace, reference: string): ShownTask {
+  const task = detailOf(workspace, taskOf(workspace, findTask(workspace, reference)));
+  const evidence = evidenceFor(workspace, task);
+  return evidence ? { ...task, evidence } : task;
+}
+
+/** What the last attempt has to add to the task's resolution, if that is the one that it reported. */
+export function evidenceFor(
+  { db }: Workspace,
+  { id, resolution }: Pick<TaskDetail, "id" | "resolution">,
+): string | undefined {
+  if (resolution === null) return undefined;
+  const last = attemptsAt(db, id).findLast(({ role }) => role === "work");
+  const evidence = last && reportOf(last)?.message === resolution ? explanationOf(last) : undefined;
+  return evidence && !resolution.includes(evidence) ? evidence : undefined;
 }
 
 /** Every readable task, oldest first. */

@@ -1,5 +1,6 @@
 import { CoppiceError } from "../../model/errors.ts";
 import { buildGraph } from "../../model/graph/graph.ts";
+import { saidOnPurpose } from "../../model/shareable.ts";
 import type { Task } from "../../model/task.ts";
 import { nextStatus } from "../../model/transitions.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
@@ -13,6 +14,6 @@ export async function reopenInTracker(workspace: Workspace, id: string, message:
   const task = graph.nodes.get(graph.root ?? "")?.task;
   if (!task) throw new CoppiceError("usage", `${id} names no task.`);
   const status = nextStatus(task, "reopen");
-  await tracker.setTaskStatus(task.id, status, message);
+  await tracker.setTaskStatus(task.id, status, message === undefined ? undefined : saidOnPurpose(message));
   return { ...withLinks(graph, task), status };
 }

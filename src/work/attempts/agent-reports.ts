@@ -1,6 +1,7 @@
 import { type Attempt, NATIVE, RUN_ACTOR } from "../../model/attempt.ts";
 import { holderOf } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
+import { saidOnPurpose } from "../../model/shareable.ts";
 import { DEFAULT_PRIORITY, isoTime, type Status, type Task } from "../../model/task.ts";
 import { shellWords } from "../../model/text.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
@@ -42,7 +43,7 @@ export function giveUp(
 ): Task {
   if (!message) throw new CoppiceError("usage", `Say why, so that a person can take it from here: ${verb} ID -m TEXT.`);
   updateAttempt(workspace.db, attempt.id, {
-    said: { gaveUp: { status: verb === "block" ? "blocked" : "failed", message } },
+    said: { gaveUp: { status: verb === "block" ? "blocked" : "failed", message: saidOnPurpose(message) } },
   });
   return taskFor(workspace, attempt, id);
 }

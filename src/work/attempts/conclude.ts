@@ -1,11 +1,12 @@
 import type { Attempt } from "../../model/attempt.ts";
 import { type Ending, endingOf, isFault, landedAs, reportOf, type StatusReport } from "../../model/attempt-state.ts";
 import { hasCode } from "../../model/errors.ts";
-import { keepTail, plural } from "../../model/text.ts";
+import { named, ownWords, saidOnPurpose } from "../../model/shareable.ts";
 import { totalUsage } from "../../model/usage.ts";
 import { attemptsAt } from "../../platform/store/attempts.ts";
 import { type ActiveAttempt, type Conclusion, findBrief, isHeldForRun } from "./active-attempt.ts";
 import { workOn } from "./claim.ts";
+import { givingUpWords, wordsFor } from "./outcome-words.ts";
 import type { Run } from "./run.ts";
 
 /** After this many, the trouble is not passing, and a person must look. */
@@ -35,7 +36,8 @@ export async function deliverReport(active: ActiveAttempt): Promise<void> {
     if (!brief || !(isHeldForRun(brief) || (status === "done" && brief.status === "open"))) continue;
     if (ending.landed || attempt.usage.costUsd !== undefined)
       await run.tracker.setTaskData(id, dataOf(run, attempt, id));
-    const message = status !== report.status ? undefined : (ending.landed && resolutions[id]) || report.message;
+    const resolution = ending.landed && resolutions[id];
+    const message = status !== report.status ? undefined : resolution ? saidOnPurpose(resolution) : report.message;
     await run.tracker
       .setTaskStatus(id, status, message, report.by)
       .catch((error) => (isOvertaken(error) ? undefined : Promise.reject(error)));
@@ -53,15 +55,16 @@ export function landedEnding({ waiting = [] }: Attempt, landed: string): Ending 
 }
 
 export function landedReport({ target, verdict }: Attempt, landed: string): StatusReport {
-  return { status: "done", message: `Landed on ${target} as ${landed.slice(0, 10)}.`, by: verdict?.person };
+  const message = ownWords`Landed on ${named(target)} as ${named(landed.slice(0, 10))}.`;
+  return { status: "done", message, by: verdict?.person };
 }
 
 function reportOn(run: Run, attempt: Attempt, ending: Ending): StatusReport {
-  const { outcome, landed, detail } = ending;
-  const { said, verdict, work } = attempt;
-  const message = detail && keepTail(detail, 2000);
+  const { outcome, landed } = ending;
+  const { said, verdict } = attempt;
+  const message = wordsFor(attempt, ending);
   if (landed) return landedReport(attempt, landed);
-  if (outcome === "gave_up") return said?.gaveUp ?? { status: "blocked", message: detail?.split("\n", 1)[0] };
+  if (outcome === "gave_up") return said?.gaveUp ?? { status: "blocked", message };
   if (outcome === "code_gone") return { status: "blocked", message };
   if (outcome === "rejected" && verdict?.person) return { status: "open", message, by: verdict.person };
 
@@ -77,8 +80,7 @@ function reportOn(run: Run, attempt: Attempt, ending: Ending): StatusReport {
   const rejections = count((each) => each.verdict?.accepted === false && !each.verdict.person);
   if (count(isFault) <= run.settings.retries && rejections <= run.settings.reviewRounds)
     return { status: "open", message };
-  const kept = work ? ` Its work is on the branch ${work.branch}.` : "";
-  return { status: "failed", message: `Gave up after ${plural(streak.length, "attempt")}.${kept}\n${message}` };
+  return { status: "failed", message: givingUpWords(attempt, streak.length, message) };
 }
 
 function dataOf({ workspace }: Run, attempt: Attempt, id: string): Record<string, string> {

@@ -92,7 +92,7 @@ async function describeNeighbours({ workspace }: Run, briefs: TaskBrief[]): Prom
 
 /** What a person said when they rejected, released or reopened a task. */
 function describeFeedback(briefs: TaskBrief[], earlier: Attempt[]): string | undefined {
-  const ours = earlier.map((attempt) => reportOf(attempt)?.message);
+  const ours = earlier.map((attempt): string | undefined => reportOf(attempt)?.message);
   const said = new Set(
     briefs.flatMap(({ resolution }) => (resolution && !ours.includes(resolution) ? resolution : [])),
   );

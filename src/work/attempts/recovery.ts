@@ -1,5 +1,6 @@
 import { type Attempt, branchFor, workRef } from "../../model/attempt.ts";
 import { type AttemptState, type Ending, holderOf } from "../../model/attempt-state.ts";
+import { ownWords } from "../../model/shareable.ts";
 import { resolveRef } from "../../platform/git/repository.ts";
 import { deadSupervisors, isSupervising } from "../../platform/process/liveness.ts";
 import { Supervisor, windUp } from "../../platform/process/supervisor.ts";
@@ -70,7 +71,7 @@ async function stateWithoutRun(workspace: Workspace, attempt: Attempt): Promise<
   if (state.name === "reporting") return { ...state, run: undefined };
   if (role === "review") return { name: "ended", ending };
   if (state.name !== "reviewing" && state.name !== "checking")
-    return { name: "reporting", ending, report: { status: "open", message: "The run was interrupted." } };
+    return { name: "reporting", ending, report: { status: "open", message: ownWords`The run was interrupted.` } };
 
   const landed = await new Target(workspace, target).landingOf(attempt);
   if (!landed) return { name: "parked", next: state.name, reason: "the run ended before it landed" };

@@ -3,6 +3,7 @@ import type { Ending, Outcome } from "../../model/attempt-state.ts";
 import { hasCode, messageOf } from "../../model/errors.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import { finishOrder } from "../../model/graph/task-groups.ts";
+import { named, ownWords, type Shareable } from "../../model/shareable.ts";
 import { keepTail } from "../../model/text.ts";
 import type { TaskBrief, TreeTask } from "../../model/tracker.ts";
 import type { Settings } from "../../platform/project/settings.ts";
@@ -35,8 +36,8 @@ export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph):
     if (choice.agent !== undefined) agents.executor.checkAgents([choice.agent]);
   } catch (error) {
     if (!hasCode(error, "usage", "agent_missing")) throw error;
-    active.update({ said: { gaveUp: { status: "blocked", message: messageOf(error) } } });
-    return { outcome: "gave_up", detail: messageOf(error) };
+    const words = ownWords`It asks for the agent "${named(choice.agent ?? "")}", which cannot be started.`;
+    return { outcome: "gave_up", detail: messageOf(error), words };
   }
 
   const [base, carry, prompt] = await Promise.all([
@@ -94,7 +95,7 @@ function faultIn(
   if (gaveUp) return { outcome: "gave_up", detail: gaveUp.message };
   if (outcome !== "finished") return { outcome: OUTCOMES[outcome], detail };
   if (wasReminded && !resolutions && UNFINISHED.test(detail))
-    return { outcome: "gave_up", detail: `The agent says that it has not finished.\n${detail}` };
+    return gaveUpWith(ownWords`The agent says that it has not finished.`, detail);
   if (unresolved.length === 0) return undefined;
   return { outcome: "conflict", detail: `Conflict markers are still in ${unresolved.join(", ")}.` };
 }
@@ -115,11 +116,12 @@ async function splitOrEmpty(agents: AgentPool, { active }: Claim): Promise<Endin
   if (waiting.length > 0) return { outcome: "split", detail: "It now waits for other tasks." };
   // Asked twice, it would do the same. Its last words are often a question.
   if (!turn?.isCommand)
-    return {
-      outcome: "gave_up",
-      detail: `The agent changed nothing, and did not say whether it had finished.\n${summary ?? ""}`.trim(),
-    };
+    return gaveUpWith(ownWords`The agent changed nothing, and did not say whether it had finished.`, summary);
   return { outcome: "no_change", detail: "The agent changed nothing, and did not say that no change is needed." };
+}
+
+function gaveUpWith(words: Shareable, lastWords = ""): Ending {
+  return { outcome: "gave_up", words, detail: `${words}\n${lastWords}`.trim() };
 }
 
 /** A build folder turns up in every attempt, so each path is mentioned once in a run. `log` has them all. */

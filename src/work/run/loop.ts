@@ -5,6 +5,7 @@ import { linksOf, type TaskGraph } from "../../model/graph/graph.ts";
 import { ancestorsOf } from "../../model/graph/links.ts";
 import { closableProjects } from "../../model/graph/progress.ts";
 import { readyGroups, type TaskGroup } from "../../model/graph/task-groups.ts";
+import { ownWords } from "../../model/shareable.ts";
 import { openAttempts } from "../../platform/store/attempts.ts";
 import { readRun } from "../../platform/store/runs.ts";
 import type { ActiveAttempt, Conclusion } from "../attempts/active-attempt.ts";
@@ -219,7 +220,7 @@ export class Loop {
       if (this.#declinedUntil.has(id)) continue;
       this.#declinedUntil.set(id, 0);
       await this.#run.tracker
-        .setTaskStatus(id, "done", "All its tasks have finished.")
+        .setTaskStatus(id, "done", ownWords`All its tasks have finished.`)
         .catch((error) => (isOvertaken(error) ? undefined : Promise.reject(error)));
       this.#alarm.ring();
     }

@@ -1,13 +1,17 @@
-import type { HistoryEntry, TaskDetail } from "../../../model/task.ts";
+import { gistOf } from "../../../model/key-lines.ts";
+import type { HistoryEntry, ShownTask, TaskDetail } from "../../../model/task.ts";
 import { oneLine, printable } from "../../../model/text.ts";
 import { paint } from "../output.ts";
 import { STATUS_STYLE } from "./status.ts";
 
-export function taskPage(task: TaskDetail): string {
+const MOST_LINES = 15;
+
+export function taskPage(task: ShownTask): string {
   const notes = task.notes.map(({ at, author, text }) => `${stamp(at, author)}\n${indent(printable(text))}`);
   const blocks = [
     `${paint("cyan", oneLine(task.id))}  ${paint("bold", oneLine(task.title))}\n${facts(task).join("\n")}`,
     printable(task.description),
+    section("Last attempt", task.evidence ? gistOf(task.evidence, MOST_LINES) : []),
     section("Notes", notes),
     section("History", task.history.map(historyLine)),
   ];
