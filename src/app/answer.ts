@@ -5,6 +5,7 @@ import { CoppiceError } from "../model/errors.ts";
 import { isWithin } from "../model/text.ts";
 import { findRepository } from "../platform/git/repository.ts";
 import type { Workspace } from "../platform/project/workspace.ts";
+import { inputWithoutSecrets } from "../platform/secrets/statements.ts";
 import { attemptUnderWay } from "../platform/store/attempts.ts";
 import { sentInput } from "./input.ts";
 import { type Context, type Operation, perform } from "./operations/operation.ts";
@@ -20,9 +21,10 @@ export async function answerCall(host: Context, caller: Caller, call: Call): Pro
       ...workspaceOf(host.workspace, caller, call),
       warn: (message: string) => warnings.push(message),
     };
+    const input = await inputWithoutSecrets(workspace.root, call.input);
     if (caller.attempt !== undefined) attemptUnderWay(workspace.db, caller.attempt);
     const emit = (event: unknown) => events.push(event);
-    const value = await perform({ ...host, workspace, caller }, operation, sentInput(operation, call.input), {
+    const value = await perform({ ...host, workspace, caller }, operation, sentInput(operation, input), {
       emit,
     });
     return { value, warnings, events };

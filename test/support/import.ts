@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
 import { importPath } from "../../src/tracking/importers/import.ts";
 import { openWorkspace } from "../../src/tracking/sync/open.ts";
-import { exportTasks } from "../../src/tracking/tasks/read.ts";
+import { everyTask } from "../../src/tracking/tasks/read.ts";
 import { Repo, scratch } from "./repo.ts";
 
 /** A project that imports in this process, which is many times quicker than starting the command. */
@@ -13,7 +13,7 @@ export async function importer() {
 
   /** Every task by its original id or its group, with its links named in the same way. */
   const tasks = () => {
-    const all = [...exportTasks(workspace)];
+    const all = everyTask(workspace);
     const names = new Map(all.map(({ id, source }) => [id, source?.id ?? source?.group ?? id]));
     const named = all.map((task) => ({
       ...task,

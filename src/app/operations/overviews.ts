@@ -1,7 +1,10 @@
 import { buildGraph } from "../../model/graph/graph.ts";
+import { gistOf } from "../../model/key-lines.ts";
 import type { TaskTree } from "../../model/tracker.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
 import { selectRows } from "../../platform/store/task-lists.ts";
 import { findTask } from "../../tracking/tasks/freshness.ts";
+import { evidenceFor } from "../../tracking/tasks/read.ts";
 import { stateOf } from "../../tracking/tasks/status-change.ts";
 import { overview } from "../queries/overview.ts";
 import { EVERYONE, operation, perform } from "./operation.ts";
@@ -46,7 +49,7 @@ export const why = operation({
     return {
       id: findTask(workspace, id),
       tree: whole,
-      reasons: stuck.map(({ id }) => [id, stateOf(workspace.db, id).resolution]),
+      reasons: stuck.map(({ id }) => [id, reasonFor(workspace, id)]),
     };
   },
 });
@@ -61,3 +64,9 @@ export const titles = operation({
     return selectRows(db, {});
   },
 });
+
+function reasonFor(workspace: Workspace, id: string): string | null {
+  const { resolution } = stateOf(workspace.db, id);
+  const evidence = evidenceFor(workspace, { id, resolution });
+  return evidence ? [resolution, ...gistOf(evidence)].join("\n") : resolution;
+}

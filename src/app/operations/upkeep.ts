@@ -1,6 +1,5 @@
 import type { TaskDetail } from "../../model/task.ts";
 import { archiveTasks } from "../../tracking/tasks/archive.ts";
-import { exportTasks } from "../../tracking/tasks/read.ts";
 import { EVERYONE, operation, PERSON, UNBOUND, type Watcher } from "./operation.ts";
 
 export const init = operation({
@@ -18,8 +17,9 @@ export const exportAll = operation({
   name: "export",
   callers: EVERYONE,
   input: () => ({}),
-  run({ workspace }, _, { emit }: Watcher<TaskDetail>) {
-    for (const task of exportTasks(workspace)) emit(task);
+  async run({ workspace }, _, { emit }: Watcher<TaskDetail>) {
+    const { exportTasks } = await import("../../tracking/tasks/export.ts");
+    for (const task of await exportTasks(workspace)) emit(task);
   },
 });
 

@@ -2,12 +2,13 @@ import { describeDeadlock } from "../../model/graph/cycles.ts";
 import { explain } from "../../model/graph/explain.ts";
 import { ancestorsOf } from "../../model/graph/links.ts";
 import { type Hold, holdsOn } from "../../model/graph/readiness.ts";
-import type { TaskDetail } from "../../model/task.ts";
+import { gistOf } from "../../model/key-lines.ts";
+import type { ShownTask } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { attemptsAt } from "../../platform/store/attempts.ts";
 import { childrenOf, dependentsOf } from "../../platform/store/queries.ts";
 import { findTask, storedLinks } from "../../tracking/tasks/freshness.ts";
-import { detailOf, taskOf } from "../../tracking/tasks/read.ts";
+import { showTask } from "../../tracking/tasks/read.ts";
 import { revisionOf } from "../../tracking/tasks/revision.ts";
 import { remainingWork } from "../../tracking/tasks/snapshots.ts";
 import { type AttemptSummary, summaryOf } from "./attempts.ts";
@@ -16,10 +17,11 @@ import { catchUp } from "./watch.ts";
 
 const MOST_RELATED = 200;
 const MOST_CAUSES = 10;
+const MOST_LINES = 15;
 
 /** A task with all that is around it. */
 export interface TaskView {
-  task: Card & TaskDetail;
+  task: Card & ShownTask;
   revision: string;
   /** Outermost first. */
   ancestors: string[];
@@ -36,14 +38,22 @@ export function taskViewOf(workspace: Workspace, reference: string): TaskView {
   const { db } = workspace;
   const id = findTask(workspace, reference);
   catchUp(workspace);
-  const detail = detailOf(workspace, taskOf(workspace, id));
+  const detail = showTask(workspace, id);
+  const evidence = detail.evidence && gistOf(detail.evidence, MOST_LINES).join("\n");
   const [card] = cardsOf(workspace, [id]) as [Card];
   const ancestors = ancestorsOf(storedLinks(workspace), id).reverse();
   const [children, dependents] = [childrenOf(db, id), dependentsOf(db, id)];
   const why = card.standing === "waiting" ? whyItWaits(workspace, id) : { holds: [], causes: [], deadlocks: [] };
   const related = [ancestors, children, dependents, detail.dependsOn, why.holds.map(({ by }) => by), why.causes];
   return {
-    ...{ task: { ...detail, ...card }, revision: revisionOf(workspace, id), ancestors, children, dependents, why },
+    ...{
+      task: { ...detail, ...card, evidence },
+      revision: revisionOf(workspace, id),
+      ancestors,
+      children,
+      dependents,
+      why,
+    },
     attempts: attemptsAt(db, id).map((attempt) => summaryOf(workspace, attempt)),
     cards: cardsOf(workspace, [...new Set(related.flatMap((ids) => ids.slice(0, MOST_RELATED)))]),
   };

@@ -1,4 +1,5 @@
 import { anchorName, isFound, locationName } from "../../model/anchor.ts";
+import { gistOf } from "../../model/key-lines.ts";
 import { fenced, keepHead, oneLine } from "../../model/text.ts";
 import type { TaskContext } from "../../tracking/anchors/tasks/context.ts";
 
@@ -17,6 +18,7 @@ export function taskText({ task, anchors }: TaskContext): string {
     task.description.trim(),
     typeof task.fields.verify === "string" && `Done only when this passes: ${task.fields.verify}`,
     task.resolution && `Last remark: ${task.resolution}`,
+    task.evidence && `Its last attempt: ${gistOf(task.evidence).join("\n")}`,
     ...task.notes.map(({ author, text }) => `Note from ${author}: ${text}`),
     ...anchors.map(anchorText),
   ];

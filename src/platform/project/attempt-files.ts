@@ -26,6 +26,6 @@ export function readCheckOutput(project: HasStateDir, attempt: string): string |
 
 function recordsFolder({ stateDir }: HasStateDir): string {
   const folder = join(stateDir, "attempts");
-  mkdirSync(folder, { recursive: true });
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
   return folder;
 }

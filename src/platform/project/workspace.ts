@@ -6,6 +6,7 @@ import { listCheckouts } from "../git/user-checkouts.ts";
 import { Database } from "../store/database.ts";
 import { recordable, stampOf } from "../store/disk.ts";
 import { readMeta, writeMeta } from "../store/meta.ts";
+import { makePrivateFolder } from "../store/private-folder.ts";
 import { MIGRATIONS } from "../store/schema.ts";
 import { TaskFolder } from "../store/task-folder.ts";
 import { COPPICE_FOLDER, databasePathOf, SETTINGS_FILE, stateDirOf } from "./paths.ts";
@@ -50,6 +51,7 @@ export async function openStore(options: WorkspaceOptions, { create, beforeMigra
     throw new CoppiceError("not_initialised", `${repository.checkout} has no Coppice project. Run "coppice init".`);
   }
 
+  makePrivateFolder(stateDirOf(repository));
   const db = new Database(databasePath);
   try {
     if (db.formatVersion !== MIGRATIONS.length) {

@@ -1,7 +1,9 @@
 import type { Attempt, Statements, TurnRecord, Work } from "../../model/attempt.ts";
 import type { AttemptState, BusyState, Ending, StatusReport } from "../../model/attempt-state.ts";
+import { withoutOldOutput } from "../../model/old-output.ts";
 import type { ProcessIdentity } from "../../model/process.ts";
 import type { RunRecord } from "../../model/run.ts";
+import type { Shareable } from "../../model/shareable.ts";
 
 /** An attempt as version 1 of the database has it, with its state spread over several fields. */
 export interface OldAttempt
@@ -54,5 +56,10 @@ function stateFrom({ run, stage, outcome, detail, landed, report, endedAt }: Old
     if (run !== undefined) return { name: stage, run };
     if (stage === "reviewing" || stage === "checking") return { name: "parked", next: stage, reason };
   }
-  return { name: "reporting", ending, report: report ?? { status: "open" }, run };
+  return { name: "reporting", ending, report: stillOwed(report), run };
+}
+
+/** Its tracker has yet to hear, and is not to be told what was printed. */
+function stillOwed({ status, message }: StatusReport = { status: "open" }): StatusReport {
+  return { status, message: message && (withoutOldOutput(message) as Shareable) };
 }

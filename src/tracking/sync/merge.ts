@@ -35,6 +35,29 @@ export function mergeRecords(ours: StateRecord, theirs: StateRecord): Merged {
   return oursIsNews && theirsIsNews && disagree ? { record, overruled: loser } : { record };
 }
 
+/** The record with other words for its messages. The resolution goes with the event that gave it, if that is known. */
+export function reworded(
+  record: StateRecord,
+  reword: (message: string, event: StateRecord["events"][number] | undefined) => string,
+): StateRecord {
+  const { state, events } = record;
+  const source = events.findLast(({ message, to }) => to !== null && message === state.resolution);
+  return {
+    ...record,
+    state: { ...state, resolution: state.resolution && reword(state.resolution, source) },
+    events: events.map((event) => ({ ...event, message: event.message && reword(event.message, event) })),
+  };
+}
+
+/**
+ * The record in the words that `other` has for the events which both know. A clone keeps whole what the state branch
+ * has without output or secrets, and neither may take the other's wording for news.
+ */
+export function wordedAs(other: StateRecord | undefined, record: StateRecord): StateRecord {
+  const known = new Map(other?.events.map(({ uid, message }) => [uid, message]));
+  return reworded(record, (message, event) => (event && known.get(event.uid)) ?? message);
+}
+
 /** The changes of status that someone made. Any clone infers an expiry or a landing, perhaps from old news. */
 export function decisionsIn({ events }: Pick<StateRecord, "events">): StateRecord["events"] {
   return events.filter(({ from, event }) => from !== null && event !== "expire" && event !== TRAILER_EVENT);

@@ -1,4 +1,5 @@
 import { openStore, type Workspace, type WorkspaceOptions } from "../../platform/project/workspace.ts";
+import { rememberEnvironment } from "../../platform/secrets/remembered.ts";
 import type { Database } from "../../platform/store/database.ts";
 import { readMeta } from "../../platform/store/meta.ts";
 
@@ -9,6 +10,7 @@ const upgrades = () => import("../../platform/upgrade/upgrade.ts");
 
 /** Opens the project around `cwd`. A new database starts from the state that git has for it. */
 export async function openWorkspace(options: WorkspaceOptions = {}, { create = false } = {}): Promise<Workspace> {
+  rememberEnvironment();
   const beforeMigrating = async (db: Database) => {
     if (db.formatVersion === 1) (await upgrades()).requireNoOldRun(db);
   };

@@ -7,7 +7,7 @@ import { parentOf, unfinishedChildrenOf } from "../../platform/store/queries.ts"
 import { readRecords, type StateRecord, writeRecord } from "../../platform/store/records.ts";
 import { readState, recordEvent } from "../../platform/store/state.ts";
 import { closeProjectsFrom, expireLeases, reopenProjectsFrom, SYSTEM } from "../tasks/status-change.ts";
-import { decisionsIn, mergeRecords } from "./merge.ts";
+import { decisionsIn, mergeRecords, wordedAs } from "./merge.ts";
 
 export interface Received {
   /** The tasks that have something new. */
@@ -24,7 +24,7 @@ export function receive(workspace: Workspace, theirs: Iterable<StateRecord>): Re
     const changes: { before: Status; record: StateRecord }[] = [];
     for (const other of theirs) {
       const ours = known.get(other.id);
-      const { record, overruled } = mergeRecords(ours ?? other, other);
+      const { record, overruled } = mergeRecords(ours ?? other, wordedAs(ours, other));
       if (ours && !overruled && isDeepStrictEqual(essence(ours), essence(record))) continue;
       writeRecord(db, record, leaseEndHere(workspace, record, ours));
       // Work that waits here must not land once another clone has sent its task back or called it off.

@@ -10,7 +10,7 @@ import { writeData } from "../../platform/store/state.ts";
 import { claimTask } from "../tasks/claim.ts";
 import { addNote } from "../tasks/edit.ts";
 import { transition } from "../tasks/lifecycle.ts";
-import { exportTasks, listTasks, readyIds } from "../tasks/read.ts";
+import { everyTask, listTasks, readyIds } from "../tasks/read.ts";
 import { removeTasks } from "../tasks/remove.ts";
 import { receive } from "./receive.ts";
 import { syncState } from "./sync.ts";
@@ -36,7 +36,7 @@ test("two clones keep each other's notes, history and data, and a project closes
   }
   await syncInTurn(first, second, first);
 
-  expect([...exportTasks(second.workspace)]).toEqual([...exportTasks(first.workspace)]);
+  expect(everyTask(second.workspace)).toEqual(everyTask(first.workspace));
   expect(first.show(a)).toMatchObject({
     notes: [{ text: "From first" }, { text: "From second" }],
     data: { first: "here", second: "here" },

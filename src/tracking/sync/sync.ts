@@ -2,16 +2,18 @@ import { isDeepStrictEqual } from "node:util";
 import { CoppiceError } from "../../model/errors.ts";
 import type { Disagreement, SyncResult } from "../../model/requests.ts";
 import { STATE_BRANCH } from "../../model/state-branch.ts";
+import { plural, shellWords } from "../../model/text.ts";
 import { git, tryGit } from "../../platform/git/git.ts";
 import { commitOf } from "../../platform/git/plumbing.ts";
 import { retry } from "../../platform/process/retry.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { readRecords, type StateRecord } from "../../platform/store/records.ts";
 import { noticeAll } from "../tasks/freshness.ts";
-import { mergeRecords } from "./merge.ts";
+import { mergeRecords, wordedAs } from "./merge.ts";
 import { essence, receive } from "./receive.ts";
 import { readSnapshot, type Snapshot, STATE_REF, writeSnapshot } from "./state-branch.ts";
 import { recordLandings, unrecordedLandings } from "./trailers.ts";
+import { recordCleaner } from "./wording.ts";
 
 const MOST_TRIES = 20;
 
@@ -35,11 +37,14 @@ export async function syncState(workspace: Workspace, options: { remote?: string
     for (const id of [...news.changed, ...landings.map(({ task }) => task)]) received.add(id);
     disagreements.push(...news.disagreements);
 
-    const { records, sent } = outgoing(workspace, base);
+    const { records, sent, cleaned } = await outgoing(workspace, base);
     const commit = writeSnapshot(workspace, base, records);
     await git(root, ["update-ref", STATE_REF, commit]);
     const push = remote !== null && commit !== tip && (await tryGit(root, ["push", remote, `${commit}:${STATE_REF}`]));
-    if (!push || push.ok) return { remote, received: received.size, sent, disagreements };
+    if (!push || push.ok) {
+      if (remote !== null && cleaned > 0) workspace.warn(describeCleaning(remote, cleaned));
+      return { remote, received: received.size, sent, disagreements };
+    }
 
     tip = await fetchTip(root, remote);
     const message = `Could not push ${STATE_BRANCH} to ${remote}. Nothing is lost; sync again later.\n${push.stderr}`;
@@ -67,17 +72,38 @@ async function fetchTip(root: string, remote: string | null): Promise<string | u
   return commitOf(root, tracking);
 }
 
-/** Every record worth sharing, and how many of them `base` lacks or has otherwise. */
-function outgoing({ db }: Workspace, base: Snapshot): { records: StateRecord[]; sent: number } {
-  const records: StateRecord[] = [];
-  let sent = 0;
-  for (const ours of db.transaction(() => readRecords(db)).values()) {
-    const theirs = base.records.get(ours.id);
-    if (!theirs && ours.state.status === "open" && ours.events.length + ours.data.length === 0) continue;
+interface Outgoing {
+  records: StateRecord[];
+  /** How many of them `base` lacks or has otherwise. */
+  sent: number;
+  /** How many held output or a secret in `base`. */
+  cleaned: number;
+}
+
+/** Every record worth sharing, fit to leave this machine. */
+async function outgoing({ db, root }: Workspace, base: Snapshot): Promise<Outgoing> {
+  const local = [...db.transaction(() => readRecords(db)).values()]
+    .filter(
+      ({ id, state, events, data }) =>
+        base.records.has(id) || state.status !== "open" || events.length + data.length > 0,
+    )
+    .map((ours) => wordedAs(base.records.get(ours.id), ours));
+  const clean = await recordCleaner(root, [...local, ...base.records.values()]);
+  const result: Outgoing = { records: [], sent: 0, cleaned: 0 };
+  for (const ours of local.map(clean)) {
+    const shared = base.records.get(ours.id);
+    const theirs = shared && clean(shared);
     const { record } = mergeRecords(ours, theirs ?? ours);
     const isKnown = theirs && isDeepStrictEqual(essence(theirs), essence(record));
-    records.push(isKnown ? theirs : record);
-    if (!isKnown) sent++;
+    result.records.push(isKnown ? theirs : record);
+    if (!isKnown) result.sent++;
+    if (!isDeepStrictEqual(shared, theirs)) result.cleaned++;
   }
-  return { records, sent };
+  return result;
+}
+
+/** Coppice never pushes by force, and cannot tell who has fetched them. */
+function describeCleaning(remote: string, cleaned: number): string {
+  const purge = `git push ${shellWords(remote)} --delete ${STATE_BRANCH} && coppice sync`;
+  return `${STATE_BRANCH} held output or secrets for ${plural(cleaned, "task")}. It no longer does, but its earlier commits do. To drop those, run "${purge}", and change any password that was among them.`;
 }

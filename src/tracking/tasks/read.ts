@@ -52,10 +52,10 @@ export function evidenceFor(
 }
 
 /** Every readable task, oldest first. */
-export function* exportTasks(workspace: Workspace): Generator<TaskDetail> {
+export function everyTask(workspace: Workspace): TaskDetail[] {
   noticeAll(workspace, "all");
   const tasks = selectTasks(workspace.db).sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
-  for (const task of tasks) yield detailOf(workspace, task);
+  return tasks.map((task) => detailOf(workspace, task));
 }
 
 /** For an id that `findTask` gave. */

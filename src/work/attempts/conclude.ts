@@ -1,7 +1,7 @@
-import type { Attempt } from "../../model/attempt.ts";
+import { type Attempt, NATIVE } from "../../model/attempt.ts";
 import { type Ending, endingOf, isFault, landedAs, reportOf, type StatusReport } from "../../model/attempt-state.ts";
 import { hasCode } from "../../model/errors.ts";
-import { named, ownWords, saidOnPurpose } from "../../model/shareable.ts";
+import { named, ownWords, type Shareable, saidOnPurpose } from "../../model/shareable.ts";
 import { totalUsage } from "../../model/usage.ts";
 import { attemptsAt } from "../../platform/store/attempts.ts";
 import { type ActiveAttempt, type Conclusion, findBrief, isHeldForRun } from "./active-attempt.ts";
@@ -39,10 +39,16 @@ export async function deliverReport(active: ActiveAttempt): Promise<void> {
     const resolution = ending.landed && resolutions[id];
     const message = status !== report.status ? undefined : resolution ? saidOnPurpose(resolution) : report.message;
     await run.tracker
-      .setTaskStatus(id, status, message, report.by)
+      .setTaskStatus(id, status, message && (await fitToSend(run, message)), report.by)
       .catch((error) => (isOvertaken(error) ? undefined : Promise.reject(error)));
   }
   active.move({ name: "ended", ending, report });
+}
+
+/** Coppice's own store is on this machine, and `sync` cleans what leaves it. Another tracker has it at once. */
+async function fitToSend({ source, workspace }: Run, message: Shareable): Promise<Shareable> {
+  if (source === NATIVE) return message;
+  return (await import("../../platform/secrets/secrets.ts")).withoutSecrets(workspace.root, message);
 }
 
 /** Someone changed the task between our reading it and our writing. */

@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import type { Attempt } from "../../model/attempt.ts";
 import type { WaitingState } from "../../model/attempt-state.ts";
 import { gistOf } from "../../model/key-lines.ts";
 import { checkLogPath } from "../../platform/project/attempt-files.ts";
@@ -30,9 +31,9 @@ export async function land(active: ActiveAttempt): Promise<Conclusion> {
     const result = await queue.land({
       ...stillToShow(attempt, assessment),
       work: attempt.work?.commit,
-      message: draftMessage(attempt, settings.commitSubject),
+      message: draftMessage(await withCleanMessage(workspace.root, attempt), settings.commitSubject),
       isWanted: async () => (await active.isWanted()) && !(await isAmended(workspace, attempt)),
-      onChecked: ({ detail }) => writeFileSync(checkLogPath(workspace, attempt.id), `${detail}\n`),
+      onChecked: ({ detail }) => writeFileSync(checkLogPath(workspace, attempt.id), `${detail}\n`, { mode: 0o600 }),
       onFlaky: ({ detail }) => active.update({ flaky: gistOf(detail).join("\n") }),
     });
     const conclusion = await conclusionOf(active, result);
@@ -80,6 +81,19 @@ async function conclusionOf(
     default:
       return { outcome: result.outcome, detail: result.detail };
   }
+}
+
+/** The agent's own commit message never passed through its channel, and an earlier release kept resolutions as they came. */
+async function withCleanMessage(root: string, attempt: Attempt): Promise<Attempt> {
+  const { commitMessage, resolutions = {} } = attempt.said ?? {};
+  const texts = [commitMessage ?? [], Object.values(resolutions)].flat();
+  if (texts.length === 0) return attempt;
+  const remove = await (await import("../../platform/secrets/secrets.ts")).secretRemover(root, texts);
+  const cleaned = Object.entries(resolutions).map(([id, text]) => [id, remove(text)]);
+  return {
+    ...attempt,
+    said: { commitMessage: commitMessage && remove(commitMessage), resolutions: Object.fromEntries(cleaned) },
+  };
 }
 
 function parked(reason: string): WaitingState {

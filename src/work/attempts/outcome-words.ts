@@ -1,7 +1,6 @@
 import type { Attempt } from "../../model/attempt.ts";
 import type { Ending, Outcome } from "../../model/attempt-state.ts";
 import { named, ownWords, type Shareable, saidOnPurpose } from "../../model/shareable.ts";
-import { keepTail } from "../../model/text.ts";
 
 /** Even the check's command is left out: one given as a flag is not in the repository, and may hold a password. */
 const WORDS: Record<Outcome, Shareable> = {
@@ -28,7 +27,7 @@ const WORDS: Record<Outcome, Shareable> = {
 
 /** How an attempt ended, for its tracker. The ending's `detail` has no part in it. */
 export function wordsFor({ verdict }: Attempt, { outcome, words }: Ending): Shareable {
-  if (outcome === "rejected" && verdict?.message) return saidOnPurpose(keepTail(verdict.message, 2000));
+  if (outcome === "rejected" && verdict?.message) return saidOnPurpose(verdict.message);
   return words ?? WORDS[outcome];
 }
 

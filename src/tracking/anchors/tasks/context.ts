@@ -1,4 +1,4 @@
-import type { TaskDetail } from "../../../model/task.ts";
+import type { ShownTask } from "../../../model/task.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import { showTask } from "../../tasks/read.ts";
 import type { HubNode } from "../hub/node.ts";
@@ -6,7 +6,7 @@ import { hasIndex } from "../hub/paths.ts";
 import { type LocatedAnchor, locateEach } from "./whereabouts.ts";
 
 export interface TaskContext {
-  task: TaskDetail;
+  task: ShownTask;
   /** `node` is what the Hub knows of the symbol, where the working tree has an index. */
   anchors: (LocatedAnchor & { node?: HubNode })[];
 }

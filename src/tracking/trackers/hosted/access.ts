@@ -1,4 +1,5 @@
 import { CoppiceError } from "../../../model/errors.ts";
+import { remembered } from "../../../platform/secrets/remembered.ts";
 
 export interface Token {
   value: string;
@@ -17,6 +18,7 @@ export function tokenIn(...variables: string[]): Token | undefined {
 /** `fetch` would refuse a header with other characters, in an error that quotes it. */
 export function checkedToken(text: string, origin: string): Token {
   const value = text.trim().replace(/^Bearer /i, "");
+  remembered.add(value);
   if (/^[!-~]+$/.test(value)) return { value, origin, isBearer: value !== text.trim() };
   throw new CoppiceError("unauthorised", `The token from ${origin} has spaces or other characters that no token has.`);
 }

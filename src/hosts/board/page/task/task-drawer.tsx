@@ -105,6 +105,7 @@ function TaskBody({ dossier }: { dossier: TaskView }): JSX.Element {
           <section class="why">
             <h3>{RESOLUTIONS[task.status]}</h3>
             <p class="said">{task.resolution}</p>
+            {task.evidence && <p class="said">{task.evidence}</p>}
           </section>
         )}
         <WhyItWaits dossier={dossier} />
