@@ -3,6 +3,7 @@ import { formatDuration } from "../../../model/duration.ts";
 import { CoppiceError, type ErrorCode, hasCode, messageOf } from "../../../model/errors.ts";
 import { oneLine } from "../../../model/text.ts";
 import { retry } from "../../../platform/process/retry.ts";
+import { fetchThroughProxy } from "./proxy.ts";
 
 interface GraphqlError {
   message?: string;
@@ -129,7 +130,7 @@ export class GraphqlClient {
   async #post(query: string, variables: object): Promise<ServiceReply> {
     const { name, url, authorization } = this.#dialect;
     try {
-      const response = await fetch(url, {
+      const response = await fetchThroughProxy(url, {
         method: "POST",
         headers: { authorization, "content-type": "application/json", "user-agent": "coppice" },
         body: JSON.stringify({ query, variables }),
@@ -138,7 +139,7 @@ export class GraphqlClient {
       });
       return { status: response.status, headers: response.headers, ...readBody(await response.text()) };
     } catch (error) {
-      const cause = messageOf((error instanceof Error && error.cause) || error) || "no connection";
+      const cause = messageOf(firstCauseOf(error)) || "no connection";
       throw this.#error("unavailable", `Cannot reach ${name} at ${url.host} (${cause}). Try again later.`);
     }
   }
@@ -151,6 +152,11 @@ export class GraphqlClient {
   #error(code: ErrorCode, message: string): CoppiceError {
     return new CoppiceError(code, oneLine(message).replaceAll(this.#dialect.token, "[token]").trim().slice(0, 1000));
   }
+}
+
+/** `fetch` wraps what went wrong, and a proxy's refusal twice over. */
+function firstCauseOf(error: unknown): unknown {
+  return error instanceof Error && error.cause ? firstCauseOf(error.cause) : error;
 }
 
 /** A proxy's error page is not JSON, and says nothing that its status does not. */
