@@ -1,5 +1,7 @@
 import pRetry from "p-retry";
+import { type AwakeTimer, startAwakeTimer } from "./awake-timer.ts";
 
+/** `forMs` counts from the first failure, and leaves out time for which the machine sleeps. */
 export type RetryPolicy = ({ tries: number } | { forMs: number }) & {
   /** Asked only when there is room for another try. */
   shouldRetry(error: Error): boolean;
@@ -17,18 +19,21 @@ export async function retry<T>(call: (failures: number) => Promise<T>, policy: R
   const waiting = new AbortController();
   const stopWaiting = (): void => waiting.abort();
   let failures = 0;
+  let timer: AwakeTimer | undefined;
+  let isOutOfTime = false;
   const tryOnce = (): Promise<T> => {
     signal?.removeEventListener("abort", stopWaiting);
     return call(failures++);
   };
   try {
     return await pRetry(tryOnce, {
-      ...("tries" in policy ? { retries: policy.tries - 1 } : { retries: Infinity, maxRetryTime: policy.forMs }),
+      retries: "tries" in policy ? policy.tries - 1 : Infinity,
       minTimeout: firstWaitMs,
       factor,
       signal: waiting.signal,
       shouldRetry: ({ error }) => {
-        if (signal?.aborted || !shouldRetry(error)) return false;
+        if (signal?.aborted || isOutOfTime || !shouldRetry(error)) return false;
+        if ("forMs" in policy) timer ??= startAwakeTimer(policy.forMs, () => (isOutOfTime = true));
         signal?.addEventListener("abort", stopWaiting);
         return true;
       },
@@ -36,5 +41,7 @@ export async function retry<T>(call: (failures: number) => Promise<T>, policy: R
   } catch (error) {
     if (waiting.signal.aborted) return tryOnce();
     throw error;
+  } finally {
+    timer?.stop();
   }
 }

@@ -1,4 +1,5 @@
 import { formatDuration } from "../../model/duration.ts";
+import { type AwakeTimer, startAwakeTimer } from "./awake-timer.ts";
 
 export interface Limits {
   signal: AbortSignal;
@@ -22,18 +23,15 @@ export interface Watchdog {
 
 export const CANCELLED: Interruption = { ending: "cancelled", reason: "was cancelled" };
 
-/** A longer delay would overflow, and the timer would fire at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
+/** Time for which the machine sleeps counts towards neither limit. */
 export function startWatchdog({ signal, idleMs = Infinity, totalMs }: Limits): Watchdog {
   let interrupt: (interruption: Interruption) => void;
   const interrupted = new Promise<Interruption>((resolve) => {
     interrupt = resolve;
   });
-  const limit = (milliseconds: number, what: string): NodeJS.Timeout =>
-    setTimeout(
-      () => interrupt({ ending: "timed_out", reason: `was stopped ${what} ${formatDuration(milliseconds)}` }),
-      Math.min(milliseconds, LONGEST_TIMER_MS),
+  const limit = (milliseconds: number, what: string): AwakeTimer =>
+    startAwakeTimer(milliseconds, () =>
+      interrupt({ ending: "timed_out", reason: `was stopped ${what} ${formatDuration(milliseconds)}` }),
     );
   const total = limit(totalMs, "at its time limit of");
   const idle = limit(idleMs, "after being silent for");
@@ -42,10 +40,10 @@ export function startWatchdog({ signal, idleMs = Infinity, totalMs }: Limits): W
   signal.addEventListener("abort", cancel);
   return {
     interrupted,
-    feed: () => void idle.refresh(),
+    feed: idle.restart,
     stop() {
-      clearTimeout(total);
-      clearTimeout(idle);
+      total.stop();
+      idle.stop();
       signal.removeEventListener("abort", cancel);
     },
   };
