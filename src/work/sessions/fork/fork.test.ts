@@ -149,3 +149,20 @@ test("a Claude Code transcript gives its live branch since it was compacted, wit
     "Read both.",
   ]);
 });
+
+test.each([
+  ["listed", { preservedMessages: { anchorUuid: "summary", uuids: ["ask", "reply"] } }, "summary", "summary ask reply"],
+  ["as a range", { preservedSegment: { headUuid: "ask", tailUuid: "reply" } }, "summary", "summary ask reply"],
+  ["as the next one's parent", { preservedMessages: { uuids: ["reply"] } }, "reply", "summary reply"],
+  ["ahead of the summary", { preservedMessages: { anchorUuid: "boundary", uuids: ["old"] } }, "summary", "old summary"],
+  ["nowhere", { trigger: "manual" }, "summary", "summary"],
+])("the steps that Claude Code kept when it compacted, %s, are in their place", (_, compactMetadata, parent, order) => {
+  const entry = (uuid, parentUuid) => ({ uuid, parentUuid, type: "user", message: { content: uuid } });
+  const path = fileOf([
+    ...[entry("old", null), entry("ask", "old"), entry("reply", "ask")],
+    { uuid: "boundary", parentUuid: null, type: "system", compactMetadata },
+    { ...entry("summary", "boundary"), isCompactSummary: true },
+    entry("next", parent),
+  ]);
+  expect([...claudeHistory(path)].reverse().map(({ parts }) => parts[0].text)).toEqual([...order.split(" "), "next"]);
+});
