@@ -22,10 +22,15 @@ export function updateCall(known: ToolCall | undefined, update: ToolCallUpdate):
   return {
     title: update.title ?? known?.title ?? kind,
     kind,
-    server: dig(update._meta, "gemini-cli", "mcp", "server_name"),
+    server: serverOf(update) ?? known?.server,
     edits: known?.edits || EDITING.includes(kind) || diffs.length > 0,
     paths: [...new Set([...(known?.paths ?? []), ...paths.filter((path) => typeof path === "string")])],
   };
+}
+
+function serverOf({ _meta, rawInput }: ToolCallUpdate): unknown {
+  const codex = dig(_meta, "is_mcp_tool_call") ? dig(rawInput, "server") : undefined;
+  return codex ?? dig(_meta, "gemini-cli", "mcp", "server_name");
 }
 
 /** The call's whole output so far, from whichever field this agent uses. */

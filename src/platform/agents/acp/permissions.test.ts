@@ -64,3 +64,12 @@ test.each([
 ])("read-only allows the %s call %j: %s", (kind, title, allowed) => {
   expect(allows("read-only", scratch(), { kind, title })).toBe(allowed);
 });
+
+test.each([
+  [{ is_mcp_tool_call: true }, "coppice", true],
+  [{ is_mcp_tool_call: true }, "another", false],
+  [{}, "coppice", false],
+])("Codex's call with %j to the server %s is allowed when read-only: %s", (_meta, server, allowed) => {
+  const announced = { kind: "execute", title: "coppice: add_task", rawInput: { server }, _meta };
+  expect(allows("read-only", scratch(), announced, { status: "pending" })).toBe(allowed);
+});

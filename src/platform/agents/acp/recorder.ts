@@ -2,6 +2,7 @@ import type { PromptResponse, SessionUpdate, ToolCallUpdate } from "@agentclient
 import { Tail } from "../../process/tail.ts";
 import type { AgentEvent, AgentRequest, Usage } from "../agent.ts";
 import { dig, outputOf, type ToolCall, updateCall } from "./calls.ts";
+import type { AgentError } from "./errors.ts";
 import type { Permission } from "./permissions.ts";
 
 const WORDS_CHARACTERS = 16_000;
@@ -17,6 +18,10 @@ export class Recorder {
   haltedByRefusal = false;
   /** The agent said that its turn broke down, whatever stop reason it goes on to give. */
   brokeDown = false;
+  /** The provider's error that the agent has met since it last heard from its model. It may be trying again. */
+  providerError: AgentError | undefined;
+  /** When the limit that the agent has met ends, where it says so apart from its error. */
+  resetsAt: number | undefined;
 
   readonly #request: AgentRequest;
   readonly #calls = new Map<string, { call: ToolCall; streamed?: Tail }>();
@@ -44,6 +49,7 @@ export class Recorder {
   update(update: SessionUpdate): void {
     // Loading a session replays its history, which belongs to earlier turns.
     if (!this.#prompted) return;
+    if (/^(agent_|tool_call$)/.test(update.sessionUpdate)) this.providerError = undefined;
     switch (update.sessionUpdate) {
       case "agent_message_chunk":
         if (update.content.type === "text") this.#message(update.content.text);
@@ -61,10 +67,10 @@ export class Recorder {
         break;
       case "usage_update":
         if (update.cost?.currency === "USD") this.#cost(update.cost.amount);
+        this.#claudeLimit(dig(update._meta, "_claude/rateLimit"));
         break;
       case "session_info_update":
-        // Codex gives a provider's error as ordinary text and ends the turn normally. Only this tells them apart.
-        if (dig(update._meta, "codex", "threadStatus", "type") === "systemError") this.brokeDown = true;
+        this.#codexStatus(dig(update._meta, "codex"));
         break;
     }
   }
@@ -117,6 +123,19 @@ export class Recorder {
     const paths = open.call.paths.length > 0 ? open.call.paths : undefined;
     const fields = Object.entries({ title, status, input, output, paths }).filter(([, value]) => value != null);
     if (fields.length > 0) this.#emit({ type: "tool", id, ...Object.fromEntries(fields) });
+  }
+
+  #claudeLimit(limit: unknown): void {
+    if (!limit) return;
+    const time = Number(dig(limit, "resetsAt")) * 1000;
+    this.resetsAt = dig(limit, "status") === "rejected" && time > Date.now() ? time : undefined;
+  }
+
+  #codexStatus(status: unknown): void {
+    // Codex gives a provider's error as ordinary text and ends the turn normally. Only this tells them apart.
+    if (dig(status, "threadStatus", "type") === "systemError") this.brokeDown = true;
+    const data = dig(status, "error");
+    if (data) this.providerError = { data, words: `${dig(data, "additionalDetails") ?? dig(data, "message")}` };
   }
 
   #cost(total: number): void {

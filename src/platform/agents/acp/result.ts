@@ -4,15 +4,17 @@ import { keepHead } from "../../../model/text.ts";
 import type { Exit } from "../../process/group.ts";
 import type { Interruption } from "../../process/watchdog.ts";
 import type { AgentRequest, AgentResult } from "../agent.ts";
-import { outageInError, outageInOutput } from "../outage.ts";
+import { causeInError, errorInOutput, type Failure, failureFrom, plainCauseIn } from "../outage.ts";
+import { resetTimeIn } from "../reset-time.ts";
 import type { Conversation, Stop } from "./conversation.ts";
+import { causeOf } from "./errors.ts";
 import type { Recorder } from "./recorder.ts";
 
 export type TurnStop = { stop: Stop } | { error: unknown } | { exit: Exit } | { interruption: Interruption };
 
-type TurnOutcome = Pick<AgentResult, "outcome" | "detail">;
+type TurnOutcome = Pick<AgentResult, "outcome" | "detail"> & Omit<Failure, "outcome">;
 
-const AUTH_REQUIRED = RequestError.authRequired().code;
+const TOO_MANY_REQUESTS = 429;
 const LOG_IN = "Run the agent by itself to check its login and its account.";
 
 const STOPS: Record<string, string> = {
@@ -33,31 +35,41 @@ export function explain(
   const { prompted, recorder, sessionId } = conversation;
   if ("stop" in ending) return explainStop(ending.stop, recorder);
 
-  const say = (outcome: TurnOutcome["outcome"], ...lines: string[]): TurnOutcome => ({
-    outcome,
-    detail: joinLines(...lines, errorOutput.trim() && `Its error output:\n${errorOutput.trim()}`),
-  });
-  if ("interruption" in ending) return say(ending.interruption.ending, `The agent ${ending.interruption.reason}.`);
+  const say = (...lines: (string | undefined)[]): string =>
+    joinLines(...lines, errorOutput.trim() && `Its error output:\n${errorOutput.trim()}`);
+  if ("interruption" in ending) {
+    const { ending: outcome, reason } = ending.interruption;
+    // It spent that time asking a provider that would not answer.
+    const error = outcome === "timed_out" ? recorder.providerError : undefined;
+    const outage = error && failureFrom(causeOf(error) ?? "unreachable", error.words, recorder.resetsAt);
+    return { outcome, ...outage, detail: say(`The agent ${reason}.`, error?.words) };
+  }
 
   // An agent that cannot start would fail every task alike. One that cannot resume may still start afresh.
-  const blame = prompted || (resume !== undefined && sessionId === undefined) ? "failed" : "unavailable";
+  const otherwise = prompted || (resume !== undefined && sessionId === undefined) ? undefined : "unusable";
   if ("exit" in ending) {
-    const when = prompted ? "in the middle of its turn" : "before it was ready";
-    return say(outageInOutput(errorOutput) ?? blame, `The agent ${ending.exit.reason} ${when}.`);
+    const exited = `The agent ${ending.exit.reason} ${prompted ? "in the middle of its turn" : "before it was ready"}.`;
+    const words = errorInOutput(errorOutput);
+    return { ...failureFrom(plainCauseIn(words) ?? otherwise, joinLines(exited, words)), detail: say(exited) };
   }
   const { error } = ending;
-  const cause = describe(error);
-  const failed = `The agent ${prompted ? "failed" : "could not start"}: ${cause}`;
-  if (!(error instanceof RequestError)) return say(blame, failed);
-  const outage = error.code === AUTH_REQUIRED ? "unavailable" : outageInError(`${error.code} ${cause}`);
-  return say(outage ?? blame, failed, outage === "unavailable" ? LOG_IN : "");
+  const words = describe(error);
+  const failed = `The agent ${prompted ? "failed" : "could not start"}: ${words}`;
+  if (!(error instanceof RequestError)) return { ...failureFrom(otherwise, words), detail: say(failed) };
+  const cause = causeOf({ code: error.code, data: error.data, words });
+  // Gemini CLI has one sentence for every limit, and logs the provider's.
+  const logged = error.code === TOO_MANY_REQUESTS ? (resetTimeIn(words) ?? resetTimeIn(errorOutput)) : undefined;
+  const failure = failureFrom(cause ?? otherwise, words, recorder.resetsAt ?? logged);
+  return { ...failure, detail: say(failed, cause && failure.outage?.kind === "unusable" ? LOG_IN : "") };
 }
 
 function explainStop(stop: Stop, { lastWords, refusal, brokeDown }: Recorder): TurnOutcome {
-  if (brokeDown) return { outcome: outageInError(lastWords) ?? "failed", detail: `The agent failed: ${lastWords}` };
+  if (brokeDown)
+    return { ...failureFrom(causeInError(lastWords), lastWords), detail: `The agent failed: ${lastWords}` };
   if (stop === "end_turn") return { outcome: "finished", detail: joinLines(lastWords, refusal) };
   return {
     outcome: "failed",
+    isTooLong: stop === "max_tokens",
     detail: joinLines(`The agent ${STOPS[stop] ?? `stopped (${stop})`}.`, refusal, lastWords),
   };
 }
