@@ -2,19 +2,13 @@ import type { Shareable } from "./shareable.ts";
 import type { Status } from "./task.ts";
 
 /** The attempt was at fault, and uses up a retry. */
-export const FAULTS = [
-  "agent_failed",
-  "timed_out",
-  "no_change",
-  "conflict",
-  "hook_failed",
-  "check_failed",
-  "forbidden",
-] as const;
+export const FAULTS = ["agent_failed", "timed_out", "no_change", "hook_failed", "check_failed", "forbidden"] as const;
 
 export type Outcome =
   | (typeof FAULTS)[number]
   | "landed"
+  /** Other work reached the target first. */
+  | "conflict"
   /** The task now waits for children or blockers that were added meanwhile. What the agent made has landed. */
   | "split"
   | "rejected"
@@ -37,6 +31,8 @@ export interface Ending {
   words?: Shareable | undefined;
   /** The commit on the target. */
   landed?: string;
+  /** It is a fault, though its outcome is not usually one. */
+  usesRetry?: boolean;
 }
 
 /** What a tracker is told about a task. */
@@ -117,7 +113,8 @@ export function isWithAgent({ state: { name } }: HasState): boolean {
 }
 
 export function isFault(attempt: HasState): boolean {
-  return FAULTS.some((fault) => fault === endingOf(attempt)?.outcome);
+  const { outcome, usesRetry = false } = endingOf(attempt) ?? {};
+  return usesRetry || FAULTS.some((fault) => fault === outcome);
 }
 
 /** Why it waits, or the evidence for how it ended. */

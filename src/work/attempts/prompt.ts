@@ -104,7 +104,7 @@ function describeFeedback(briefs: TaskBrief[], earlier: Attempt[]): string | und
 /** An interruption says nothing about the work, so the last thing that did is still the thing to fix. */
 function describeSetback(earlier: Attempt[]): string | undefined {
   const last = earlier.findLast(
-    (attempt) => isFault(attempt) || ["rejected", "gave_up"].includes(endingOf(attempt)?.outcome ?? ""),
+    (attempt) => isFault(attempt) || ["conflict", "rejected", "gave_up"].includes(endingOf(attempt)?.outcome ?? ""),
   );
   if (!last) return undefined;
   const heading = endingOf(last)?.outcome === "rejected" ? "was rejected, with this feedback" : "did not land";

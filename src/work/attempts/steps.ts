@@ -3,10 +3,11 @@ import type { Ending } from "../../model/attempt-state.ts";
 import { hasCode, messageOf } from "../../model/errors.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import type { ActiveAttempt, Conclusion } from "./active-attempt.ts";
-import type { Claim } from "./claim.ts";
+import { type Claim, workOn } from "./claim.ts";
 import { isOvertaken } from "./conclude.ts";
 import { land, landUnlessLanded } from "./land.ts";
 import { recordSavedWork } from "./recovery.ts";
+import { hasUsedFreeConflicts } from "./retries.ts";
 import { review } from "./review.ts";
 import { assess } from "./scrutiny.ts";
 import type { AgentPool } from "./turn.ts";
@@ -26,7 +27,7 @@ export async function carryOut(
     (await submit(active)) ??
     (await approve(agents, active));
   onAgentsDone();
-  return early ?? land(active);
+  return charged(active, early ?? (await land(active)));
 }
 
 /** The steps that an adopted attempt has left. */
@@ -34,7 +35,15 @@ export async function carryOn(agents: AgentPool, active: ActiveAttempt, onAgents
   const isUnreviewed = active.attempt.state.name === "reviewing";
   const early = isUnreviewed ? await approve({ ...agents, review: agents.review ?? "human" }, active) : undefined;
   onAgentsDone();
-  return early ?? landUnlessLanded(active);
+  return charged(active, early ?? (await landUnlessLanded(active)));
+}
+
+/** A task that keeps losing races must come to an end. */
+function charged({ run, attempt }: ActiveAttempt, conclusion: Conclusion): Conclusion {
+  const isConflict = "outcome" in conclusion && conclusion.outcome === "conflict";
+  return isConflict && hasUsedFreeConflicts(workOn(run, attempt.task))
+    ? { ...conclusion, usesRetry: true }
+    : conclusion;
 }
 
 /** An error ends the attempt that met it, and finished work waits for another try. Some errors would meet every attempt. */

@@ -97,7 +97,7 @@ function faultIn(
   if (wasReminded && !resolutions && UNFINISHED.test(detail))
     return gaveUpWith(ownWords`The agent says that it has not finished.`, detail);
   if (unresolved.length === 0) return undefined;
-  return { outcome: "conflict", detail: `Conflict markers are still in ${unresolved.join(", ")}.` };
+  return { outcome: "conflict", usesRetry: true, detail: `Conflict markers are still in ${unresolved.join(", ")}.` };
 }
 
 /** Notes which tasks have come to wait for others. With no change, only that or a resolution excuses the agent. */
