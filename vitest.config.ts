@@ -1,7 +1,18 @@
 import { defineConfig } from "vitest/config";
 
 /** Each has a folder under `test/`, and needs more than Node and git, or more time. A first test may have to install it. */
-const suites = ["slow", "corpus", "agents", "package", "browser", "postgres", "upgrade", "new-git", "projects"];
+const suites = [
+  "slow",
+  "corpus",
+  "agents",
+  "package",
+  "browser",
+  "postgres",
+  "upgrade",
+  "new-git",
+  "projects",
+  "sandbox",
+];
 
 const common = { testTimeout: 120_000, hookTimeout: 300_000, setupFiles: ["test/support/setup.ts"] };
 

@@ -34,7 +34,15 @@ async function buildNodeEntries(): Promise<Metafile> {
       minifyWhitespace: true,
       minifySyntax: true,
       supported: { "dynamic-import": false },
-      define: { "import.meta.dirname": "__dirname", "import.meta.filename": "__filename" },
+      define: {
+        "import.meta.dirname": "__dirname",
+        "import.meta.filename": "__filename",
+        "import.meta.url": "moduleUrl",
+      },
+      // The sandbox's library asks where it is.
+      banner: text.includes("import.meta.url")
+        ? 'const moduleUrl = require("node:url").pathToFileURL(__filename).href;'
+        : "",
     });
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, code);

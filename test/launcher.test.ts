@@ -2,10 +2,12 @@ import { EventEmitter, once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { findAgent } from "../src/platform/agents/catalog.ts";
 import { sendOverChannel } from "../src/platform/agents/channel.ts";
+import { readAddress } from "../src/platform/agents/channel-address.ts";
 import { execAgent } from "../src/platform/agents/exec.ts";
 import { Launcher } from "../src/platform/agents/launcher.ts";
 import { readTranscript } from "../src/platform/agents/transcript.ts";
 import { Supervisor } from "../src/platform/process/supervisor.ts";
+import { Sandbox } from "../src/platform/sandbox/sandbox.ts";
 import { Repo, scratch } from "./support/repo.ts";
 import { gate, isRunning, runProject } from "./support/run.ts";
 import { scriptedAgent } from "./support/scripted-agent.ts";
@@ -16,10 +18,18 @@ const scripted = (script) => findAgent("scripted", { scripted: scriptedAgent(scr
 function launch(agent) {
   const folder = new Repo(scratch());
   const supervisor = Supervisor.start(folder.path("state"), "test");
-  const launcher = new Launcher(supervisor, async (caller) => ({ value: caller }));
+  const launcher = new Launcher(
+    new Sandbox({ supervisor, settings: { sandbox: null, passEnv: [] } }),
+    async (caller) => ({ value: caller }),
+  );
   const events = new EventEmitter();
   const turn = launcher.launch({
-    ...{ agent, caller: { role: "session", conversation: "s-1" }, cwd: folder.dir, prompt: "Begin" },
+    ...{
+      agent,
+      caller: { role: "session", conversation: "s-1" },
+      place: { folder: folder.dir, readable: [] },
+      prompt: "Begin",
+    },
     ...{ idleMs: 100_000, totalMs: 100_000, signal: new AbortController().signal },
     transcript: folder.path("transcript"),
     onEvent: (event) => events.emit(event.type, event),
@@ -57,8 +67,11 @@ test("a shell command takes no messages, and neither its processes nor its addre
     execAgent(`sleep 600 & echo $! > pid; echo "$COPPICE_CHANNEL" > address; ${stop.wait}`),
   );
   const release = await stop.reached();
-  const call = (input = {}) => sendOverChannel(folder.read("address").split("#")[0], { operation: "show", input });
-  expect(await call()).toEqual({ value: { role: "session", conversation: "s-1", checkout: folder.dir } });
+  const call = (input = {}) =>
+    sendOverChannel(readAddress(folder.read("address").trim()).line, { operation: "show", input });
+  expect(await call()).toEqual({
+    value: { role: "session", conversation: "s-1", checkout: folder.dir, isUnconfined: true },
+  });
   const sent = turn.send("Unread");
   await release();
 

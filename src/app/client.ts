@@ -1,10 +1,11 @@
-import { realpathSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { valueIn } from "../model/call.ts";
-import { hasCode } from "../model/errors.ts";
+import { CoppiceError, hasCode } from "../model/errors.ts";
 import { isWithin } from "../model/text.ts";
 import { type ChannelAddress, readAddress } from "../platform/agents/channel-address.ts";
 import { findRepository } from "../platform/git/repository.ts";
+import { STAND_IN_MARK, stateDirOf } from "../platform/project/paths.ts";
 import type { Workspace, WorkspaceOptions } from "../platform/project/workspace.ts";
 import { openWorkspace } from "../tracking/sync/open.ts";
 import { type Context, type Operation, perform, type Watcher } from "./operations/operation.ts";
@@ -55,6 +56,7 @@ function storeClient({ create, conversation = "terminal", ...options }: ClientOp
     context,
     async call(operation, input, watcher): Promise<Awaited<ReturnType<typeof operation.run>>> {
       if (operation.needsStore !== false && !workspace) {
+        refuseInSandbox(resolve(options.cwd ?? "."));
         opening ??= openWorkspace(options, { create }).finally(() => {
           opening = undefined;
         });
@@ -66,10 +68,10 @@ function storeClient({ create, conversation = "terminal", ...options }: ClientOp
   };
 }
 
-function channelClient({ url, checkout }: ChannelAddress, cwd: string, { onWarning }: ClientOptions): Client {
+function channelClient({ line, checkout }: ChannelAddress, cwd: string, { onWarning }: ClientOptions): Client {
   async function forward(operation: string, input: unknown, emit?: (event: never) => void): Promise<never> {
     const { sendOverChannel } = await import("../platform/agents/channel.ts");
-    const reply = await sendOverChannel(url, { operation, input, folder: relative(checkout, realpathSync(cwd)) });
+    const reply = await sendOverChannel(line, { operation, input, folder: relative(checkout, realpathSync(cwd)) });
     for (const warning of reply.warnings ?? []) onWarning?.(warning);
     for (const event of reply.events ?? []) emit?.(event as never);
     return valueIn(reply) as never;
@@ -91,4 +93,11 @@ function isOtherProject({ checkout, commonDir }: ChannelAddress, cwd: string): b
     if (hasCode(error, "not_a_repository")) return false;
     throw error;
   }
+}
+
+/** The real store is out of reach there, and a new one would seem to take what it was told. */
+function refuseInSandbox(cwd: string): void {
+  if (!existsSync(join(stateDirOf(findRepository(cwd)), STAND_IN_MARK))) return;
+  const advice = "An agent reaches it through COPPICE_CHANNEL, so leave that variable as it was.";
+  throw new CoppiceError("refused", `This project's store is outside the sandbox. ${advice}`);
 }

@@ -19,6 +19,8 @@ export interface Caller {
   checkout?: string;
   /** That machine is a fleet worker. */
   isRemote?: boolean;
+  /** Coppice started it with the sandbox off, and so does the same for its sessions. */
+  isUnconfined?: boolean;
 }
 
 /** What Coppice has noticed of a conversation, through hooks and tool calls. Losing it costs only defaults. */

@@ -25,6 +25,7 @@ function runShape(z: Zod) {
     budgetUsd: z.number().positive().optional(),
     review: z.enum(["agent", "human"]).optional(),
     unchecked: z.boolean().optional(),
+    unconfined: z.boolean().optional(),
     grouped: z.boolean().optional(),
     watch: z.boolean().optional(),
     pullRequest: z.boolean().optional(),
@@ -62,11 +63,15 @@ export const check = operation({
   name: "check",
   callers: PERSON,
   input: (z) => {
-    const { verify, into } = runShape(z);
-    return { verify, into };
+    const { verify, into, unconfined } = runShape(z);
+    return { verify, into, unconfined };
   },
-  run: async ({ workspace }, { verify, into }, { signal }) =>
-    (await import("../../work/run/check.ts")).checkTarget(workspace, { into, settings: { verify }, signal }),
+  run: async ({ workspace }, { verify, into, ...input }, { signal }) =>
+    (await import("../../work/run/check.ts")).checkTarget(workspace, {
+      into,
+      settings: { verify, ...sandboxFor(input) },
+      signal,
+    }),
 });
 
 export const preview = operation({
@@ -101,19 +106,19 @@ export const work = operation({
   name: "worker",
   callers: PERSON,
   input: (z) => {
-    const { agent, exec, model, jobs } = runShape(z);
-    return { agent, exec, model, jobs, queue: queueShape(z) };
+    const { agent, exec, model, jobs, unconfined } = runShape(z);
+    return { agent, exec, model, jobs, unconfined, queue: queueShape(z) };
   },
   // The tasks are on another machine.
   needsStore: false,
-  async run({ options }, { queue, exec, ...settings }, { signal, again, emit }: Watcher<WorkerEvent>) {
+  async run({ options }, { queue, exec, unconfined, ...settings }, { signal, again, emit }: Watcher<WorkerEvent>) {
     const address = await addressOf(queue);
     const { runWorker } = await import("../../work/fleet/worker/worker.ts");
     return runWorker({
       ...address,
       cwd: resolve(options.cwd ?? "."),
       exec,
-      settings,
+      settings: { ...settings, ...sandboxFor({ unconfined }) },
       drain: signal,
       stop: again ?? signal,
       onEvent: emit,
@@ -132,6 +137,7 @@ function optionsOf(input: RunInput): Omit<RunOptions, "answer" | "signal" | "onE
     retries,
     timeout: input.timeoutMs,
     idleTimeout: input.idleTimeoutMs,
+    ...sandboxFor(input),
     reviewer,
   };
   return {
@@ -146,6 +152,10 @@ function optionsOf(input: RunInput): Omit<RunOptions, "answer" | "signal" | "onE
     settings,
     review: input.review ?? (reviewer && "agent"),
   };
+}
+
+function sandboxFor({ unconfined }: Pick<RunInput, "unconfined">): { sandbox?: null } {
+  return unconfined ? { sandbox: null } : {};
 }
 
 async function addressOf({ url, remote }: Partial<FleetAddress>): Promise<FleetAddress> {

@@ -27,7 +27,15 @@ export function makeSample(): string {
     gitSync(root, args);
 
   const agents = { "scripted-stand-in": { exec: shellWords(process.execPath, standIn) } };
-  const settings = { agents, agent: "scripted-stand-in", verify: "node --test", jobs: 2, worktrees: folder };
+  // The stand-in is our own script, so the demo asks nothing of the machine.
+  const settings = {
+    sandbox: "off",
+    agents,
+    agent: "scripted-stand-in",
+    verify: "node --test",
+    jobs: 2,
+    worktrees: folder,
+  };
   replaceFile(join(root, SETTINGS_FILE), JSON.stringify(settings, null, 2));
   return root;
 }

@@ -94,3 +94,5 @@ export function literalText(value: string): string {
   if (value === "-") throw new InvalidArgumentError('It does not read standard input. Give the text, or "$(cat)".');
   return value;
 }
+
+export const NO_SANDBOX = ["--no-sandbox", "let agents and checks do all that you can"] as const;

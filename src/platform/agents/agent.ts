@@ -1,6 +1,8 @@
 import type { ProcessIdentity } from "../../model/process.ts";
 import type { Usage } from "../../model/usage.ts";
 
+import type { Enclose } from "../process/enclosure.ts";
+
 /** One line of a transcript. */
 export type AgentEvent =
   | { type: "prompt"; text: string }
@@ -31,6 +33,8 @@ export interface AgentRequest {
   prompt: string;
   /** The whole environment: nothing else is inherited. */
   env: Record<string, string>;
+  /** Absent when there is no sandbox. */
+  enclose?: Enclose | undefined;
   mcpServers?: McpServer[];
   model?: string;
   /** The `sessionId` of an earlier result, to continue that conversation. Give the same `cwd`. */

@@ -2,21 +2,19 @@
 export const CHANNEL_VARIABLE = "COPPICE_CHANNEL";
 
 export interface ChannelAddress {
-  /** Has a secret in it, by which the other end knows who is calling. */
-  url: string;
+  /** A socket's path and then a secret, by which the other end knows who is calling. */
+  line: string;
   /** The agent's working tree, and the git directory of the project that it is working on. */
   checkout: string;
   commonDir: string;
 }
 
-export function writeAddress({ url, ...place }: ChannelAddress): string {
-  return `${url}#${new URLSearchParams(place)}`;
+export function writeAddress(address: ChannelAddress): string {
+  return `${new URLSearchParams({ ...address })}`;
 }
 
 /** Undefined unless this process descends from an agent that Coppice started. */
-export function readAddress(): ChannelAddress | undefined {
-  const [url, place] = process.env[CHANNEL_VARIABLE]?.split("#") ?? [];
-  if (!url) return undefined;
-  const { checkout = "", commonDir = "" } = Object.fromEntries(new URLSearchParams(place));
-  return { url, checkout, commonDir };
+export function readAddress(written = process.env[CHANNEL_VARIABLE]): ChannelAddress | undefined {
+  const { line, checkout = "", commonDir = "" } = Object.fromEntries(new URLSearchParams(written));
+  return line ? { line, checkout, commonDir } : undefined;
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, request, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import { basename, dirname } from "node:path";
 import { json } from "node:stream/consumers";
 import { type Answer, type Call, type Reply, replyFor } from "../../model/call.ts";
 import type { Caller } from "../../model/caller.ts";
@@ -10,23 +10,25 @@ import { checkSize } from "../../model/limits.ts";
 
 const MOST_BYTES = 4 * 1024 * 1024;
 
-/** Takes agents' calls on loopback. Each turn has an address of its own, so no agent can say that it is another. */
+/** Takes agents' calls on a socket, which a sandbox with no network can reach too. Each turn has an address of its own, so no agent can say that it is another. */
 export class Channel {
+  readonly socket: string;
   readonly #answer: Answer;
   readonly #callers = new Map<string, Caller>();
   #server: Promise<Server> | undefined;
 
-  constructor(answer: Answer) {
+  constructor(socket: string, answer: Answer) {
+    this.socket = socket;
     this.#answer = answer;
   }
 
   /** The address is good for as long as `work` takes. */
-  async serve<T>(caller: Caller, work: (url: string) => Promise<T>): Promise<T> {
+  async serve<T>(caller: Caller, work: (line: string) => Promise<T>): Promise<T> {
     this.#server ??= this.#listen();
-    const { port } = (await this.#server).address() as AddressInfo;
+    await this.#server;
     const path = `/${randomUUID()}`;
     this.#callers.set(path, caller);
-    return work(`http://127.0.0.1:${port}${path}`).finally(() => this.#callers.delete(path));
+    return work(this.socket + path).finally(() => this.#callers.delete(path));
   }
 
   async close(): Promise<void> {
@@ -37,7 +39,7 @@ export class Channel {
     const server = createServer(async (incoming, response) => {
       response.end(JSON.stringify(await this.#take(incoming).catch(replyFor)));
     });
-    await once(server.listen(0, "127.0.0.1"), "listening");
+    await once(server.listen(this.socket), "listening");
     return server;
   }
 
@@ -52,18 +54,18 @@ export class Channel {
 }
 
 /** The agent's end. */
-export async function sendOverChannel(url: string, call: Call): Promise<Reply> {
+export async function sendOverChannel(line: string, call: Call): Promise<Reply> {
   const body = Buffer.from(JSON.stringify(call));
   requireSmall(body.length);
   try {
     return await new Promise<Reply>((resolve, reject) => {
-      // With no agent, no proxy is used.
-      request(url, { method: "POST", agent: false }, (response) => resolve(json(response) as Promise<Reply>))
+      const target = { socketPath: dirname(line), path: `/${basename(line)}` };
+      request({ ...target, method: "POST", agent: false }, (response) => resolve(json(response) as Promise<Reply>))
         .on("error", reject)
         .end(body);
     });
   } catch (cause) {
-    // A sandbox with no network looks the same from here as a run that has ended.
+    // An agent's own sandbox looks the same from here as a run that has ended.
     const advice = "If your shell has no network, use Coppice's tools instead. Otherwise your turn is over.";
     throw new CoppiceError("unavailable", `The process that started you cannot be reached. ${advice}`, { cause });
   }

@@ -2,17 +2,22 @@ import { mkdirSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { type Answer, type Call, replyFor } from "../../model/call.ts";
 import type { Caller } from "../../model/caller.ts";
-import { agentEnvironment } from "../process/environment.ts";
 import type { Supervisor } from "../process/supervisor.ts";
+import type { Place } from "../sandbox/place.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Agent, AgentEvent, AgentRequest, AgentResult } from "./agent.ts";
 import { Channel } from "./channel.ts";
 import { CHANNEL_VARIABLE, writeAddress } from "./channel-address.ts";
 import { toolServer, writeCommandInto } from "./tool-server.ts";
 import { openTranscript } from "./transcript.ts";
 
-export interface TurnRequest extends Omit<AgentRequest, "env" | "mcpServers" | "onStart" | "nextMessage"> {
+export interface TurnRequest
+  extends Omit<AgentRequest, "cwd" | "env" | "enclose" | "mcpServers" | "onStart" | "nextMessage"> {
   agent: Agent;
   caller: Caller;
+  place: Place;
+  /** What the sandbox keeps its conversation under. Turns that are to resume one another need the same. The default is its role on its task. */
+  memory?: string;
   /** Where to record it. Absent on a fleet worker, whose run does that. */
   transcript?: string | undefined;
   /** Made on the agent's behalf whenever it would end its turn. If that gives any words, the agent is told them. */
@@ -32,16 +37,19 @@ export interface Turn {
 
 /** Starts every turn, be it work, a review, a plan or a background session. */
 export class Launcher {
+  readonly #sandbox: Sandbox;
   readonly #supervisor: Supervisor;
   readonly #answer: Answer;
   readonly #channel: Channel;
   readonly #bin: string;
 
   /** `answer` performs the operations that its agents ask for. */
-  constructor(supervisor: Supervisor, answer: Answer) {
+  constructor(sandbox: Sandbox, answer: Answer) {
+    const { supervisor } = sandbox;
+    this.#sandbox = sandbox;
     this.#supervisor = supervisor;
     this.#answer = answer;
-    this.#channel = new Channel(answer);
+    this.#channel = new Channel(join(supervisor.temporary, "channel"), answer);
     this.#bin = join(supervisor.records, "bin");
     mkdirSync(this.#bin, { recursive: true });
     writeCommandInto(this.#bin);
@@ -59,12 +67,12 @@ export class Launcher {
       const reply = await this.#answer(caller, request.closingCall).catch(replyFor);
       return "value" in reply && typeof reply.value === "string" ? reply.value : undefined;
     };
-    const caller = { ...request.caller, checkout: request.cwd };
+    const caller = { ...request.caller, checkout: request.place.folder, isUnconfined: !this.#sandbox.isOn };
     return {
       send: (message) => new Promise((settle) => (isOver ? settle(false) : unread.push({ message, settle }))),
       cancel: () => cancelling.abort(),
       result: this.#channel
-        .serve(caller, (url) => this.#take({ ...request, signal }, url, nextMessage))
+        .serve(caller, (line) => this.#take({ ...request, signal }, line, nextMessage))
         .finally(() => {
           isOver = true;
           for (const { settle } of unread) settle(false);
@@ -77,14 +85,20 @@ export class Launcher {
   }
 
   async #take(
-    { agent, caller, ...request }: TurnRequest,
-    url: string,
+    { agent, caller, place, memory, ...request }: TurnRequest,
+    line: string,
     nextMessage: AgentRequest["nextMessage"],
   ): Promise<AgentResult> {
     const transcript = request.transcript === undefined ? undefined : openTranscript(request.transcript);
-    const env = agentEnvironment({
+    const cwd = place.folder;
+    const enclose = this.#sandbox.enclose({
+      ...place,
+      readable: [...place.readable, this.#bin, this.#channel.socket],
+      agent: { name: agent.name, memory: memory ?? `${caller.role}-${caller.task}` },
+    });
+    const env = this.#sandbox.environment({
       ...request.env,
-      [CHANNEL_VARIABLE]: writeAddress({ url, checkout: request.cwd, commonDir: dirname(this.#supervisor.stateDir) }),
+      [CHANNEL_VARIABLE]: writeAddress({ line, checkout: cwd, commonDir: dirname(this.#supervisor.stateDir) }),
       COPPICE_ROLE: caller.role,
       COPPICE_TASK_ID: caller.task ?? "",
       COPPICE_ATTEMPT_ID: caller.attempt ?? "",
@@ -97,7 +111,7 @@ export class Launcher {
     };
     try {
       return await this.#supervisor.track("agent", (onStart) =>
-        agent.run({ ...request, env, mcpServers: [toolServer(request.cwd, env)], onStart, onEvent, nextMessage }),
+        agent.run({ ...request, cwd, env, enclose, mcpServers: [toolServer(cwd, env)], onStart, onEvent, nextMessage }),
       );
     } finally {
       transcript?.close();

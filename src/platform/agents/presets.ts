@@ -32,6 +32,7 @@ export const PRESETS = new Map<string, Preset>(
         "read-only": { mode: "read-only" },
         all: { mode: "agent-full-access" },
       },
+      confinedMode: "agent-full-access",
     },
     gemini: {
       package: "@google/gemini-cli",

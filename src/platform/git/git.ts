@@ -1,5 +1,5 @@
 import { CoppiceError, hasCode } from "../../model/errors.ts";
-import { trustedGitDirOf } from "./trusted-git-dir.ts";
+import { overridesOf, trustedGitDirOf } from "./trusted-git-dir.ts";
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -82,8 +82,9 @@ export function fromStandardInput(...command: string[]): string[] {
 /** The `.git` in one of Coppice's worktrees is the agent's, and its settings could make git run anything. */
 function placeOf(cwd: string): string[] {
   const gitDir = trustedGitDirOf(cwd);
-  const trusted = gitDir ? [`--git-dir=${gitDir}`, `--work-tree=${cwd}`, "-c", "diff.ignoreSubmodules=all"] : [];
-  return ["-C", cwd, ...trusted];
+  if (!gitDir) return ["-C", cwd];
+  const settings = ["diff.ignoreSubmodules=all", `include.path=${overridesOf(gitDir)}`].flatMap((each) => ["-c", each]);
+  return ["-C", cwd, `--git-dir=${gitDir}`, `--work-tree=${cwd}`, ...settings];
 }
 
 /** Loaded on first use, since most commands never start git. */

@@ -10,3 +10,8 @@ export function trustedGitDirOf(folder: string): string | undefined {
   const pointer = pointerOf(folder);
   return existsSync(pointer) ? readFileSync(pointer, "utf8") : undefined;
 }
+
+/** A file of settings that go before the user's whenever Coppice runs git on that worktree. It need not exist. */
+export function overridesOf(gitDir: string): string {
+  return `${gitDir}/overrides`;
+}

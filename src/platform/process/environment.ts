@@ -15,10 +15,11 @@ const WITHHELD = new Set([
  * The user's environment, less what would let an agent act on the tracker, the queue or the user's own checkout.
  * A detached process that is given it also outlives the agent from within which it was started.
  */
-export function agentEnvironment(extra: Record<string, string> = {}): Record<string, string> {
+export function agentEnvironment(extra: Record<string, string> = {}, passed: string[] = []): Record<string, string> {
   const inherited: Record<string, string> = {};
   for (const [name, value] of Object.entries(process.env)) {
-    if (value !== undefined && !WITHHELD.has(name) && !TRACKER_TOKEN.test(name)) inherited[name] = value;
+    const isWithheld = (WITHHELD.has(name) || TRACKER_TOKEN.test(name)) && !passed.includes(name);
+    if (value !== undefined && !isWithheld) inherited[name] = value;
   }
   return { ...inherited, ...extra };
 }

@@ -5,7 +5,8 @@ import type { Readable, Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { CoppiceError, messageOf } from "../../model/errors.ts";
 import type { ProcessIdentity } from "../../model/process.ts";
-import { endAgent, endGroup, GROUP_VARIABLE, identify, markOf } from "./processes.ts";
+import type { Enclose } from "./enclosure.ts";
+import { endAgent, endGroup, endStrays, GROUP_VARIABLE, identify, markOf } from "./processes.ts";
 
 export interface GroupOptions {
   cwd: string;
@@ -13,6 +14,8 @@ export interface GroupOptions {
   env: Record<string, string>;
   /** What it starts in other groups is ended too. A check's build daemon, by contrast, is meant to stay. */
   isAgent?: boolean;
+  /** Puts the program in a sandbox, which nothing that it starts outlives. */
+  enclose?: Enclose | undefined;
   /** Told the group's leader. The program begins only once this has returned. */
   onStart?(leader: ProcessIdentity): void;
 }
@@ -29,6 +32,8 @@ export interface Group {
   exited: Promise<Exit>;
   /** Ends every member, then lets these streams deliver what was already written to them. */
   end(...outputs: Readable[]): Promise<void>;
+  /** What the sandbox has to do with these errors of the program's. */
+  explain(output: string): string[];
 }
 
 type Stdio = "pipe" | "ignore" | number;
@@ -43,7 +48,27 @@ const DRAIN_MS = 250;
 export async function startGroup(
   command: string[],
   stdio: [Stdio, Stdio, Stdio],
-  { cwd, env, isAgent, onStart }: GroupOptions,
+  options: GroupOptions,
+): Promise<Group> {
+  const enclosure = await options.enclose?.({ command, env: options.env });
+  if (!enclosure) return spawnGroup(command, stdio, options);
+  try {
+    const group = await spawnGroup(enclosure.command, stdio, { ...options, env: enclosure.env });
+    return {
+      ...group,
+      explain: enclosure.explain,
+      end: (...outputs) => group.end(...outputs).finally(enclosure.close),
+    };
+  } catch (error) {
+    await enclosure.close();
+    throw error;
+  }
+}
+
+async function spawnGroup(
+  command: string[],
+  stdio: [Stdio, Stdio, Stdio],
+  { cwd, env, isAgent, enclose, onStart }: GroupOptions,
 ): Promise<Group> {
   const child = spawn("/bin/sh", ["-c", GATE, "sh", ...command], {
     cwd,
@@ -66,11 +91,13 @@ export async function startGroup(
     onStart?.(leader);
     (child.stdio[3] as Writable).end(`${markOf(leader)}\n`);
     const end = async (...outputs: Readable[]): Promise<void> => {
+      // Ending the sandbox first would kill what is in it, with no time to save anything.
+      if (enclose) await endStrays(leader);
       await (isAgent ? endAgent(leader) : endGroup(leader));
       await Promise.all(outputs.map(drain));
       release();
     };
-    return { child, exited, end };
+    return { child, exited, end, explain: () => [] };
   } catch (error) {
     release();
     await exited;

@@ -1,4 +1,6 @@
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
 import { CoppiceError } from "../../model/errors.ts";
 
 /** A first word that names the same program in any folder. */
@@ -13,6 +15,12 @@ export function programOf(command: string): string | undefined {
 export function isInstalled(program: string, env: Record<string, string> = {}): boolean {
   const script = 'case $1 in */*) test -f "$1" -a -x "$1";; *) command -v -- "$1";; esac';
   return spawnSync("/bin/sh", ["-c", script, "sh", program], { env: { ...process.env, ...env } }).status === 0;
+}
+
+/** The full path of a program on this process's `PATH`. */
+export function findProgram(name: string): string | undefined {
+  const folders = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute);
+  return folders.map((folder) => join(folder, name)).find(existsSync);
 }
 
 export function requireProgram(program: string, advice: string, env: Record<string, string> = {}): void {

@@ -30,9 +30,14 @@ export async function endGroup(leader: ProcessIdentity, graceMs = GRACE_MS): Pro
  */
 export async function endAgent(leader: ProcessIdentity, graceMs = GRACE_MS): Promise<void> {
   await endGroup(leader, graceMs);
+  await endStrays(leader, graceMs);
+}
+
+/** Ends the groups, other than its own, that descend from this leader. */
+export async function endStrays(leader: ProcessIdentity, graceMs = GRACE_MS): Promise<void> {
   if (!isFromHere(leader)) return;
   const strays = processTable.marked(`${GROUP_VARIABLE}=${markOf(leader)}`, leader.started.slice(stamp().length));
-  const groups = new Set(strays.map(({ group }) => group));
+  const groups = new Set(strays.map(({ group }) => group).filter((group) => group !== leader.pid));
   await Promise.all([...groups].map((group) => terminate(group, graceMs)));
 }
 

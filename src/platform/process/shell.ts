@@ -49,7 +49,9 @@ export async function runShell(request: ShellRequest): Promise<ShellResult> {
     watchdog.stop();
     return group.end(output);
   });
-  return { ending: "exited", status: null, ...end, output: tail.text };
+  const result = { ending: "exited" as const, status: null, ...end };
+  const advice = result.status === 0 ? [] : group.explain(tail.text);
+  return { ...result, output: advice.length > 0 ? [tail.text.trimEnd(), ...advice].join("\n") : tail.text };
 }
 
 async function startShell(request: ShellRequest): Promise<{ group: Group; output: Readable }> {

@@ -1,7 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { randomId } from "../../model/ids.ts";
 import type { ProcessIdentity } from "../../model/process.ts";
+import { removeFolderSync } from "../store/remove-folder.ts";
 import { lockOf, supervisorsFolder } from "./liveness.ts";
 import { type Lock, takeLock } from "./lock.ts";
 import { endAgent, isAlive } from "./processes.ts";
@@ -16,6 +19,8 @@ export interface ProcessRecord {
 }
 
 const LANDING_WAIT_MS = 60_000;
+/** A socket's whole path must be under about a hundred bytes. */
+const LONGEST_PARENT = 32;
 
 /**
  * Answers for the programs that one run, worker, planner or session starts. It is alive while it holds its lock,
@@ -89,6 +94,17 @@ export class Supervisor {
     return this.track(kind, (onStart) => runShell({ ...request, onStart }));
   }
 
+  /** A private folder whose path is short enough for sockets. It goes when the supervisor closes. */
+  get temporary(): string {
+    const known = readRecordFile<string>(this.#temporaryRecord);
+    const folder =
+      known ?? join(realpathSync(tmpdir().length > LONGEST_PARENT ? "/tmp" : tmpdir()), randomId("coppice"));
+    if (!known) writeRecordFile(this.#temporaryRecord, folder);
+    // Each time, since systems clear old files away.
+    if (!known || !existsSync(folder)) mkdirSync(folder, { mode: 0o700 });
+    return folder;
+  }
+
   /** Keeps another lock for as long as it lives. */
   hold(lock: Lock): void {
     this.#held.push(lock);
@@ -102,6 +118,8 @@ export class Supervisor {
 
   /** Forgets all that it has recorded. */
   close(): void {
+    const temporary = readRecordFile<string>(this.#temporaryRecord);
+    if (temporary) removeFolderSync(temporary);
     rmSync(this.records, { recursive: true, force: true, maxRetries: 3 });
     this.abandon();
   }
@@ -110,6 +128,10 @@ export class Supervisor {
   abandon(): void {
     this.#reaper.close();
     for (const lock of [...this.#held, this.#lock]) lock.release();
+  }
+
+  get #temporaryRecord(): string {
+    return join(this.records, "temporary.json");
   }
 
   get #processes(): string {

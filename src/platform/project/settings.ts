@@ -156,6 +156,7 @@ export function readSettings(root: string): SettingsReport {
 export function requireSettings(root: string, flags: Partial<Settings> = {}): Settings {
   const { settings, errors } = readSettings(root);
   if (errors.length > 0) throw new CoppiceError("invalid_input", `Fix the settings first. ${errors.join("; ")}`);
+  if (/^(off|false|0)$/i.test(process.env.COPPICE_SANDBOX?.trim() ?? "")) settings.sandbox = null;
   return { ...settings, ...Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined)) };
 }
 

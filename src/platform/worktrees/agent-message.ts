@@ -1,12 +1,14 @@
-import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { LIMITS } from "../../model/limits.ts";
+
+import { statIn } from "./file-stats.ts";
 
 /** The message of the agent's commit, if it made exactly one. Of several, none describes the whole change. */
 export function readAgentMessage(worktree: string): string | undefined {
   const read = (name: string) => {
     const path = join(worktree, ".git", name);
-    const stats = existsSync(path) ? lstatSync(path) : undefined;
+    const stats = statIn(worktree, `.git/${name}`);
     return stats?.isFile() && stats.size < LIMITS.taskFileBytes ? readFileSync(path, "utf8") : "";
   };
   const commits = [...read("logs/HEAD").matchAll(/\tcommit( \(amend\))?: (.*)/g)];

@@ -3,6 +3,8 @@ import { join, relative } from "node:path";
 import { CoppiceError } from "../../model/errors.ts";
 import { type GitOptions, type GitResult, git, QUIETLY, splitNul, tryGit } from "../git/git.ts";
 import { commonDirOf } from "../git/repository.ts";
+import { overridesOf } from "../git/trusted-git-dir.ts";
+import { statIn } from "./file-stats.ts";
 
 /** A path that differs from the commit which is checked out. One that ends in `/` is a folder. */
 export interface PathStatus {
@@ -117,12 +119,22 @@ export class Checkout {
   all(): Checkout[] {
     const filled = this.submodulePaths()
       .map((path) => this.submodule(path))
-      .filter(({ index }) => existsSync(index));
+      .filter(({ index, path }) => existsSync(index) && statIn(this.path, relative(this.path, path))?.isDirectory());
     return [this, ...filled.flatMap((submodule) => submodule.all())];
   }
 
   #command(args: string[]): string[] {
-    return ["-C", this.path, `--git-dir=${this.gitDir}`, `--work-tree=${this.path}`, ...QUIETLY, ...WHOLE, ...args];
+    return [
+      "-C",
+      this.path,
+      `--git-dir=${this.gitDir}`,
+      `--work-tree=${this.path}`,
+      ...QUIETLY,
+      ...WHOLE,
+      "-c",
+      `include.path=${overridesOf(this.gitDir)}`,
+      ...args,
+    ];
   }
 }
 

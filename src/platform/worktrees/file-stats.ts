@@ -22,3 +22,8 @@ export function statIn(checkout: string, path: string): Stats | undefined {
 export function foldersOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
+
+/** Whether writing at this path could go outside the checkout. */
+export function isBehindLink(checkout: string, path: string): boolean {
+  return foldersOf(path).some((folder) => statOf(join(checkout, folder))?.isSymbolicLink());
+}

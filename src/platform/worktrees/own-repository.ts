@@ -11,15 +11,20 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { CoppiceError } from "../../model/errors.ts";
+import { renderSettings, type Setting } from "../git/config.ts";
 import { git } from "../git/git.ts";
 import { gitDirOf } from "../git/repository.ts";
+import { STAND_IN_MARK } from "../project/paths.ts";
 import type { Checkout } from "./checkout.ts";
+import { DRIVER } from "./drivers.ts";
 import { statOf } from "./file-stats.ts";
 
 /** What a worktree's own repository is given of the one whose objects it borrows. */
 export interface RepositorySeed {
   settings: string;
   packedRefs: string;
+  /** The user's filters, merge drivers and converters, which git would run in the worktree. */
+  drivers: Setting[];
 }
 
 export interface Head {
@@ -33,9 +38,10 @@ const WITHHELD =
   /^(core\.(repositoryformatversion|bare|worktree|sparse\w+|fsmonitor|splitindex|untrackedcache|sshcommand|askpass)$|(extensions|index|include|includeif|credential|http|url|branch|maintenance)\.|remote\..*\.pushurl$)/;
 /** Global settings that may be included only for the user's folder, and so would not apply in a worktree. */
 const CONDITIONAL = /^(user|author|committer|commit|gpg|core|filter)\./;
+
 const COPIED_FILES = ["info/exclude", "info/attributes", "shallow"];
-/** Where filters keep their objects and keys. */
-const FILTER_FOLDERS = ["lfs", "git-crypt"];
+/** Where filters keep their keys. LFS finds the user's objects as git does. */
+const FILTER_FOLDERS = ["git-crypt"];
 /** Entries in a ref's log that made no commit. */
 const ONLY_MOVES = /^(checkout|branch|reset|clone):/i;
 
@@ -46,7 +52,8 @@ export async function readSeed(checkout: Checkout): Promise<RepositorySeed> {
     git(source, [`--git-dir=${source}`, `--work-tree=${source}`, "config", "--list", "--show-scope", "-z"]),
     checkout.git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"]),
   ]);
-  const inherited = [...listed.matchAll(/(\w+)\0([^\n\0]+)(?:\n([^\0]*))?\0/g)]
+  const all = [...listed.matchAll(/(\w+)\0([^\n\0]+)(?:\n([^\0]*))?\0/g)];
+  const inherited = all
     .filter(
       ([, scope, key = ""]) =>
         !WITHHELD.test(key) &&
@@ -60,6 +67,7 @@ export async function readSeed(checkout: Checkout): Promise<RepositorySeed> {
   const lines = refs.split("\n").filter((line) => line && !line.includes(" refs/heads/coppice/"));
   return {
     settings: renderSettings([...inherited, ...noPushing]),
+    drivers: all.flatMap(([, , key = "", value = ""]): Setting[] => (DRIVER.test(key) ? [[key, value]] : [])),
     packedRefs: lines.map((line) => `${line}\n`).join(""),
   };
 }
@@ -80,6 +88,9 @@ export function renewRepository(checkout: Checkout, seed: RepositorySeed, { comm
     ["extensions.objectformat", commit.length === 64 ? "sha256" : "sha1"],
     ["core.logallrefupdates", "true"],
     ["maintenance.auto", "false"],
+    // Keys are out of reach here. Coppice signs what lands.
+    ["commit.gpgsign", "false"],
+    ["tag.gpgsign", "false"],
   ];
 
   rmSync(gitDir, { recursive: true, force: true });
@@ -90,6 +101,7 @@ export function renewRepository(checkout: Checkout, seed: RepositorySeed, { comm
   for (const branch of branches) writeFileSync(place(`refs/heads/${branch}`), `${commit}\n`);
   writeFileSync(place("HEAD"), branches[0] === undefined ? `${commit}\n` : `ref: refs/heads/${branches[0]}\n`);
   mkdirSync(join(gitDir, "hooks"));
+  writeFileSync(place(`coppice/${STAND_IN_MARK}`), "");
   for (const name of COPIED_FILES) if (existsSync(join(source, name))) copyFileSync(join(source, name), place(name));
   for (const name of FILTER_FOLDERS) if (existsSync(join(source, name))) symlinkSync(join(source, name), place(name));
   shareIndex(checkout);
@@ -97,6 +109,8 @@ export function renewRepository(checkout: Checkout, seed: RepositorySeed, { comm
 
 /** Shows the checkout's own repository what Coppice has staged. */
 export function shareIndex(checkout: Checkout): void {
+  if (!statOf(join(checkout.path, ".git"))?.isDirectory())
+    throw new CoppiceError("git", `The set-up replaced the .git folder in ${checkout.path}.`);
   const index = join(checkout.path, ".git/index");
   rmSync(index, { force: true });
   copyFileSync(checkout.index, index);
@@ -145,15 +159,4 @@ function readLog(path: string): { from: string; to: string; message: string }[] 
 
 function linesOf(path: string): string[] {
   return statOf(path)?.isFile() ? readFileSync(path, "utf8").split("\n").filter(Boolean) : [];
-}
-
-type Setting = [key: string, value: string];
-
-function renderSettings(settings: Setting[]): string {
-  const quoted = (text: string) => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
-  const entries = settings.map(([key, value]) => {
-    const [, section, subsection, name] = /^([^.]+)\.(?:(.*)\.)?([^.]+)$/s.exec(key) ?? [];
-    return `[${section}${subsection === undefined ? "" : ` ${quoted(subsection)}`}]\n\t${name} = ${quoted(value)}\n`;
-  });
-  return entries.join("");
 }

@@ -2,6 +2,8 @@ import { cpSync, existsSync, lstatSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { splitNul, tryGit } from "../git/git.ts";
 
+import { isBehindLink } from "./file-stats.ts";
+
 /** What is in a worktree to make the project work, and so is no part of an agent's work. Paths are from its top. */
 export interface Supplied {
   /** Files from the user's checkout. */
@@ -24,7 +26,8 @@ export async function filesToCopy(root: string, pattern: string): Promise<string
 /** Copies those that are not there yet, and returns them. */
 export function copyFiles(from: string, to: string, files: string[]): string[] {
   const absent = files.filter(
-    (path) => existsSync(join(from, path)) && !lstatSync(join(to, path), { throwIfNoEntry: false }),
+    (path) =>
+      existsSync(join(from, path)) && !isBehindLink(to, path) && !lstatSync(join(to, path), { throwIfNoEntry: false }),
   );
   for (const path of absent) cpSync(join(from, path), join(to, path), { dereference: true });
   return absent;

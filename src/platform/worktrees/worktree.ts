@@ -1,23 +1,35 @@
 import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CoppiceError } from "../../model/errors.ts";
-import { fromStandardInput, splitNul } from "../git/git.ts";
+import type { Setting } from "../git/config.ts";
+import type { GitOptions, GitResult } from "../git/git.ts";
 import { changesBetween } from "../git/plumbing.ts";
 import { pointerOf, trustedGitDirOf } from "../git/trusted-git-dir.ts";
-import { agentEnvironment } from "../process/environment.ts";
 import { writeRecordFile } from "../process/record-file.ts";
 import type { ShellRequest, ShellResult } from "../process/shell.ts";
 import { keptFolder } from "../project/attempt-files.ts";
+import type { Place } from "../sandbox/place.ts";
+import { removeFolder } from "../store/remove-folder.ts";
+import { applyCommit } from "./apply.ts";
 import { Checkout } from "./checkout.ts";
+import { confiningMergeDrivers, runFiltersIn } from "./drivers.ts";
+import { statIn } from "./file-stats.ts";
 import { restoreKeptFiles } from "./keeper.ts";
 import { type Head, renewRepository } from "./own-repository.ts";
-import { removeFolder } from "./remove-folder.ts";
+import { besideWorktree, placeOf } from "./places.ts";
 import { orderPath, requireIntact, type SavedWork, type SaveOrder, saveWork } from "./saved-work.ts";
 import { reservePorts } from "./setup/ports.ts";
 import { Preparation } from "./setup/preparation.ts";
 import { fillSubmodules } from "./submodules.ts";
 import { among, copyFiles } from "./supplied.ts";
 import { type Worktrees, worktreeRecords } from "./worktrees.ts";
+
+export interface CommandRequest extends Pick<ShellRequest, "command" | "signal" | "input"> {
+  env?: Record<string, string>;
+  /** From the top of the worktree. */
+  folder?: string;
+  /** Files of the user's that it needs. */
+  readable?: string[];
+}
 
 const MOST_SPARED = 500;
 
@@ -28,17 +40,20 @@ export class Worktree {
   /** Submodules whose commits were nowhere to be had, and which are therefore empty. */
   missingSubmodules: string[] = [];
   readonly #pool: Worktrees;
+  readonly #cache: Place["cache"];
   #preparation: Preparation;
+  #drivers: Setting[] = [];
   #port: number | undefined;
   #copied: string[] = [];
   #hasSubmodules = true;
   #isUsed = false;
 
-  constructor(pool: Worktrees, name: string) {
+  constructor(pool: Worktrees, name: string, cache: Place["cache"] = "agents") {
+    this.#cache = cache;
     this.name = name;
     this.#pool = pool;
     this.checkout = new Checkout(join(pool.folder, name), join(worktreeRecords(pool.options.supervisor), name));
-    this.#preparation = new Preparation(pool, this.checkout);
+    this.#preparation = new Preparation(pool, this.checkout, cache);
   }
 
   get path(): string {
@@ -48,6 +63,12 @@ export class Worktree {
   /** What an agent or a command here is given on top of the user's environment. */
   get env(): Record<string, string> {
     return { ...this.#preparation.env, COPPICE_PORT: `${this.#port}` };
+  }
+
+  /** What the sandbox gives a program here. */
+  get place(): Place {
+    const { setup, verify } = this.#pool.options.settings;
+    return { ...placeOf(this.checkout, this.#cache), commands: [setup ?? [], verify ?? []].flat() };
   }
 
   get setupSteps(): string[] {
@@ -75,34 +96,48 @@ export class Worktree {
   /** Copies the user's files and does whatever setting up is due, for the files as they are staged. Returns what went wrong. */
   async prepare(signal: AbortSignal): Promise<string | undefined> {
     this.#copied = copyFiles(this.#pool.options.root, this.path, await this.#pool.filesToCopy());
-    return this.#preparation.prepare(this.#copied, (command, folder) => this.run({ command, folder, signal }));
+    return this.#preparation.prepare(this.#copied, (command, folder) => this.run({ command, folder, signal }), signal);
   }
 
-  /** Runs a command of the user's or the project's here. */
-  async run(
-    request: Pick<ShellRequest, "command" | "signal" | "input"> & { env?: Record<string, string>; folder?: string },
-  ): Promise<ShellResult> {
-    const { supervisor, settings } = this.#pool.options;
-    const env = agentEnvironment({ ...this.env, ...request.env });
+  /** Runs a command of the user's or the project's here, in the sandbox. */
+  async run({ readable = [], ...request }: CommandRequest): Promise<ShellResult> {
+    const { sandbox, options } = this.#pool;
+    const { supervisor, settings } = options;
+    const { place } = this;
+    const env = sandbox.environment({ ...this.env, ...request.env });
+    const enclose = sandbox.enclose({ ...place, readable: [...place.readable, ...readable] });
     // A command that had its folder taken away says nothing about the work.
     return supervisor
-      .runShell({ ...request, env, cwd: join(this.path, request.folder ?? ""), totalMs: settings.verifyTimeout })
+      .runShell({
+        ...request,
+        env,
+        enclose,
+        cwd: join(this.path, request.folder ?? ""),
+        totalMs: settings.verifyTimeout,
+      })
       .finally(() => requireIntact(this.path));
   }
 
   /** Puts a commit's changes on top of what is here. Returns the files in conflict, which have the usual markers. */
   async apply(commit: string): Promise<string[]> {
-    const { checkout } = this;
     // The work may be what first tracks a file that has so far been copied or made.
     if (this.#supplied.length > 0) await this.#makeWayFor(commit);
-    const picked = await checkout.tryGit(["cherry-pick", "--no-commit", commit]);
-    const unmerged = picked.ok ? [] : splitNul(await checkout.git(["ls-files", "-z", "--unmerged"]));
-    const conflicts = [...new Set(unmerged.map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
-    if (!picked.ok && conflicts.length === 0) throw new CoppiceError("git", `Cannot apply ${commit}: ${picked.stderr}`);
-    if (conflicts.length > 0)
-      await checkout.git(fromStandardInput("reset", "--quiet"), { input: conflicts.join("\0") });
+    const conflicts = await applyCommit(this, commit);
     await this.#fillSubmodules();
     return conflicts;
+  }
+
+  /** Runs a git command that merges. Any merge driver of the user's runs in the sandbox. */
+  merge(args: string[], options?: GitOptions): Promise<GitResult> {
+    const { sandbox } = this.#pool;
+    const { checkout } = this;
+    const site = {
+      drivers: this.#drivers,
+      enclose: sandbox.enclose(this.place),
+      env: sandbox.environment(this.env),
+      records: checkout.records,
+    };
+    return confiningMergeDrivers(site, (flags) => checkout.tryGit([...flags, ...args], options));
   }
 
   restoreKept(attempt: string): void {
@@ -131,16 +166,20 @@ export class Worktree {
 
   async #create(): Promise<void> {
     const { checkout } = this;
-    this.#preparation = new Preparation(this.#pool, checkout);
+    this.#preparation = new Preparation(this.#pool, checkout, this.#cache);
     // Each time, since the user may clear their cache whenever they like.
     mkdirSync(this.#pool.folder, { recursive: true, mode: 0o700 });
     for (const folder of [checkout.path, checkout.records]) await removeFolder(folder);
     checkout.attach(this.#pool.options.repository.commonDir);
     writeFileSync(pointerOf(checkout.path), checkout.gitDir);
+    mkdirSync(besideWorktree(checkout.path).environments, { recursive: true });
   }
 
   async #fill(checkout: Checkout, head: Head, isUsed: boolean): Promise<void> {
-    const [seed] = await Promise.all([this.#pool.seedFor(checkout), checkout.switchTo(head.commit)]);
+    const seed = await this.#pool.seedFor(checkout);
+    if (checkout === this.checkout) this.#drivers = seed.drivers;
+    if (this.#pool.sandbox.isOn) runFiltersIn(this.#pool.options.root, checkout, seed.drivers);
+    await checkout.switchTo(head.commit);
     if (isUsed) await this.#clean(checkout);
     renewRepository(checkout, seed, head);
   }
@@ -178,7 +217,8 @@ export class Worktree {
   async #makeWayFor(commit: string): Promise<void> {
     const isSupplied = among(this.#supplied);
     for (const { path, kind } of await changesBetween(this.path, `${commit}^`, commit))
-      if (kind === "added" && isSupplied(path)) rmSync(join(this.path, path), { force: true, recursive: true });
+      if (kind === "added" && isSupplied(path) && statIn(this.path, path))
+        rmSync(join(this.path, path), { force: true, recursive: true });
   }
 }
 

@@ -6,12 +6,15 @@ import type { Repository } from "../git/repository.ts";
 import { isInstalled } from "../process/installed.ts";
 import { readRecordFile, writeRecordFile } from "../process/record-file.ts";
 import type { Supervisor } from "../process/supervisor.ts";
+import { cacheFolder } from "../project/paths.ts";
 import type { Settings } from "../project/settings.ts";
+import { Sandbox } from "../sandbox/sandbox.ts";
+import { removeFolder } from "../store/remove-folder.ts";
 import type { Checkout } from "./checkout.ts";
 import { type RepositorySeed, readSeed } from "./own-repository.ts";
-import { removeFolder } from "./remove-folder.ts";
 import { orderPath, type SavedWork, type SaveOrder, saveWork } from "./saved-work.ts";
-import { cacheFolder, PackageCache } from "./setup/package-cache.ts";
+import { Downloads } from "./setup/downloads.ts";
+import { PackageCache } from "./setup/package-cache.ts";
 import { type Survey, surveyCheckout } from "./setup/survey.ts";
 import { SubmoduleSources } from "./submodules.ts";
 import { filesToCopy } from "./supplied.ts";
@@ -20,7 +23,10 @@ export interface WorktreesOptions {
   /** The user's checkout. */
   root: string;
   repository: Repository;
-  settings: Pick<Settings, "setup" | "setupInputs" | "copy" | "verify" | "verifyTimeout" | "worktrees">;
+  settings: Pick<
+    Settings,
+    "setup" | "setupInputs" | "copy" | "verify" | "verifyTimeout" | "worktrees" | "sandbox" | "passEnv"
+  >;
   supervisor: Supervisor;
   warn(message: string): void;
 }
@@ -35,6 +41,8 @@ export class Worktrees {
   readonly folder: string;
   readonly submoduleSources: SubmoduleSources;
   readonly packages = new PackageCache();
+  readonly downloads = new Downloads(this);
+  readonly sandbox: Sandbox;
   readonly #programs = new Map<string, boolean>();
   #survey: Promise<Survey> | undefined;
   readonly #seeds = new Map<string, Promise<RepositorySeed>>();
@@ -46,6 +54,7 @@ export class Worktrees {
     const parent = resolve(root, settings.worktrees?.replace(/^~(?=\/|$)/, homedir) ?? cacheFolder("coppice"));
     mkdirSync(parent, { recursive: true });
     this.options = options;
+    this.sandbox = new Sandbox(options);
     this.folder = join(realpathSync(parent), `${basename(root).replace(/\W+/g, "-")}-${supervisor.id}`);
     this.submoduleSources = new SubmoduleSources(root, supervisor.stateDir);
     recordFolder(supervisor, this.folder);

@@ -5,6 +5,7 @@ import { suggestion } from "../../model/text.ts";
 import { requireRecentGit } from "../../platform/git/version.ts";
 import { requireSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { requireSandbox } from "../../platform/sandbox/availability.ts";
 import { readAttempt } from "../../platform/store/attempts.ts";
 import { openTracker } from "../../tracking/trackers/open.ts";
 import { Target } from "../landing/target.ts";
@@ -28,6 +29,7 @@ export async function decideOnWork(workspace: Workspace, { id, task }: Attempt, 
   const { verb, signal = new AbortController().signal } = decision;
   const settings = requireSettings(workspace.root);
   await requireRecentGit(workspace.root);
+  if (verb === "accept") await requireSandbox(settings);
   await recover(workspace);
   const attempt = readAttempt(workspace.db, id);
   if (!attempt || attempt.endedAt)

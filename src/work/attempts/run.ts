@@ -61,7 +61,7 @@ export function openRun(parts: RunParts): Run {
   };
   let worktrees: Worktrees;
   try {
-    worktrees = new Worktrees({ ...workspace, settings, supervisor });
+    worktrees = new Worktrees({ ...workspace, settings: { ...settings, verify: check?.command }, supervisor });
     insertRun(workspace.db, record);
   } catch (error) {
     supervisor.close();
@@ -81,7 +81,7 @@ export function openRun(parts: RunParts): Run {
     worktree: checkWorktree,
     newInspector: () => new Inspector(inspecting),
     tip: () => target.tip(),
-    advance: (from, to) => target.advance(supervisor, from, to),
+    advance: (from, to) => target.advance(worktrees.sandbox, from, to),
     signal,
   });
   const health = new TargetHealth(parts.stop);
@@ -108,7 +108,7 @@ export async function judgeRules(
   const isInCheckout = !/^\.(\.|git)(\/|$)/.test(hooks);
   return {
     commands: [check?.command ?? [], proofs].flat(),
-    protect: settings.protect,
+    protect: [...settings.protect, ...(await checkWorktree.driverScripts())],
     hooksFolder: isInCheckout ? hooks : undefined,
   };
 }

@@ -1,12 +1,15 @@
+import { type Hooks, readHooks } from "../../platform/git/hooks.ts";
 import { isAncestor } from "../../platform/git/plumbing.ts";
 import { isInstalled } from "../../platform/process/installed.ts";
 import { describeFailure, type ShellResult } from "../../platform/process/shell.ts";
+import { readDrivers, scriptsOfDrivers } from "../../platform/worktrees/drivers.ts";
 import { fetchCommit, shareIndex } from "../../platform/worktrees/own-repository.ts";
 import { Worktree } from "../../platform/worktrees/worktree.ts";
 import type { Worktrees } from "../../platform/worktrees/worktrees.ts";
 import { type Habits, MESSAGE_STYLES, readHabits, type StyleName } from "./conventions.ts";
-import { type Hooks, readHooks } from "./hooks.ts";
 import { type MessageDraft, renderMessageDraft } from "./message.ts";
+
+import { sign, wantsSignatures } from "./signing.ts";
 
 export interface Committed {
   commit: string;
@@ -39,12 +42,14 @@ export class CheckWorktree {
   readonly #signal: AbortSignal;
   #hooks: Promise<Hooks> | undefined;
   #habits: Promise<Habits> | undefined;
+  #driverScripts: Promise<string[]> | undefined;
+  #signs: Promise<boolean> | undefined;
   /** The style that the hooks have been found to want. */
   #style: StyleName | undefined;
 
   constructor(worktrees: Worktrees, target: string, signal: AbortSignal) {
     this.#root = worktrees.options.root;
-    this.#worktree = new Worktree(worktrees, "checks");
+    this.#worktree = new Worktree(worktrees, "checks", "checks");
     this.#target = target;
     this.#signal = signal;
   }
@@ -52,6 +57,11 @@ export class CheckWorktree {
   hooks(): Promise<Hooks> {
     this.#hooks ??= readHooks(this.#root);
     return this.#hooks;
+  }
+
+  driverScripts(): Promise<string[]> {
+    this.#driverScripts ??= readDrivers(this.#root).then((drivers) => scriptsOfDrivers(this.#root, drivers));
+    return this.#driverScripts;
   }
 
   /** Sets the worktree up for this commit, and says how. */
@@ -122,7 +132,14 @@ export class CheckWorktree {
     if (result.status !== 0 || !commit || !tree)
       return { outcome: "hook_failed", detail: describeFailure("`git commit`", result) };
     await fetchCommit(worktree.checkout, commit, parent);
-    return { commit, tree };
+    return this.#signed({ commit, tree });
+  }
+
+  async #signed({ commit, tree }: Committed): Promise<Committed | Refusal> {
+    this.#signs ??= wantsSignatures(this.#root);
+    if (!(await this.#signs)) return { commit, tree };
+    const { ok, stdout, stderr } = await sign(this.#root, commit);
+    return ok ? { commit: stdout, tree } : { outcome: "stuck", detail: `No commit can be signed.\n${stderr}` };
   }
 
   async #acceptedStyle(worded: (style: StyleName) => string): Promise<StyleName | undefined> {
@@ -136,7 +153,8 @@ export class CheckWorktree {
   }
 
   async #withHooks(command: string, input: string): Promise<ShellResult> {
-    return this.#worktree.run({ command, input, env: { HOOKS: (await this.hooks()).folder }, signal: this.#signal });
+    const { folder, files } = await this.hooks();
+    return this.#worktree.run({ command, input, env: { HOOKS: folder }, readable: files, signal: this.#signal });
   }
 
   async #apply(work: string): Promise<Refusal | undefined> {

@@ -10,8 +10,8 @@ import { type ChangedPath, changesBetween, isAncestor } from "../../platform/git
 import { resolveRef } from "../../platform/git/repository.ts";
 import { listCheckouts } from "../../platform/git/user-checkouts.ts";
 import { agentEnvironment } from "../../platform/process/environment.ts";
-import type { Supervisor } from "../../platform/process/supervisor.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import type { Sandbox } from "../../platform/sandbox/sandbox.ts";
 import { forgetLanding, recordLanding } from "../../platform/store/runs.ts";
 import { statIn } from "../../platform/worktrees/file-stats.ts";
 import { ATTEMPT_TRAILER } from "./message.ts";
@@ -22,9 +22,9 @@ export type Advance = "landed" | "moved" | { obstacle: string };
 
 /** Without these flags git overwrites ignored files, and may stash the user's changes. */
 const FAST_FORWARD =
-  'exec git -c maintenance.auto=false merge --quiet --ff-only --no-overwrite-ignore --no-autostash --no-verify-signatures --no-squash "$TO"';
+  '-c maintenance.auto=false merge --quiet --ff-only --no-overwrite-ignore --no-autostash --no-verify-signatures --no-squash "$TO"';
 
-const COMPARE_AND_SWAP = 'exec git update-ref -m "$GIT_REFLOG_ACTION" "$REF" "$TO" "$FROM"';
+const COMPARE_AND_SWAP = 'update-ref -m "$GIT_REFLOG_ACTION" "$REF" "$TO" "$FROM"';
 
 const OPERATIONS = {
   "rebase-merge": "a rebase",
@@ -60,7 +60,8 @@ export class Target {
   }
 
   /** Moves the branch from exactly `from` to `to`, or leaves everything as it was. */
-  async advance(supervisor: Supervisor, from: string, to: string): Promise<Advance> {
+  async advance(sandbox: Sandbox, from: string, to: string): Promise<Advance> {
+    const { supervisor } = sandbox;
     const { db } = this.#workspace;
     const landing: Landing = { target: this.name, run: supervisor.id, from, to, startedAt: Date.now() };
     for (const deadline = Date.now() + LOCK_WAIT_MS; !recordLanding(db, landing); await sleep(25)) {
@@ -75,8 +76,8 @@ export class Target {
       if (tip !== from) return "moved";
       if (obstacle) return { obstacle };
       const problem = checkout
-        ? await this.#fastForward(supervisor, { ...landing, checkout }, changes)
-        : await this.#move(supervisor, landing);
+        ? await this.#fastForward(sandbox, { ...landing, checkout }, changes)
+        : await this.#move(sandbox, landing);
       // Go by where the branch is, not by how git ended: a hook may fail after it has moved.
       const now = await this.tip();
       if (now === to || (now !== from && (await this.contains(to)))) return "landed";
@@ -126,10 +127,11 @@ export class Target {
 
   /** Returns what went wrong, in which case the checkout is as it was. */
   async #fastForward(
-    supervisor: Supervisor,
+    sandbox: Sandbox,
     landing: Landing & { checkout: string },
     changes: ChangedPath[],
   ): Promise<string> {
+    const { supervisor } = sandbox;
     const { checkout } = landing;
     const existing = changes.filter(({ kind, isSubmodule }) => kind !== "added" && !isSubmodule);
     const absent = existing.filter(({ path }) => !statIn(checkout, path));
@@ -146,7 +148,7 @@ export class Target {
       existing.map(({ path }) => path),
     );
     try {
-      const problem = await this.#move(supervisor, whole);
+      const problem = await this.#move(sandbox, whole);
       if (problem) await restoreCheckout(supervisor, whole);
       return problem;
     } finally {
@@ -155,10 +157,12 @@ export class Target {
   }
 
   /** In a recorded group of its own, where Ctrl-C cannot stop it half-way. Returns what went wrong. */
-  async #move(supervisor: Supervisor, landing: Landing): Promise<string> {
+  async #move({ supervisor, isOn }: Sandbox, landing: Landing): Promise<string> {
     const { checkout, from, to } = landing;
+    // A hook that installs or builds after a merge would run the new code outside the sandbox.
+    const hooks = isOn ? "-c core.hooksPath=/dev/null " : "";
     const request = {
-      command: checkout ? FAST_FORWARD : COMPARE_AND_SWAP,
+      command: `exec git ${hooks}${checkout ? FAST_FORWARD : COMPARE_AND_SWAP}`,
       cwd: checkout ?? this.#workspace.root,
       env: agentEnvironment({ REF: this.#ref, FROM: from, TO: to, GIT_REFLOG_ACTION: "coppice: land" }),
       signal: new AbortController().signal,

@@ -1,4 +1,5 @@
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { requireSandbox } from "../../platform/sandbox/availability.ts";
 import { openTracker } from "../../tracking/trackers/open.ts";
 import { clearUpAfter, recover } from "../attempts/recovery.ts";
 import { openRun } from "../attempts/run.ts";
@@ -20,6 +21,7 @@ export async function checkTarget(
 ): Promise<TrialReport> {
   const { settings, check } = settingsForRun(workspace.root, options);
   const target = await chooseTarget(workspace, options.into);
+  await requireSandbox(settings);
   const tip = await target.tip();
   await recover(workspace);
   const source = await openTracker(workspace);

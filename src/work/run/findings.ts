@@ -1,4 +1,5 @@
 import { git, splitNul } from "../../platform/git/git.ts";
+import { readHooks } from "../../platform/git/hooks.ts";
 import { isInstalled } from "../../platform/process/installed.ts";
 import { readSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
@@ -6,7 +7,6 @@ import { planSetupOf } from "../../platform/worktrees/setup/plan.ts";
 import { stepName } from "../../platform/worktrees/setup/step.ts";
 import { surveyCheckout } from "../../platform/worktrees/setup/survey.ts";
 import { usualCheck } from "../../platform/worktrees/setup/usual-check.ts";
-import { readHooks } from "../landing/hooks.ts";
 
 /** What a run in this project would use. */
 export interface Findings {

@@ -10,6 +10,7 @@ import type { TreeTask } from "../../model/tracker.ts";
 import { Launcher } from "../../platform/agents/launcher.ts";
 import { requireSettings, type Settings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { requireSandbox } from "../../platform/sandbox/availability.ts";
 import { openAttempts } from "../../platform/store/attempts.ts";
 import { usualCheck } from "../../platform/worktrees/setup/usual-check.ts";
 import { openTracker } from "../../tracking/trackers/open.ts";
@@ -59,6 +60,7 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
 
   const { settings, check } = settingsForRun(workspace.root, options);
   const target = await chooseTarget(workspace, options.into);
+  await requireSandbox(settings);
   const source = await openTracker(workspace, options.from, options.root, signal);
   const tracker = patiently(source.tracker, settings.backoff / 10, signal);
   const everInScope = new Map<string, TreeTask>();
@@ -84,7 +86,12 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
   });
   let executor: Executor | undefined;
   try {
-    const local = { worktrees: run.worktrees, launcher: new Launcher(run.supervisor, options.answer), settings, exec };
+    const local = {
+      worktrees: run.worktrees,
+      launcher: new Launcher(run.worktrees.sandbox, options.answer),
+      settings,
+      exec,
+    };
     executor = (await options.openExecutor?.(run)) ?? new LocalExecutor(local);
     executor.checkAgents(agentsNeeded(first, settings, review));
     await createTarget(workspace, target);

@@ -10,8 +10,9 @@ import { PRESETS } from "../../platform/agents/presets.ts";
 import { COPPICE_COMMAND } from "../../platform/agents/tool-server.ts";
 import { agentEnvironment } from "../../platform/process/environment.ts";
 import { endGroup } from "../../platform/process/processes.ts";
-import { requireSettings, type Settings } from "../../platform/project/settings.ts";
+import type { Settings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { requireSandbox } from "../../platform/sandbox/availability.ts";
 import { readAttempt } from "../../platform/store/attempts.ts";
 import { openSessions, readConversation, readSession } from "../../platform/store/sessions.ts";
 import { forkPrompt } from "./fork/history.ts";
@@ -21,7 +22,7 @@ import { trimHistory } from "./fork/trim.ts";
 import type { PreparedTurn } from "./host.ts";
 import { sessionCapabilities } from "./provide.ts";
 import { endLeftovers, endTurn, storedRecords } from "./records.ts";
-import type { Orders } from "./supervise.ts";
+import { type Orders, sessionSettings } from "./supervise.ts";
 
 /** Long enough for a supervisor to ask its agent to stop, and then to end it. */
 const STOP_MS = 10_000;
@@ -47,9 +48,10 @@ export async function endSessionsOf(workspace: Workspace, attempt: string): Prom
 }
 
 async function prepare(workspace: Workspace, request: Delegation, resumed: Session | undefined): Promise<PreparedTurn> {
-  const settings = requireSettings(workspace.root);
+  const settings = sessionSettings(workspace, request.caller);
   const { agent, model } = chooseAgent(workspace, settings, request, resumed);
   findAgent(agent, settings.agents).checkInstalled();
+  await requireSandbox(settings);
   const cwd = resumed?.cwd ?? workspace.repository.checkout;
   if (!existsSync(cwd)) throw new CoppiceError("not_found", `Its folder, ${cwd}, is gone. Start a new session.`);
   const { prompt, ...inheritance } = request.fork
@@ -59,7 +61,7 @@ async function prepare(workspace: Workspace, request: Delegation, resumed: Sessi
   const [node, script] = COPPICE_COMMAND;
   const supervisor = spawn(node, [script, "bg", "supervise"], {
     cwd,
-    env: agentEnvironment(),
+    env: agentEnvironment({}, settings.passEnv),
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });

@@ -6,7 +6,10 @@ import { findAgent } from "../../platform/agents/catalog.ts";
 import { transcriptPath } from "../../platform/project/attempt-files.ts";
 import { requireSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { requireSandbox } from "../../platform/sandbox/availability.ts";
+import { underPolicy } from "../../platform/sandbox/place.ts";
 import { childrenOf } from "../../platform/store/queries.ts";
+import { checkoutPlace } from "../../platform/worktrees/checkout-place.ts";
 import { addTask } from "../../tracking/tasks/add.ts";
 import { noticeAll } from "../../tracking/tasks/freshness.ts";
 import { removeTasks } from "../../tracking/tasks/remove.ts";
@@ -36,14 +39,15 @@ export async function planGoal(
   // It works in the user's own checkout.
   const agent = findAgent(name, settings.agents, { permissions: "read-only" });
   agent.checkInstalled();
+  await requireSandbox(settings);
   const title = titleOf(goal);
   const { id: draft } = addTask(workspace, { title, description: goal.trim() === title ? "" : goal, kind: "draft" });
 
   const conversation = randomId("plan");
-  const result = await takeSingleTurn(workspace, conversation, answer, {
+  const result = await takeSingleTurn(workspace, settings, conversation, answer, {
     agent,
     caller: { conversation, role: "plan", task: draft, actor: `agent:${name}` },
-    cwd: workspace.repository.checkout,
+    place: underPolicy(await checkoutPlace(workspace, settings, workspace.repository.checkout), "read-only"),
     prompt: planPrompt(goal, draft),
     transcript: transcriptPath(workspace, conversation),
     model: asked.model ?? (name === settings.agent ? settings.model : undefined),

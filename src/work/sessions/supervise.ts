@@ -4,10 +4,14 @@ import { messageOf } from "../../model/errors.ts";
 import { actorOf, describeEnds, type Session, supervisorOf } from "../../model/session.ts";
 import type { AgentResult } from "../../platform/agents/agent.ts";
 import { findAgent } from "../../platform/agents/catalog.ts";
+import { isAlive } from "../../platform/process/processes.ts";
 import { transcriptPath } from "../../platform/project/attempt-files.ts";
-import { requireSettings } from "../../platform/project/settings.ts";
+import { requireSettings, type Settings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import { updateSession } from "../../platform/store/sessions.ts";
+import { underPolicy } from "../../platform/sandbox/place.ts";
+import { addPlaceholders, removePlaceholders } from "../../platform/sandbox/placeholders.ts";
+import { openSessions, updateSession } from "../../platform/store/sessions.ts";
+import { checkoutPlace } from "../../platform/worktrees/checkout-place.ts";
 import { findSession } from "./list.ts";
 import { endTurn, takeNews } from "./records.ts";
 import { takeSingleTurn } from "./single-turn.ts";
@@ -43,15 +47,20 @@ async function takeTurn(
 ): Promise<AgentResult> {
   const { db } = workspace;
   const { id, cwd, agent } = session;
-  const settings = requireSettings(workspace.root);
+  const settings = sessionSettings(workspace, orders.caller);
   // In a run it speaks for the attempt.
   const identity =
     session.attempt === undefined ? ({ role: "session", actor: actorOf(session) } as const) : orders.caller;
   const news = describeEnds(await takeNews(workspace, id));
-  return takeSingleTurn(workspace, supervisorOf(session), answer, {
-    agent: findAgent(agent, settings.agents, settings),
+  const program = findAgent(agent, settings.agents, settings);
+  const hasPlaceholders = settings.sandbox !== null && session.attempt === undefined;
+  if (hasPlaceholders) addPlaceholders(cwd, agent);
+  const place = await checkoutPlace(workspace, settings, cwd);
+  const turn = takeSingleTurn(workspace, settings, supervisorOf(session), answer, {
+    agent: program,
     caller: { ...identity, conversation: id },
-    cwd,
+    place: program.isCommand ? place : underPolicy(place, settings.permissions),
+    memory: id,
     prompt: news ? `${news}\n\n${orders.prompt}` : orders.prompt,
     model: session.model,
     resume: session.agentSession,
@@ -62,4 +71,13 @@ async function takeTurn(
     signal,
     onOpen: (agentSession) => updateSession(db, id, { agentSession }),
   });
+  return turn.finally(() => {
+    const isLast = openSessions(db).every((other) => other.id === id || other.cwd !== cwd || !isAlive(other.process));
+    if (hasPlaceholders && isLast) removePlaceholders(cwd);
+  });
+}
+
+/** An agent that was started with no sandbox may be where there can be none. */
+export function sessionSettings({ root }: Workspace, caller: Caller): Settings {
+  return requireSettings(root, caller.isUnconfined ? { sandbox: null } : {});
 }

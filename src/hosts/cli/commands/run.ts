@@ -3,7 +3,16 @@ import { check, pause, preview, type RunInput, run } from "../../../app/operatio
 import { parseDuration } from "../../../model/duration.ts";
 import type { RunSummary } from "../../../model/run-summary.ts";
 import { plural } from "../../../model/text.ts";
-import { type CommandContext, FROM, flag, inProject, nonEmpty, subcommand, wholeNumber } from "../command.ts";
+import {
+  type CommandContext,
+  FROM,
+  flag,
+  inProject,
+  NO_SANDBOX,
+  nonEmpty,
+  subcommand,
+  wholeNumber,
+} from "../command.ts";
 import { interruptibly } from "../interrupt.ts";
 import type { Output } from "../output.ts";
 import { type QueueFlags, queueFrom, withQueueOptions } from "../queue-flags.ts";
@@ -23,6 +32,7 @@ interface RunFlags extends QueueFlags, Pick<RunInput, "from" | "into" | "exec" |
   review?: true | "agent" | "human";
   reviewer?: string;
   pr?: boolean;
+  sandbox: boolean;
   dryRun?: boolean;
 }
 
@@ -45,6 +55,7 @@ export function register(program: Command): void {
     .option("--model <name>", "the model, as the agent names it", nonEmpty)
     .option("--verify <command>", "must pass before work lands (default: the project's usual check)", nonEmpty)
     .option("--no-verify", "land work with no check")
+    .option(...NO_SANDBOX)
     .option("-j, --jobs <n>", "how many agents at once (default: by CPUs and memory)", wholeNumber(1, 1000))
     .option("--retries <n>", "further attempts after one that fails (default: 2)", wholeNumber(0, 100))
     .option("--into <branch>", "land on this branch, making it if need be (default: the one checked out)", nonEmpty)
@@ -76,6 +87,7 @@ export function register(program: Command): void {
   )
     .option("--verify <command>", "the check (default: from the settings, or the project's usual one)", nonEmpty)
     .option("--into <branch>", "try this branch (default: the one checked out)", nonEmpty)
+    .option(...NO_SANDBOX)
     .action(inProject(tryProject));
 
   subcommand(program, "pause", "let the attempts under way finish, and start no more", "pause").action(
@@ -92,6 +104,7 @@ async function start(context: CommandContext, root: string | undefined, flags: R
     ...{ root, from, into, exec, grouped, watch, agent, model, jobs, retries, reviewer },
     verify: flags.verify || undefined,
     unchecked: flags.verify === false,
+    unconfined: !flags.sandbox,
     timeoutMs: flags.timeout,
     idleTimeoutMs: flags.idleTimeout,
     budgetUsd: flags.budget,
@@ -107,9 +120,11 @@ async function start(context: CommandContext, root: string | undefined, flags: R
 
 async function tryProject(
   { client, out }: CommandContext,
-  { verify, into }: { verify?: string; into?: string },
+  { verify, into, sandbox }: { verify?: string; into?: string; sandbox: boolean },
 ): Promise<void> {
-  const report = await interruptibly((signal) => client.call(check, { verify, into }, { signal }));
+  const report = await interruptibly((signal) =>
+    client.call(check, { verify, into, unconfined: !sandbox }, { signal }),
+  );
   out.result(report, () => trialLines(report));
   if (!report.ok) process.exitCode = 1;
 }

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { work } from "../../../app/operations/running.ts";
 import type { WorkerEvent } from "../../../app/results.ts";
 import { oneLine, plural } from "../../../model/text.ts";
-import { type CommandContext, inProject, nonEmpty, subcommand, wholeNumber } from "../command.ts";
+import { type CommandContext, inProject, NO_SANDBOX, nonEmpty, subcommand, wholeNumber } from "../command.ts";
 import { interruptibly } from "../interrupt.ts";
 import { type QueueFlags, queueFrom, withQueueOptions } from "../queue-flags.ts";
 
@@ -11,6 +11,7 @@ interface WorkerFlags extends QueueFlags {
   exec?: string;
   model?: string;
   jobs?: number;
+  sandbox: boolean;
 }
 
 export function register(program: Command): void {
@@ -23,13 +24,14 @@ export function register(program: Command): void {
     .option("--agent <name>", "claude, codex, gemini, opencode, or one from the settings", nonEmpty)
     .addOption(new Option("--exec <command>", "a shell command as the agent").argParser(nonEmpty).conflicts("agent"))
     .option("--model <name>", "the model, as the agent names it", nonEmpty)
-    .option("-j, --jobs <n>", "how many agents at once (default: by CPUs and memory)", wholeNumber(1, 1000));
+    .option("-j, --jobs <n>", "how many agents at once (default: by CPUs and memory)", wholeNumber(1, 1000))
+    .option(...NO_SANDBOX);
   withQueueOptions(command, "the PostgreSQL database that has the jobs").action(inProject(serve));
 }
 
 async function serve(
   { client, out }: CommandContext,
-  { agent, exec, model, jobs, ...flags }: WorkerFlags,
+  { agent, exec, model, jobs, sandbox, ...flags }: WorkerFlags,
 ): Promise<void> {
   const queue = queueFrom(flags);
   const say = (line: string) => (out.json ? console.error(oneLine(line)) : out.print(oneLine(line)));
@@ -37,7 +39,7 @@ async function serve(
     drain.addEventListener("abort", () => say("Finishing the attempts under way. Signal again to end them now."));
     return client.call(
       work,
-      { queue, agent, exec, model, jobs },
+      { queue, agent, exec, model, jobs, unconfined: !sandbox },
       { signal: drain, again: stop, emit: (event) => say(describe(event)) },
     );
   });

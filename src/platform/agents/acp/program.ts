@@ -7,6 +7,8 @@ export interface AcpProgram {
   env?: Record<string, string>;
   /** For each policy, what makes the program ask before doing what that policy may refuse. */
   asking?: Partial<Record<PermissionPolicy, { mode?: string; defaultEnv?: Record<string, string> }>>;
+  /** Its mode in the sandbox, whatever the policy, where its own sandbox would only be in the way. */
+  confinedMode?: string;
   /** It takes `@path` in a prompt as an order to attach that file. */
   expandsMentions?: boolean;
 }

@@ -37,12 +37,18 @@ export async function takeTurn(
   const onEvent: AgentRequest["onEvent"] = (event) => {
     try {
       request.onEvent?.(event);
+      if (event.type === "tool" && event.status === "failed") group.explain(event.output ?? "");
     } catch (error) {
       fail({ error });
     }
   };
 
-  const conversation = new Conversation(messagesOf(child), program, policy, { ...request, onEvent });
+  const conversation = new Conversation(
+    messagesOf(child),
+    request.enclose ? confined(program, policy) : program,
+    policy,
+    { ...request, onEvent },
+  );
   child.stdout.on("data", (bytes: Buffer) => {
     watchdog.feed();
     // A program that does not speak the protocol explains itself here.
@@ -58,7 +64,14 @@ export async function takeTurn(
   conversation.close();
   await group.end(child.stderr);
   const { sessionId, recorder } = conversation;
-  return { ...explain(ending, conversation, errors.text, request), usage: recorder.usage, sessionId };
+  const result = explain(ending, conversation, errors.text, request);
+  const advice = result.outcome === "finished" ? [] : group.explain(result.detail);
+  return { ...result, detail: [result.detail, ...advice].join("\n"), usage: recorder.usage, sessionId };
+}
+
+function confined(program: AcpProgram, policy: PermissionPolicy): AcpProgram {
+  const { confinedMode: mode } = program;
+  return mode ? { ...program, asking: { [policy]: { mode } } } : program;
 }
 
 async function converse(

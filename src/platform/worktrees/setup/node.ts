@@ -84,11 +84,20 @@ export function nodeSteps(site: Site, folder: string, given?: string): SetupStep
   const isSetting = oneOfFiles(folder, ...Object.keys(NODE_LOCKS), ...SETTINGS);
   const manifests = new Set(packages.map(({ folder }) => `${folder}package.json`));
   const inputs = [...local, `${folder}patches`, `${folder}.yarn`];
+  const dependsOn = (path: string) => manifests.has(path) || isSetting(path) || isWithin(path, inputs);
   const install: SetupStep = {
     name: given ?? `${manager} install`,
     folder,
     command,
-    dependsOn: (path) => manifests.has(path) || isSetting(path) || isWithin(path, inputs),
+    dependsOn,
+    download: {
+      command: downloadCommand(isBerry ? "berry" : manager, program, isLocked),
+      // The first may be untracked, as it often holds a token. pnpm runs the second.
+      files: [
+        `${folder}.npmrc`,
+        ...[...site.files].filter((path) => dependsOn(path) && !path.endsWith(".pnpmfile.cjs")),
+      ],
+    },
     outputs: [
       ...packages.map(({ folder }) => `${folder}node_modules/`),
       ...(isBerry ? berryOutputs(site, folder) : []),
@@ -132,6 +141,21 @@ function installCommand(manager: NodeManager | "berry", program: string, isLocke
       return `${program} install ${locked("--immutable", "--no-immutable")}`;
     case "bun":
       return `bun install ${locked("--frozen-lockfile", "--no-save")} --backend=copyfile`;
+  }
+}
+
+function downloadCommand(manager: NodeManager | "berry", program: string, isLocked: boolean): string {
+  switch (manager) {
+    case "npm":
+      return `npm ${isLocked ? "ci" : "install"} --include=dev --ignore-scripts --no-audit --no-fund`;
+    case "pnpm":
+      return `${program} ${isLocked ? "fetch" : "install"} --ignore-scripts --store-dir "$pnpm_config_store_dir"`;
+    case "yarn":
+      return `${program} install --ignore-scripts --production=false --non-interactive`;
+    case "berry":
+      return `${program} install --mode=skip-build`;
+    case "bun":
+      return "bun install --ignore-scripts";
   }
 }
 

@@ -1,18 +1,15 @@
 import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { randomId } from "../../../model/ids.ts";
-import { removeFolder } from "../remove-folder.ts";
+import { cacheFolder } from "../../project/paths.ts";
+import { removeFolder } from "../../store/remove-folder.ts";
+import { statIn } from "../file-stats.ts";
 
 /** The sets of packages that were used most lately are kept. */
 const MOST_ENTRIES = 6;
 const ABANDONED_MS = 24 * 60 * 60_000;
-
-export function cacheFolder(name: string): string {
-  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), name);
-}
 
 /** Installed third-party packages, by what they depend on. Each worktree gets a copy, so none can spoil another's. */
 export class PackageCache {
@@ -89,7 +86,7 @@ export class PackageCache {
 /** `cp` shares blocks where the file system can, and is several times faster than Node's own copy. */
 async function copyFolders(from: string, to: string, folders: string[]): Promise<void> {
   const flags = process.platform === "darwin" ? ["-cRPp"] : ["-RPp"];
-  for (const folder of folders.map((each) => each.replace(/\/$/, "")).filter((each) => existsSync(join(from, each)))) {
+  for (const folder of folders.map((each) => each.replace(/\/$/, "")).filter((each) => statIn(from, each))) {
     mkdirSync(dirname(join(to, folder)), { recursive: true });
     await promisify(execFile)(process.platform === "darwin" ? "/bin/cp" : "cp", [
       ...flags,

@@ -86,6 +86,10 @@ function composerPlan(folder: string): SetupPlan {
       folder,
       dependsOn: oneOfFiles(folder, "composer.json", "composer.lock"),
       outputs: [`${folder}vendor/`],
+      download: {
+        command: `${install} --no-scripts --no-plugins --no-autoloader`,
+        files: ["composer.json", "composer.lock", "auth.json"].map((name) => folder + name),
+      },
     },
     {
       name: "composer dump-autoload",

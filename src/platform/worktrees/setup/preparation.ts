@@ -3,8 +3,11 @@ import { existsSync, rmSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { splitNul } from "../../git/git.ts";
 import { describeFailure, type ShellResult } from "../../process/shell.ts";
+import type { Place } from "../../sandbox/place.ts";
 import { removeWithEmptyFolders } from "../../store/disk.ts";
 import type { Checkout } from "../checkout.ts";
+import { statIn } from "../file-stats.ts";
+import { besideWorktree } from "../places.ts";
 import { among } from "../supplied.ts";
 import type { Worktrees } from "../worktrees.ts";
 import { writePythonRedirect } from "./python-redirect.ts";
@@ -34,9 +37,11 @@ export class Preparation {
   stepNames: string[] = [];
   readonly #pool: Worktrees;
   readonly #checkout: Checkout;
+  readonly #cache: Place["cache"];
   #done: Done[] = [];
 
-  constructor(pool: Worktrees, checkout: Checkout) {
+  constructor(pool: Worktrees, checkout: Checkout, cache: Place["cache"]) {
+    this.#cache = cache;
     this.#pool = pool;
     this.#checkout = checkout;
   }
@@ -51,22 +56,23 @@ export class Preparation {
   }
 
   /** Does the steps that are due. Returns what went wrong. */
-  async prepare(copied: string[], run: RunCommand): Promise<string | undefined> {
+  async prepare(copied: string[], run: RunCommand, signal: AbortSignal): Promise<string | undefined> {
     const files = await this.#trackedFiles();
     const plan = await this.#plan(files);
     this.env = await this.#environment(plan);
     this.stepNames = plan.steps.map(stepName);
 
-    const keys = plan.steps.map((step) => keyOf(step, files));
+    const keys = plan.steps.map((step) => keyOf(step, files, this.#pool.sandbox.isOn));
     const stale = this.#done.findIndex(
       ({ key, made, stamp }, index) => key !== keys[index] || stamp !== this.#stampOf(made),
     );
     for (const path of (stale < 0 ? [] : this.#done.splice(stale)).flatMap(({ made }) => made))
-      if (!files.has(path)) removeWithEmptyFolders(this.#checkout.path, path);
+      if (!files.has(path) && statIn(this.#checkout.path, path.replace(/\/$/, "")))
+        removeWithEmptyFolders(this.#checkout.path, path);
 
     for (const [index, step] of [...plan.steps.entries()].slice(this.#done.length)) {
       const key = keys[index] ?? "";
-      const perform = () => this.#perform(step, run);
+      const perform = () => this.#perform(step, run, signal);
       const problem = await (step.isShared && step.outputs
         ? this.#pool.packages.provide(key, this.#checkout.path, step.outputs, perform)
         : perform());
@@ -77,10 +83,14 @@ export class Preparation {
     return undefined;
   }
 
-  async #perform({ name, command, folder }: SetupStep, run: RunCommand): Promise<string | undefined> {
+  async #perform(step: SetupStep, run: RunCommand, signal: AbortSignal): Promise<string | undefined> {
+    const { name, command, folder } = step;
     const text = typeof command === "string" ? command : await command();
-    const result = text === undefined ? undefined : await run(text, folder);
-    return result && result.status !== 0 ? describeFailure(`The set-up command \`${name}\``, result) : undefined;
+    if (text === undefined) return undefined;
+    let result = await run(text, folder);
+    if (result.status !== 0 && (await this.#pool.downloads.fetchFor(step, this.#cache, signal)))
+      result = await run(text, folder);
+    return result.status !== 0 ? describeFailure(`The set-up command \`${name}\``, result) : undefined;
   }
 
   /** With their object ids. Nothing is read if the project has nothing to set up. */
@@ -141,13 +151,17 @@ export class Preparation {
   }
 
   get #pythonFolder(): string {
-    return `${this.#checkout.path}.python`;
+    return besideWorktree(this.#checkout.path).python;
   }
 }
 
-function keyOf({ name, folder, command, dependsOn }: SetupStep, files: Map<string, string>): string {
+function keyOf(
+  { name, folder, command, dependsOn }: SetupStep,
+  files: Map<string, string>,
+  isConfined: boolean,
+): string {
   const hash = createHash("sha256").update(
-    JSON.stringify([name, folder, `${command}`, process.version, process.platform, process.arch]),
+    JSON.stringify([name, folder, `${command}`, process.version, process.platform, process.arch, isConfined]),
   );
   for (const [path, id] of files) if (dependsOn(path)) hash.update(`${id} ${path}\0`);
   return hash.digest("hex").slice(0, 32);

@@ -3,6 +3,9 @@ import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFile
 import { join, relative } from "node:path";
 import { promisify } from "node:util";
 import { shellWords } from "../../../model/text.ts";
+import { removeFolder } from "../../store/remove-folder.ts";
+import { isBehindLink } from "../file-stats.ts";
+import { besideWorktree } from "../places.ts";
 import { readPyProject, removedModules, requirementsIn, TEST_EXTRAS } from "./python-requirements.ts";
 import type { SetupPlan, Site } from "./step.ts";
 
@@ -32,8 +35,12 @@ export function pythonPlan(site: Site, folder: string): SetupPlan | undefined {
   // Poetry would install into whichever environment is active.
   const command = `env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_NO_INTERACTION=1 ${name}`;
   const dependsOn = (path: string) => path.startsWith(folder) && (MANIFESTS.test(path) || COMPILED.test(path));
+  const download = {
+    command: `UV_PROJECT_ENVIRONMENT=.venv uv sync --frozen --no-install-workspace --no-build${extras.join("")}`,
+    files: [...site.files].filter((path) => path.startsWith(folder) && MANIFESTS.test(path)),
+  };
   return {
-    steps: [{ name, folder, command, dependsOn }],
+    steps: [{ name, folder, command, dependsOn, ...(tool === "uv" && { download }) }],
     bins: [join(venv, "bin")],
     env: { ...OWN_ENVIRONMENT, VIRTUAL_ENV: venv },
   };
@@ -54,8 +61,10 @@ export function borrowedEnvironment(site: Site, folder: string, isWhole: boolean
   if (!theirs) return undefined;
   const place = relative(site.root, theirs);
   // At the same place, a check that names `.venv/bin/pytest` finds it.
-  const ours =
-    isWhole && !place.startsWith("..") ? join(site.path, place) : `${site.path}.${encodeURIComponent(folder)}venv`;
+  const hasPlace = isWhole && !place.startsWith("..") && !isBehindLink(site.path, place);
+  const ours = hasPlace
+    ? join(site.path, place)
+    : join(besideWorktree(site.path).environments, `${encodeURIComponent(folder)}venv`);
   const command = async () => {
     const project = join(site.path, folder);
     const hidden = isWhole ? removedModules(join(site.root, folder), project, packagesOf(theirs)) : [];
@@ -79,7 +88,9 @@ export function borrowedEnvironment(site: Site, folder: string, isWhole: boolean
 
 async function borrow(theirs: string, ours: string, redirect: string, hidden: string[]): Promise<void> {
   const seesSystem = /^include-system-site-packages *= *true/im.test(readFileSync(join(theirs, "pyvenv.cfg"), "utf8"));
-  const flags = ["--clear", "--without-pip", ...(seesSystem ? ["--system-site-packages"] : [])];
+  const flags = ["--without-pip", ...(seesSystem ? ["--system-site-packages"] : [])];
+  // Python's own `--clear` would empty whatever a link here leads to.
+  await removeFolder(ours);
   await promisify(execFile)(join(theirs, "bin/python"), ["-I", "-m", "venv", ...flags, ours]);
   const [own, borrowed, script, names] = [packagesOf(ours), packagesOf(theirs), redirect, hidden].map((value) =>
     JSON.stringify(value),

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { decodeText } from "../../../model/text.ts";
 
 /** Something that readies a worktree. It is done again, and what it made is removed, when a file that it depends on changes. */
@@ -13,6 +13,8 @@ export interface SetupStep {
   outputs?: string[];
   /** Another worktree's outputs would serve as well, so they are kept in the package cache. */
   isShared?: boolean;
+  /** Fills the package cache and runs no script, given these files of the user's checkout. It may use their logins. */
+  download?: { command: string; files: string[] };
   /** A shell command, or a function that gives one if any is needed. */
   command: string | (() => Promise<string | undefined>);
 }
@@ -50,7 +52,7 @@ export function oneOfFiles(folder: string, ...names: string[]): (path: string) =
 /** Empty if there is no such file. A manifest that is broken is for its own tool to complain about. */
 export function readManifest<T extends object>(path: string, parse: (text: string) => unknown): Partial<T> {
   try {
-    return Object(parse(decodeText(readFileSync(path), path)));
+    return statSync(path).isFile() ? Object(parse(decodeText(readFileSync(path), path))) : {};
   } catch {
     return {};
   }

@@ -6,6 +6,7 @@ import { findAgent } from "../../../platform/agents/catalog.ts";
 import { execAgent } from "../../../platform/agents/exec.ts";
 import type { Launcher } from "../../../platform/agents/launcher.ts";
 import type { Settings } from "../../../platform/project/settings.ts";
+import { underPolicy } from "../../../platform/sandbox/place.ts";
 import { readAgentMessage } from "../../../platform/worktrees/agent-message.ts";
 import { carryOver, unresolvedIn } from "../../../platform/worktrees/carry.ts";
 import { Worktree } from "../../../platform/worktrees/worktree.ts";
@@ -78,7 +79,7 @@ export class LocalExecutor implements Executor {
     const turn = launcher.launch({
       agent,
       caller: callerFor(job.attempt, agent.name),
-      cwd: worktree.path,
+      place: agent.isCommand ? worktree.place : underPolicy(worktree.place, settings.permissions),
       prompt: job.prompt,
       model: job.model ?? (job.agent === undefined ? settings.model : undefined),
       closingCall: job.attempt.role === "work" ? { operation: "reminder", input: {} } : undefined,

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { hostname } from "node:os";
 import type { Job as QueueJob } from "pg-boss";
+import type { Answer } from "../../../model/call.ts";
 import { CoppiceError } from "../../../model/errors.ts";
 import { workerLimit } from "../../../model/graph/concurrency.ts";
 import { randomId } from "../../../model/ids.ts";
@@ -12,6 +13,7 @@ import { deadSupervisors } from "../../../platform/process/liveness.ts";
 import { Supervisor, windUp } from "../../../platform/process/supervisor.ts";
 import { stateDirOf } from "../../../platform/project/paths.ts";
 import { requireSettings, type Settings } from "../../../platform/project/settings.ts";
+import { requireSandbox } from "../../../platform/sandbox/availability.ts";
 import { removeWorktrees, Worktrees } from "../../../platform/worktrees/worktrees.ts";
 import type { Job } from "../../attempts/executor.ts";
 import { LocalExecutor } from "../../attempts/local/local-executor.ts";
@@ -48,21 +50,24 @@ export async function runWorker(options: WorkerOptions): Promise<{ name: string;
   const root = repository.checkout;
   const settings = requireSettings(root, options.settings);
   await requireRecentGit(root);
+  await requireSandbox(settings);
   await assumeIdentity(root);
   const notify = (message: string) => options.onEvent({ type: "notice", message });
   await clearUpAfterWorkers(repository, notify);
 
   const supervisor = Supervisor.start(stateDirOf(repository), randomId(WORKER_PREFIX));
   const callers: Callers = new Map();
-  const launcher = new Launcher(supervisor, async ({ attempt = "", checkout }, call) => {
+  const answer: Answer = async ({ attempt = "", checkout }, call) => {
     const outbox = callers.get(attempt);
     if (outbox) return outbox.call(call, checkout);
     throw new CoppiceError("stale", "This attempt is over, so it can change nothing more. Stop here.");
-  });
+  };
+  let launcher: Launcher | undefined;
   let connection: FleetConnection | undefined;
   try {
     const worktrees = new Worktrees({ root, repository, settings, supervisor, warn: notify });
 
+    launcher = new Launcher(worktrees.sandbox, answer);
     const executor = new LocalExecutor({
       worktrees,
       launcher,
@@ -78,7 +83,7 @@ export async function runWorker(options: WorkerOptions): Promise<{ name: string;
       options,
     ).run();
   } finally {
-    await launcher.close();
+    await launcher?.close();
     await connection?.boss.stop();
     await windUp(supervisor, () => removeWorktrees(root, supervisor));
     await tryGit(root, [...QUIETLY, "update-ref", "-d", LAST_BASE]);

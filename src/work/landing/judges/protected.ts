@@ -9,6 +9,8 @@ const WORKFLOW =
   /^(\.github\/(workflows|actions)\/|\.(gitea|forgejo)\/workflows\/|\.gitlab\/ci\/|\.(circleci|buildkite|ci|azure-pipelines|woodpecker)\/|\.(travis|drone|woodpecker)\.ya?ml$|bitbucket-pipelines\.yml$)|(^|\/)(Jenkinsfile[^/]*|[^/]*\.gitlab-ci\.ya?ml|\.?azure-pipelines[^/]*\.ya?ml)$/i;
 const HOOK_SETTINGS =
   /(^|\/)(\.?lefthook(-local)?\.\w+|\.pre-commit-config\.ya?ml|\.(lintstaged|commitlint|husky|nano-staged)rc(\.\w+)?|(lint-staged|commitlint|husky)\.config\.\w+|\.?simple-git-hooks\.\w+|\.overcommit\.yml)$|^\.lefthook\//i;
+const RUNS_BY_ITSELF =
+  /(^|\/)(\.(claude|gemini)(\/(settings[\w.]*\.json|\.env|hooks\/.*))?|\.codex(\/(config\.toml|hooks.*|rules\/.*))?|\.opencode(\/(plugins?\/.*|tools?\/.*|package\.json))?|opencode\.jsonc?|\.mcp\.json|\.(cursor|vscode)\/(mcp|hooks|tasks)\.json|\.envrc|[^/]*\.coppice-git)$/i;
 const HOOK_SECTIONS = ["lint-staged", "commitlint", "husky", "simple-git-hooks", "nano-staged", "pre-commit"];
 
 /** A sentence for each change that only a person may allow. */
@@ -26,6 +28,7 @@ export function protectedChanges(
   function reasonFor(path: string): string | undefined {
     const folded = path.toLowerCase();
     if (folded === ".coppice/config.yaml" || folded === ".coppice") return "holds Coppice's settings";
+    if (RUNS_BY_ITSELF.test(path)) return "can make an agent, an editor or a shell run commands outside the sandbox";
     if (WORKFLOW.test(path)) return "is part of a CI workflow";
     if (hooks && isWithin(folded, [hooks.toLowerCase()])) return "is part of the active git hooks";
     if (hooks && HOOK_SETTINGS.test(path)) return "says what the active git hooks do";

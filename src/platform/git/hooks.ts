@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync } from "node:fs";
-import { basename, join } from "node:path";
-import { git, tryGit } from "../../platform/git/git.ts";
+import { basename, dirname, join } from "node:path";
+import { isWithin } from "../../model/text.ts";
+import { git, tryGit } from "./git.ts";
 
 const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
 
@@ -9,6 +10,8 @@ export interface Hooks {
   folder: string;
   /** Those that a commit runs. */
   names: string[];
+  /** What they are made of, for the sandbox to show. */
+  files: string[];
 }
 
 export async function readHooks(root: string): Promise<Hooks> {
@@ -20,7 +23,11 @@ export async function readHooks(root: string): Promise<Hooks> {
   const isStub = (name: string) => basename(folder) === "_" && !existsSync(join(folder, "..", name));
   const isActive = (name: string) =>
     (isExecutable(join(folder, name)) && !isStub(name)) || configured.stdout.split(/\s/).includes(name);
-  return { folder, names: COMMIT_HOOKS.filter(isActive) };
+  const names = COMMIT_HOOKS.filter(isActive);
+  const top = basename(folder) === "_" ? dirname(folder) : folder;
+  // A hook may be a link to a script elsewhere. One that is at the top of the checkout must not open all of it.
+  const files = [...(isWithin(root, [top]) ? [] : [top]), ...names.map((name) => join(folder, name))];
+  return { folder, names, files };
 }
 
 function isExecutable(path: string): boolean {

@@ -1,0 +1,170 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { isWithin, shellWords } from "../../model/text.ts";
+import type { Enclosure, Launch } from "../process/enclosure.ts";
+import { STAND_IN_MARK } from "../project/paths.ts";
+import { removeFolder } from "../store/remove-folder.ts";
+import { existing, type FileAccess, simplified } from "./access.ts";
+import { explain, type Restrictions } from "./advice.ts";
+import { needsOf } from "./agent-needs.ts";
+import { type AgentSetup, NO_AGENT, readAgentSetup } from "./agent-setup.ts";
+import { Home } from "./home.ts";
+import type { SharedLogin } from "./login.ts";
+import { isLoopback, relayLoopback } from "./loopback.ts";
+import type { Place } from "./place.ts";
+import { wrap } from "./runtime.ts";
+import type { Surroundings } from "./surroundings.ts";
+import { usersPath } from "./user-home.ts";
+import { CACHES_AT_HOME, cacheVariables, confinedVariables, secretsIn } from "./variables.ts";
+
+export interface Confinement {
+  settings: Restrictions["settings"];
+  surroundings: Surroundings;
+  place: Place;
+  stateDir: string;
+  /** A new folder for this program alone, and the package cache that it shares with others. */
+  scratch: string;
+  cache: string;
+}
+
+/** These decide what code a program loads, and may lead into the worktree, so they take effect only inside. */
+const LOADS_CODE = /^(PATH$|(DY)?LD_)/;
+
+/** Gives a program a home, an environment and a view of the files, and the command that starts it with those. */
+export async function confine({ command, env: given }: Launch, confinement: Confinement): Promise<Enclosure> {
+  const { settings, surroundings, place, scratch, cache } = confinement;
+  const needs = place.agent && needsOf(place.agent.name, command);
+  const agent = needs ? readAgentSetup(needs, given) : NO_AGENT;
+  const folders = { home: join(scratch, "home"), temporary: join(scratch, "tmp"), cache };
+  const withheld = secretsIn(given).filter((name) => !settings.passEnv.includes(name) && !agent.isOwnVariable(name));
+  const env = confinedVariables(given, withheld, folders);
+  mkdirSync(folders.temporary, { recursive: true });
+
+  const home = new Home(folders.home);
+  const { access, logins } = furnish(
+    home,
+    agent,
+    [...(place.agent ? command : []), ...agent.commands],
+    env,
+    confinement,
+  );
+  const hosts = settings.sandbox.network && [...settings.sandbox.network, ...agent.hosts];
+  const relays = await relayLoopback(process.platform === "linux" ? (hosts ?? []) : [], folders.temporary);
+  const script = [relays.script, ...prelude(env, hosts, confinement), `exec ${shellWords(...command)}`].join("\n");
+  const wrapped = await wrap(
+    script,
+    access,
+    hosts?.filter((host) => !isLoopback(host)),
+  );
+  return {
+    command: ["/bin/sh", "-c", wrapped.script],
+    env: {
+      ...Object.fromEntries(Object.entries(env).filter(([name]) => !LOADS_CODE.test(name))),
+      PATH: "/usr/bin:/bin",
+    },
+    explain: (output) =>
+      explain(output, {
+        ...{ settings, access, withheld, folder: place.folder, home: home.path },
+        withLogins: surroundings.toolSettings.withLogins.filter((path) => !isWithin(path, surroundings.allowed.read)),
+        refusedHosts: wrapped.refusedHosts(),
+      }),
+    async close() {
+      for (const each of [wrapped, relays, ...logins]) each.close();
+      await removeFolder(scratch);
+    },
+  };
+}
+
+function furnish(
+  home: Home,
+  agent: AgentSetup,
+  commands: string[],
+  env: Record<string, string>,
+  { surroundings, place, stateDir, scratch, cache }: Confinement,
+): { access: FileAccess; logins: SharedLogin[] } {
+  const { hidden, tools, harmless, allowed, toolSettings } = surroundings;
+  const isAllowed = (usual: string) => isWithin(usersPath(usual), [...allowed.read, ...allowed.write]);
+  for (const [usual, text] of toolSettings.files)
+    if (isAllowed(usual)) home.show(usual, usersPath(usual));
+    else home.write(usual, text);
+  // Before version 11, pnpm takes this only from a file.
+  home.write(
+    ".config/pnpm/rc",
+    `${toolSettings.files.get(".config/pnpm/rc") ?? ""}\nstore-dir=${env.pnpm_config_store_dir}\n`,
+  );
+  // Agents run their commands in login shells, which begin with the system's `PATH`.
+  for (const profile of [".profile", ".zprofile"]) home.write(profile, `export PATH=${shellWords(env.PATH ?? "")}\n`);
+  for (const usual of CACHES_AT_HOME) home.keep(`${usual}/`, cache);
+
+  const memory =
+    place.agent && agent.memory.length > 0
+      ? join(stateDir, "conversations", encodeURIComponent(place.agent.memory))
+      : undefined;
+  if (memory) for (const usual of agent.memory) home.keep(usual, memory);
+  const agentsFolders = [...agent.settings].flatMap(([usual, path]) => home.lend(usual, path));
+  const copies = [...agent.logins].map(([usual, users], index) => ({
+    usual,
+    users,
+    copy: join(scratch, `login-${index}`),
+  }));
+  const logins = copies.map(({ usual, users, copy }) => home.addLogin(usual, users, copy));
+
+  const named = [...commands, ...(place.commands ?? [])].flatMap((command) => tools.namedBy(command));
+  const readable = [...surroundings.readable, ...harmless(named), ...agentsFolders, ...allowed.read];
+  home.showAll([...readable, ...allowed.write]);
+  const own = [home.path, env.TMPDIR, cache, memory, ...copies.map(({ copy }) => copy)];
+  const access = simplified({
+    hidden,
+    readable: existing([...readable, place.folder, ...place.readable]),
+    writable: existing([...own, ...place.writable, ...allowed.write]),
+    readOnly: existing(place.readOnly),
+  });
+  return { access, logins };
+}
+
+/** Shell commands that run inside, before the program. */
+function prelude(env: Record<string, string>, hosts: string[] | undefined, { stateDir }: Confinement): string[] {
+  const loaders = Object.entries(env).filter(([name]) => LOADS_CODE.test(name));
+  // The library sets its own temporary folder, and has private addresses go around its proxy, where there is no way out.
+  const network = hosts
+    ? { TMPDIR: env.TMPDIR, NO_PROXY: directHosts(hosts), no_proxy: directHosts(hosts), NODE_USE_ENV_PROXY: "1" }
+    : {};
+  const exports = [...loaders, ...Object.entries(network)].map(([name, value]) => `${name}=${value}`);
+  // On Linux what is hidden is an empty folder, in which a store could be made.
+  return [`true 2>/dev/null >${shellWords(join(stateDir, STAND_IN_MARK))}`, shellWords("export", ...exports)];
+}
+
+function directHosts(hosts: string[]): string {
+  return ["localhost", "127.0.0.1", "::1", ...hosts.filter(isLoopback).map((host) => host.replace(/:\d+$/, ""))].join();
+}
+
+/** Confines only its writing, to the place and the package cache. It has the user's logins, so it must run none of the project's code. */
+export async function confineWithLogins(
+  { command, env }: Launch,
+  { place, scratch, cache }: Confinement,
+): Promise<Enclosure> {
+  mkdirSync(scratch, { recursive: true });
+  const writable = existing([...place.writable, scratch, cache]);
+  const wrapped = await wrap(
+    `exec ${shellWords(...command)}`,
+    { hidden: [], readable: [], writable, readOnly: [] },
+    undefined,
+  );
+  // These hold package managers themselves, and the sandbox's copies are not to be trusted with logins.
+  const { PNPM_HOME, COREPACK_HOME, ...caches } = cacheVariables(cache);
+  return {
+    command: ["/bin/sh", "-c", wrapped.script],
+    env: {
+      ...env,
+      ...caches,
+      TMPDIR: scratch,
+      XDG_CACHE_HOME: cache,
+      COREPACK_HOME: env.COREPACK_HOME ?? usersPath(".cache/node/corepack"),
+    },
+    explain: () => [],
+    async close() {
+      wrapped.close();
+      await removeFolder(scratch);
+    },
+  };
+}

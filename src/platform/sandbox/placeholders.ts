@@ -1,0 +1,36 @@
+import { lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+// Only what exists can be made read-only. So while a session can write a checkout, the places from which agents load
+// settings, hooks and servers are taken by empty ones.
+
+const FOLDERS = [".claude", ".codex", ".gemini", ".opencode"];
+/** Git lists these, so each is made only for the agent that reads it. Their odd spacing tells them from the user's. */
+const FILES = [
+  { name: ".mcp.json", agent: "claude", text: '{  "mcpServers": {}  }\n' },
+  ...["opencode.json", "opencode.jsonc"].map((name) => ({
+    name,
+    agent: "opencode",
+    text: '{  "$schema": "https://opencode.ai/config.json"  }\n',
+  })),
+];
+
+export const PROJECT_SETTINGS = [...FOLDERS, ...FILES.map(({ name }) => name)];
+
+export function addPlaceholders(checkout: string, agent: string): void {
+  const isFree = (name: string) => !lstatSync(join(checkout, name), { throwIfNoEntry: false });
+  for (const name of FOLDERS.filter(isFree)) mkdirSync(join(checkout, name), { recursive: true });
+  for (const file of FILES)
+    if (file.agent === agent && isFree(file.name)) writeFileSync(join(checkout, file.name), file.text);
+}
+
+/** Call only when no session is at work there. What the user has put to use meanwhile stays. */
+export function removePlaceholders(checkout: string): void {
+  const statOf = (path: string) => lstatSync(path, { throwIfNoEntry: false });
+  for (const path of FOLDERS.map((name) => join(checkout, name)))
+    if (statOf(path)?.isDirectory() && readdirSync(path).length === 0) rmdirSync(path);
+  for (const { name, text } of FILES) {
+    const path = join(checkout, name);
+    if (statOf(path)?.isFile() && readFileSync(path, "utf8") === text) rmSync(path);
+  }
+}

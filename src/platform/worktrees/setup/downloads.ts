@@ -1,0 +1,60 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { randomId } from "../../../model/ids.ts";
+import type { Place } from "../../sandbox/place.ts";
+import { removeFolder } from "../../store/remove-folder.ts";
+import { copyFiles } from "../supplied.ts";
+import type { Worktrees } from "../worktrees.ts";
+import { type SetupStep, stepName } from "./step.ts";
+
+/**
+ * Fetches packages that need the user's logins into the sandbox's cache, where an install with none finds them.
+ * It goes by the manifests in the user's checkout, since an agent's could make a package manager run anything.
+ */
+export class Downloads {
+  readonly #pool: Worktrees;
+  readonly #tried = new Map<string, Promise<boolean>>();
+
+  constructor(pool: Worktrees) {
+    this.#pool = pool;
+  }
+
+  /** For a step that has failed. True if it is worth doing again. */
+  async fetchFor(step: SetupStep, cache: Place["cache"], signal: AbortSignal): Promise<boolean> {
+    if (!step.download || !this.#pool.sandbox.isOn) return false;
+    const key = `${cache} ${stepName(step)}`;
+    if (!this.#tried.has(key)) this.#tried.set(key, this.#fetch(step.folder, step.download, cache, signal));
+    return (await this.#tried.get(key)) === true;
+  }
+
+  async #fetch(
+    inner: string,
+    { command, files }: NonNullable<SetupStep["download"]>,
+    cache: Place["cache"],
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    const { sandbox, options } = this.#pool;
+    const folder = join(this.#pool.folder, randomId("download"));
+    const cwd = join(folder, inner);
+    mkdirSync(cwd, { recursive: true });
+    try {
+      copyFiles(options.root, folder, [...new Set(files)]);
+      const place = { folder, writable: [folder], readable: [], readOnly: [], cache };
+      const { status } = await options.supervisor.runShell({
+        ...{ command, cwd, signal, totalMs: options.settings.verifyTimeout },
+        env: sandbox.environment(trackerTokens()),
+        enclose: sandbox.enclose(place, { withLogins: true }),
+      });
+      return status === 0;
+    } finally {
+      await removeFolder(folder);
+    }
+  }
+}
+
+/** GitHub's package registry takes the same token as its issues. */
+function trackerTokens(): Record<string, string> {
+  return Object.fromEntries(
+    ["GITHUB_TOKEN", "GH_TOKEN"].flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
+  );
+}
