@@ -19,8 +19,6 @@ async function expectAdvice({ repo, configure }, command, cause) {
 
 async function server() {
   const listener = createServer((_, response) => response.end("answered"));
-  // As a proxy, it leads every tunnel to itself.
-  listener.on("connect", (_, socket) => socket.write("HTTP/1.1 200 OK\r\n\r\n", () => listener.emit("connection", socket)));
   await once(listener.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void listener.close());
   return listener.address().port;

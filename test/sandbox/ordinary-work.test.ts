@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -124,6 +124,18 @@ test("a script of the user's is found where a command names it, with the files b
   repo.write("check.sh", "true\n");
   await runTask(repo, "a", "--exec", 'node "$HOME/my agents/agent.mjs"', "--verify", `sh ${repo.path("check.sh")}`);
   expect(repo.read("a.txt")).toBe("from home");
+});
+
+test("a tool is found through a version manager's links", async () => {
+  const { repo, home } = confinedProject();
+  home.write(".manager/versions/1/bin/tool", '#!/bin/sh\ncat "$(dirname "$(realpath "$0")")/../share/words"', {
+    mode: 0o755,
+  });
+  home.write(".manager/versions/1/share/words", "from the tool");
+  symlinkSync(".manager/versions/1", home.path(".current"));
+  repo.env.PATH = `${home.path(".current/bin")}:${repo.env.PATH}`;
+  await runTask(repo, "a", "--exec", "tool > a.txt");
+  expect(repo.read("a.txt")).toBe("from the tool");
 });
 
 test("an agent gets its own login and no other's, and only a renewal of it comes back", async () => {

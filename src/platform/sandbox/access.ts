@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { isWithin } from "../../model/text.ts";
 
 /** What a program may do with files. All else can be read and not written. Of two entries over a path, the nearer decides. */
@@ -51,4 +51,18 @@ export function simplified(access: FileAccess): FileAccess {
 /** The length of the longest of these that holds the path, or 0. */
 function nearest(entries: string[], path: string): number {
   return Math.max(0, ...entries.filter((entry) => isWithin(path, [entry])).map(({ length }) => length));
+}
+
+/** The links that these paths lead through, each with its target. */
+export function linksOnTheWay(paths: string[]): Map<string, string> {
+  const links = new Map<string, string>();
+  const steps = new Set(paths);
+  for (const step of steps) {
+    steps.add(dirname(step));
+    if (!existsSync(step) || !lstatSync(step).isSymbolicLink()) continue;
+    const [folder, target] = [realPathOf(dirname(step)), readlinkSync(step)];
+    links.set(join(folder, basename(step)), target);
+    steps.add(resolve(folder, target));
+  }
+  return links;
 }

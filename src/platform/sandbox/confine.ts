@@ -1,10 +1,10 @@
 import { mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { isWithin, shellWords } from "../../model/text.ts";
 import type { Enclosure, Launch } from "../process/enclosure.ts";
 import { STAND_IN_MARK } from "../project/paths.ts";
 import { removeFolder } from "../store/remove-folder.ts";
-import { existing, type FileAccess, simplified } from "./access.ts";
+import { canRead, existing, type FileAccess, linksOnTheWay, simplified } from "./access.ts";
 import { explain, type Restrictions } from "./advice.ts";
 import { needsOf } from "./agent-needs.ts";
 import { type AgentSetup, NO_AGENT, readAgentSetup } from "./agent-setup.ts";
@@ -41,7 +41,7 @@ export async function confine({ command, env: given }: Launch, confinement: Conf
   mkdirSync(folders.temporary, { recursive: true });
 
   const home = new Home(folders.home);
-  const { access, logins } = furnish(
+  const { access, links, logins } = furnish(
     home,
     agent,
     [...(place.agent ? command : []), ...agent.commands],
@@ -50,7 +50,9 @@ export async function confine({ command, env: given }: Launch, confinement: Conf
   );
   const hosts = settings.sandbox.network && [...settings.sandbox.network, ...agent.hosts];
   const relays = await relayLoopback(process.platform === "linux" ? (hosts ?? []) : [], folders.temporary);
-  const script = [relays.script, ...prelude(env, hosts, confinement), `exec ${shellWords(...command)}`].join("\n");
+  const script = [relays.script, ...links, ...prelude(env, hosts, confinement), `exec ${shellWords(...command)}`].join(
+    "\n",
+  );
   const wrapped = await wrap(
     script,
     access,
@@ -81,7 +83,7 @@ function furnish(
   commands: string[],
   env: Record<string, string>,
   { surroundings, place, stateDir, scratch, cache }: Confinement,
-): { access: FileAccess; logins: SharedLogin[] } {
+): { access: FileAccess; links: string[]; logins: SharedLogin[] } {
   const { hidden, tools, harmless, allowed, toolSettings } = surroundings;
   const isAllowed = (usual: string) => isWithin(usersPath(usual), [...allowed.read, ...allowed.write]);
   for (const [usual, text] of toolSettings.files)
@@ -119,7 +121,14 @@ function furnish(
     writable: existing([...own, ...place.writable, ...allowed.write]),
     readOnly: existing(place.readOnly),
   });
-  return { access, logins };
+  // A link in a hidden folder is hidden too, so on Linux it is made again in the empty folder that stands there.
+  const links = [...linksOnTheWay([...readable, ...allowed.write, ...place.readable])]
+    .filter(([link]) => process.platform === "linux" && !canRead(access, link))
+    .map(
+      ([link, target]) =>
+        `${shellWords("mkdir", "-p", dirname(link))}; ${shellWords("ln", "-s", target, link)} 2>/dev/null`,
+    );
+  return { access, links, logins };
 }
 
 /** Shell commands that run inside, before the program. */

@@ -88,10 +88,13 @@ export class InstalledTools {
   #ledToFrom(bin: string): string[] {
     const isUsers = isWithin(realPathOf(bin), this.#hidden) || !/^\/(usr\/)?s?bin$/.test(bin);
     const entries = isUsers && statSync(bin).isDirectory() ? readdirSync(bin) : [];
-    const programs = entries.map((name) => join(bin, name)).flatMap((path) => [realPathOf(path), ...startedBy(path)]);
-    return [...new Set(programs)]
-      .filter((path) => dirname(path) !== bin && isWithin(realPathOf(path), this.#hidden))
-      .flatMap((path) => this.installationOf(path));
+    const programs = entries.map((name) => join(bin, name)).flatMap((path) => [path, ...startedBy(path)]);
+    const folder = realPathOf(bin);
+    return [...new Set(programs)].flatMap((path) => {
+      const real = realPathOf(path);
+      if (dirname(real) === folder) return [];
+      return isWithin(real, this.#hidden) ? this.installationOf(path) : path;
+    });
   }
 
   #isShared(path: string): boolean {

@@ -31,8 +31,10 @@ export async function wrap(script: string, access: FileAccess, hosts: string[] |
     await proxy;
     SandboxManager.registerCommandNetworkLists(commandId, { allowedDomains: hosts });
   }
+  // The proxy's socket is in the temporary folder, which is hidden.
+  const sockets = hosts ? existing([SandboxManager.getLinuxHttpSocketPath()]) : [];
   const settings: Partial<SandboxRuntimeConfig> = {
-    filesystem: filesystemFor(access),
+    filesystem: filesystemFor({ ...access, writable: [...access.writable, ...sockets] }),
     ...(hosts && { network: { allowedDomains: [], deniedDomains: [] } }),
     // Chromium sandboxes itself in a namespace, from which a path inside a writable folder could be made writable too.
     allowNestedUserNamespaces: access.readOnly.length === 0,

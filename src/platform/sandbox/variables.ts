@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, isAbsolute, join } from "node:path";
+import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { looksSecret } from "../../model/secret-variables.ts";
-import { realPathOf } from "./access.ts";
+
 import { MOVING_VARIABLES, usersPath } from "./user-home.ts";
 
 /** Each tool's cache, by its folder in the sandbox's own. The user's would run outside later, with whatever was put in them. */
@@ -84,11 +84,6 @@ export function confinedVariables(
     ...cacheVariables(cache),
     ...browsers(),
     ...(modules && { GOPROXY: `${pathToFileURL(modules)},${env.GOPROXY || "https://proxy.golang.org,direct"}` }),
-    // A link in a hidden folder is hidden too, wherever it leads.
-    PATH: (env.PATH ?? "")
-      .split(delimiter)
-      .map((folder) => (isAbsolute(folder) ? realPathOf(folder) : folder))
-      .join(delimiter),
     HOME: home,
     TMPDIR: temporary,
     XDG_CACHE_HOME: cache,
