@@ -1,3 +1,4 @@
+import * as allowing from "./operations/allowing.ts";
 import * as anchors from "./operations/anchors.ts";
 import * as board from "./operations/board.ts";
 import * as equipping from "./operations/equipping.ts";
@@ -19,6 +20,7 @@ const MODULES = [
   reading,
   writing,
   lifecycle,
+  allowing,
   overviews,
   history,
   anchors,

@@ -6,6 +6,20 @@ export interface TreeTask extends Omit<Task, "parent" | "dependsOn"> {
   /** Outside the run's scope: it can hold up tasks inside, but is never run or closed. */
   external?: boolean;
   anchors?: Anchor[];
+  /** Its text is by outsiders, and nobody has allowed it. `title` is then a stand-in, so that no prompt can have it. */
+  withheld?: { title: string; outsiders: string[] };
+}
+
+export const WITHHELD_TITLE = "(text not allowed yet)";
+
+/** An issue's text, as a person is shown it before they allow it. */
+export interface IssueText {
+  id: string;
+  title: string;
+  description: string;
+  /** Those without write access who wrote or edited it. Empty once it is allowed. */
+  outsiders: string[];
+  digest: string;
 }
 
 /** Reads from left to right: `from` has the parent `to`, depends on `to`, or blocks `to`. */

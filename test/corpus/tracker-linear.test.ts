@@ -147,6 +147,35 @@ test("a comment from outside the workspace does not reach the agent", async () =
   expect((await (await open(task)).getTask(task.ref)).notes).toEqual([]);
 });
 
+test("what an integration files in a member's name is from outside", async () => {
+  const { store, open } = await setUp();
+  const root = store.add({ title: "Root" });
+  for (const fields of [
+    { externalUserCreator: { id: "customer" } },
+    { asksExternalUserRequester: { id: "customer" } },
+    { botActor: { type: "sentry" } },
+    { integrationSourceType: "zendesk" },
+  ])
+    store.add({ title: "task", parent: root, ...fields });
+
+  const { tasks } = await (await open(root)).getTaskTree(root.ref);
+
+  expect(tasks.map(({ withheld }) => withheld !== undefined)).toEqual([false, true, true, true, true]);
+});
+
+test("a guest's edit is found far back in the history, and a member's later one does not hide it", async () => {
+  const { store, open } = await setUp();
+  const [root, task] = addProject(store, "task");
+  const tracker = await open(root);
+  await tracker.getTaskTree(root.ref);
+  store.rewrite(task, { description: "Planted." }, "guest");
+  for (let count = 0; count < 60; count++) store.rewrite(task, { priority: 1 }, "maintainer");
+
+  await expect.poll(async () => (await tracker.getTaskTree(root.ref)).tasks[1].withheld?.outsiders).toEqual(["guest"]);
+  store.rewrite(task, { description: "Planted, and tidied." }, "maintainer");
+  expect((await tracker.getTask(task.ref)).description).toBe("");
+});
+
 test("an API key is sent bare and an OAuth token as a bearer, whichever variable has it", async () => {
   const { store, open } = await setUp();
   const task = store.add({ title: "task" });

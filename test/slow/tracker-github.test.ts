@@ -104,13 +104,49 @@ test("only the comments of the project's own people reach the agent, or count as
   expect([notes.map(({ text }) => text), data]).toEqual([["Mind the cache."], {}]);
 });
 
+test("write access is asked of GitHub, whatever a person's association, and in few requests", async () => {
+  const { store, open } = await setUp();
+  const root = store.add({ title: "Root" });
+  const levels = ["READ", "TRIAGE", "MODERATE", "WRITE", "MAINTAIN", "ADMIN"];
+  for (const level of levels) store.permissions[level] = level;
+  for (const by of levels) store.add({ title: by, parent: root, by });
+  for (let count = 0; count < 90; count++) store.comment(root, "Me too.", { login: `passer-${count}` });
+
+  const { tasks } = await (await open(root)).getTaskTree(root.ref);
+
+  expect(tasks.flatMap(({ withheld }) => withheld?.outsiders ?? [])).toEqual(["READ", "TRIAGE", "MODERATE"]);
+  expect(store.requests.filter(({ operation }) => operation === "Permissions")).toHaveLength(3);
+});
+
+test("a comment that a moderator without write access has edited is left out, even one that allows the issue", async () => {
+  const { store, open, json } = await setUp();
+  const task = store.add({ title: "task", by: "guest" });
+  store.comment(task, "Mind the cache.");
+  await json("allow", task.ref, "--text", (await json("allow", task.ref)).digest);
+  for (const comment of task.comments) store.rewrite(comment, { body: comment.body }, "guest");
+
+  expect(await (await open(task)).getTask(task.ref)).toMatchObject({ status: "blocked", notes: [] });
+});
+
+test("a token that may not see who can write trusts only its own issues, and says so", async () => {
+  const { store, command } = await setUp();
+  store.demote("viewer");
+  const root = store.add({ title: "Root", by: "viewer" });
+  const [own] = ["viewer", "maintainer"].map((by) => store.add({ title: by, parent: root, by }));
+
+  const { stdout, stderr } = await command("ready", "--json", "--from", root.ref);
+
+  expect(ids(JSON.parse(stdout))).toEqual(refs(own));
+  expect(stderr).toContain("may not see who can write to acme/app");
+});
+
 test.each(["secondary", "secondaryAs200"])("the %s limit is waited out for as long as it says", async (fault) => {
   const { store, open } = await setUp();
   const task = store.add({ title: "task" });
   store.inject(fault);
 
   expect((await graphOf(await open(task), task)).nodes.size).toBe(1);
-  expect([store.requests.length, store.impatient]).toEqual([2, 0]);
+  expect([store.requests.length, store.impatient]).toEqual([3, 0]);
 });
 
 test("a message too long for a comment is cut", async () => {

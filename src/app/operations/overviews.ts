@@ -6,6 +6,7 @@ import { selectRows } from "../../platform/store/task-lists.ts";
 import { findTask } from "../../tracking/tasks/freshness.ts";
 import { evidenceFor } from "../../tracking/tasks/read.ts";
 import { stateOf } from "../../tracking/tasks/status-change.ts";
+import { withTitlesShown } from "../../tracking/trackers/tree.ts";
 import { overview } from "../queries/overview.ts";
 import { EVERYONE, operation, perform } from "./operation.ts";
 import { requireOwnStore } from "./permissions.ts";
@@ -26,7 +27,7 @@ export const tree = operation({
     requireOwnStore(context, from);
     const { openTracker } = await import("../../tracking/trackers/open.ts");
     const { tracker, root } = await openTracker(context.workspace, from, reference);
-    return tracker.getTaskTree(root);
+    return withTitlesShown(await tracker.getTaskTree(root));
   },
 });
 

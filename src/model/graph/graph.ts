@@ -11,6 +11,8 @@ export interface Schedulable {
   createdAt: string;
   /** It can hold up other tasks, but is never offered as work. */
   external?: boolean;
+  /** Neither it nor what is under it is offered until a person allows its text. */
+  withheld?: { outsiders: string[] };
 }
 
 export interface GraphNode<T extends Schedulable = Schedulable> {

@@ -1,11 +1,12 @@
+import { suggestion } from "../text.ts";
 import { chainsWaiting } from "./chains.ts";
 import { type Graph, linksOf, pendingLinksOf, type Schedulable } from "./graph.ts";
 import { ancestorsOf } from "./links.ts";
 
 /** One thing that keeps a task from being ready. */
 export interface Hold {
-  reason: "draft" | "blocked" | "dependency" | "missing" | "child";
-  /** The draft, the blocked task, the blocker or the child. */
+  reason: "withheld" | "draft" | "blocked" | "dependency" | "missing" | "child";
+  /** The withheld issue, the draft, the blocked task, the blocker or the child. */
   by: string;
   /** The task itself, or the ancestor that it inherits the hold from. */
   on: string;
@@ -17,6 +18,7 @@ export function holdsOn(graph: Graph, id: string): Hold[] {
   const holds: Hold[] = [];
   for (const on of [id, ...ancestorsOf(linksOf(graph), id)]) {
     const task = graph.nodes.get(on)?.task;
+    if (task?.withheld) holds.push({ reason: "withheld", by: on, on });
     if (task?.kind === "draft") holds.push({ reason: "draft", by: on, on });
     if (task?.status === "blocked") holds.push({ reason: "blocked", by: on, on });
     for (const by of pending.dependenciesOf(on)) {
@@ -54,6 +56,8 @@ export function rank<T extends Schedulable>(tasks: T[], chainLengths: ReadonlyMa
 export function describeHold({ reason, by, on }: Hold, id: string): string {
   const through = on === id ? "" : ` (through its ancestor ${on})`;
   switch (reason) {
+    case "withheld":
+      return `${by === id ? "has" : `is under ${by}, which has`} text by someone without write access. Next: ${suggestion("allow", by)}`;
     case "draft":
       return by === id ? "is a draft" : `is under the draft ${by}`;
     case "blocked":

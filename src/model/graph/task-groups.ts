@@ -74,5 +74,5 @@ function isWork(graph: TaskGraph, id: string): boolean {
 }
 
 function isSetAside({ reason }: Hold): boolean {
-  return reason === "draft" || reason === "blocked";
+  return reason === "withheld" || reason === "draft" || reason === "blocked";
 }

@@ -10,6 +10,7 @@ import type { Workspace } from "../../platform/project/workspace.ts";
 import { openTracker } from "./open.ts";
 import { idIn, parseSource } from "./source.ts";
 import { matchTicketId } from "./tk/ids.ts";
+import { withTitlesShown } from "./tree.ts";
 
 /** `list` and `ready` for another tracker: the tasks of its tree, without the blockers outside it. */
 export async function listFrom(
@@ -18,7 +19,7 @@ export async function listFrom(
   options: ListOptions & { ready: boolean },
 ): Promise<Task[]> {
   const { tracker, root } = await openTracker(workspace, from);
-  const graph = buildGraph(await tracker.getTaskTree(root));
+  const graph = buildGraph(withTitlesShown(await tracker.getTaskTree(root)));
   const links = linksOf(graph);
   const inTree = graph.root === null ? graph.nodes.keys() : [graph.root, ...descendantsOf(links, graph.root)];
   const ids = new Set(options.under === undefined ? inTree : descendantsOf(links, findIn(graph, from, options.under)));
@@ -30,7 +31,7 @@ export async function listFrom(
 }
 
 /** A task of this tree in the form that commands print. */
-export function withLinks(graph: Graph, { external: _, anchors: __, ...task }: TreeTask): Task {
+export function withLinks(graph: Graph, { external: _, anchors: __, withheld: ___, ...task }: TreeTask): Task {
   const links = linksOf(graph);
   return { ...task, parent: links.parentOf(task.id), dependsOn: [...links.dependenciesOf(task.id)] };
 }

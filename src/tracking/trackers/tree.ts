@@ -26,6 +26,11 @@ export function treeWithin(all: ReadonlyMap<string, Task>, root: string | null):
   return { root, tasks, relations };
 }
 
+/** For a person to look at, and never for a run. */
+export function withTitlesShown(tree: TaskTree): TaskTree {
+  return { ...tree, tasks: tree.tasks.map((task) => (task.withheld ? { ...task, title: task.withheld.title } : task)) };
+}
+
 /** In other trackers, a task that has children is a project. */
 export function withProjects(tasks: Task[]): Map<string, Task> {
   const parents = new Set(tasks.map(({ parent }) => parent));

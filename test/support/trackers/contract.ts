@@ -171,6 +171,20 @@ export function trackerContract(setUp) {
     expect(await run(root)).toMatchObject({ status: 0, attempts: 0 });
   });
 
+  test("the tracker hears how an attempt ended and what its agent meant to say, but no output or secret", async () => {
+    const { store, repo, run, open } = await setUp();
+    const [root, ...tasks] = addProject(store, "fails", "blocks");
+    repo.env.SERVICE_TOKEN = "from-the-environment";
+    const block = 'coppice block "$COPPICE_TASK_ID" -m "Refused: from-the-environment"';
+    const agent = `echo printed; [ "$COPPICE_TASK_TITLE" = fails ] && exit 1; ${block}`;
+
+    await run(root, "--exec", agent, "--retries", "0");
+
+    const tracker = await open(root);
+    const told = await Promise.all(tasks.map(async ({ ref }) => (await tracker.getTask(ref)).resolution));
+    expect(told).toEqual(["Gave up after 1 attempt.\nThe agent's turn failed.", "Refused: [removed]"]);
+  });
+
   test("an agent completes its task with complete_task, which needs no id", async () => {
     const { store, configure, command, open } = await setUp();
     const [root, task] = addProject(store, "needless");

@@ -14,6 +14,8 @@ export class FakeGitHub extends FakeService {
   /** The most that a page holds, whatever is asked for. */
   pageSize = MOST.page;
   pulls = [];
+  /** By login, on every repository. The token is that of `viewer`. */
+  permissions = { viewer: "WRITE", maintainer: "MAINTAIN", guest: "TRIAGE" };
   #cost = 0;
   #nodes = new Map();
   #repositories = new Map();
@@ -29,12 +31,22 @@ export class FakeGitHub extends FakeService {
     return repository;
   }
 
-  add({ title, description = "", parent = null, after = [], labels = [], repository: name, ...rest }) {
+  add({
+    title,
+    description = "",
+    parent = null,
+    after = [],
+    labels = [],
+    repository: name,
+    by = "maintainer",
+    ...rest
+  }) {
     const repository = this.repository(name);
     const number = repository.issues.length + 1;
     const issue = this.#keep("Issue", {
       ...{ ref: `github:${repository.name}#${number}`, number, title, description, repository, parent, after },
       ...{ state: "OPEN", stateReason: null, children: [], comments: [], assignees: [], updatedAt: nextTime() },
+      ...{ ...authoredBy(by), renames: [] },
       labels: labels.map((label) => this.label(label, repository)),
       ...rest,
     });
@@ -52,6 +64,17 @@ export class FakeGitHub extends FakeService {
     return Object.assign(issue, fields, { updatedAt: nextTime() });
   }
 
+  /** Changes the title or the description of an issue, or the body of a comment, as this person. */
+  rewrite(node, fields, by) {
+    if ("title" in fields) node.renames.push({ __typename: "RenamedTitleEvent", actor: actorNamed(by) });
+    else Object.assign(node, { editor: actorNamed(by), lastEditedAt: nextTime() });
+    return this.edit(node, fields);
+  }
+
+  demote(login) {
+    this.permissions[login] = "TRIAGE";
+  }
+
   close(issue, stateReason = "COMPLETED") {
     return this.edit(issue, { state: "CLOSED", stateReason });
   }
@@ -65,13 +88,7 @@ export class FakeGitHub extends FakeService {
   }
 
   comment(issue, body, { login = "maintainer", authorAssociation = "MEMBER", isMinimized = false } = {}) {
-    const viewerDidAuthor = login === "viewer";
-    const author = {
-      author: { __typename: "User", login },
-      authorAssociation,
-      viewerDidAuthor,
-      viewerCanUpdate: viewerDidAuthor,
-    };
+    const author = { ...authoredBy(login), authorAssociation, viewerCanUpdate: login === "viewer" };
     issue.comments.push(this.#keep("IssueComment", { body: checked(body, "body"), isMinimized, ...author }));
     this.edit(issue, {});
   }
@@ -127,7 +144,7 @@ export class FakeGitHub extends FakeService {
     const refuse = (type, message) => this.reply({ errors: [failure(message, { type })] });
     if (isWrite && !this.canWrite) return refuse("FORBIDDEN", "Resource not accessible by personal access token");
     for (const { name, args, isConnection } of everyField(fields)) {
-      const size = isConnection ? args.first : (args.ids?.length ?? 1);
+      const size = isConnection ? (args.first ?? args.last) : (args.ids?.length ?? 1);
       if (!(size >= 1 && size <= MOST.page)) return refuse("EXCESSIVE_PAGINATION", `${name} must ask for 1 to 100.`);
     }
     const { nodes, fetches } = sizeOf(fields);
@@ -231,6 +248,7 @@ export class FakeGitHub extends FakeService {
         return {
           ...node,
           body: node.description,
+          timelineItems: ({ last }) => ({ nodes: node.renames.slice(-last) }),
           repository: () => this.#view(node.repository),
           parent: () => node.parent && this.#view(node.parent),
           ...{
@@ -244,6 +262,13 @@ export class FakeGitHub extends FakeService {
         return {
           ...node,
           nameWithOwner: node.name,
+          viewerPermission: this.permissions.viewer,
+          collaborators: ({ login }) => {
+            if (this.permissions.viewer === "TRIAGE")
+              throw failure("Must have push access to view repository collaborators.", { type: "FORBIDDEN" });
+            const permission = this.permissions[login];
+            return { edges: permission ? [{ permission, node: { login } }] : [] };
+          },
           defaultBranchRef: { name: "main" },
           issue: ({ number }) => this.#view(found(node.issues[number - 1])),
           issues: this.#list(node.issues),
@@ -261,6 +286,15 @@ export class FakeGitHub extends FakeService {
   }
 }
 
+/** Null is a deleted account. */
+function actorNamed(name) {
+  return name && { __typename: name.endsWith("[bot]") ? "Bot" : "User", login: name.replace("[bot]", "") };
+}
+
+function authoredBy(name) {
+  return { author: actorNamed(name), editor: null, lastEditedAt: null, viewerDidAuthor: name === "viewer" };
+}
+
 function mutations(changes) {
   const resolver = (change) => (args) => ({ clientMutationId: null, ...change(args.input) });
   return Object.fromEntries(Object.entries(changes).map(([name, change]) => [name, resolver(change)]));
@@ -270,7 +304,7 @@ function mutations(changes) {
 function sizeOf(fields, parents = 1) {
   const total = { nodes: 0, fetches: 0 };
   for (const { args, isConnection, fields: inner } of fields) {
-    const count = parents * (args.first ?? args.ids?.length ?? 1);
+    const count = parents * (args.first ?? args.last ?? args.ids?.length ?? 1);
     const { nodes, fetches } = sizeOf(inner, count);
     total.nodes += nodes + (isConnection ? count : 0);
     total.fetches += fetches + (isConnection ? parents : 0);

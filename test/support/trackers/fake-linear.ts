@@ -27,6 +27,8 @@ export class FakeLinear extends FakeService {
   /** Of each query. */
   complexities = [];
   labels = [];
+  /** The token is that of `viewer`. */
+  guests = new Set(["guest"]);
   #issues = [];
   #teams = new Map();
 
@@ -43,12 +45,24 @@ export class FakeLinear extends FakeService {
     return this.#teams.get(key);
   }
 
-  add({ title, description = null, parent = null, after = [], labels = [], team: key, state, ...rest }) {
+  add({
+    title,
+    description = null,
+    parent = null,
+    after = [],
+    labels = [],
+    team: key,
+    state,
+    by = "maintainer",
+    ...rest
+  }) {
     const team = this.team(key);
     const identifier = `${team.key}-${++team.count}`;
     const issue = {
       ...{ id: randomUUID(), ref: `linear:${identifier}`, identifier, title, description, team, parent, after },
       ...{ priority: 0, archivedAt: null, trashed: null, assignee: null, comments: [], related: [] },
+      ...{ creator: this.#user(by), externalUserCreator: null, asksExternalUserRequester: null, botActor: null },
+      ...{ integrationSourceType: null, history: [] },
       ...{ createdAt: nextTime(), labels: labels.map((name) => this.label(name)), ...rest },
     };
     this.#issues.push(issue);
@@ -62,6 +76,26 @@ export class FakeLinear extends FakeService {
 
   edit(issue, fields) {
     return Object.assign(issue, fields, { updatedAt: nextTime() });
+  }
+
+  /** Changes an issue as this person, which its history records. */
+  rewrite(issue, fields, by) {
+    const [actor, updatedDescription] = [this.#user(by), "description" in fields];
+    issue.history.push({
+      ...{ createdAt: nextTime(), actor, botActor: null, toTitle: fields.title ?? null, updatedDescription },
+      descriptionUpdatedBy: updatedDescription && actor ? [actor] : null,
+    });
+    return this.edit(issue, fields);
+  }
+
+  demote(login) {
+    this.guests.add(login);
+  }
+
+  /** Null is a deleted account, or an integration. */
+  #user(name) {
+    const guest = () => this.guests.has(name);
+    return name && { displayName: name, isMe: name === "viewer", active: true, guest, app: name.endsWith("[bot]") };
   }
 
   move(issue, state) {
@@ -81,8 +115,8 @@ export class FakeLinear extends FakeService {
   }
 
   comment(issue, body, { login = "maintainer" } = {}) {
-    const user = login && { displayName: login, isMe: login === "viewer" };
-    issue.comments.push({ id: randomUUID(), body, createdAt: nextTime(), user });
+    const user = this.#user(login);
+    issue.comments.push({ id: randomUUID(), body, createdAt: nextTime(), user, externalUser: null, botActor: null });
   }
 
   faults = {
@@ -123,6 +157,7 @@ export class FakeLinear extends FakeService {
   }
 
   root = {
+    viewer: () => this.#user("viewer"),
     issue: ({ id }) => this.#view(this.#issue(id)),
     issues: (args) => this.#page(this.#issues, args, (issue) => this.#view(issue)),
     issueLabels: (args) => this.#page(this.labels, args),
@@ -182,6 +217,7 @@ export class FakeLinear extends FakeService {
       ...issue,
       parent: () => issue.parent && this.#view(issue.parent),
       labels: (args) => this.#page(issue.labels, args),
+      history: (args) => this.#page(issue.history, args),
       comments: (args) => this.#page(issue.comments, args),
       inverseRelations: (args) =>
         this.#page([...issue.after.map(relation("blocks")), ...issue.related.map(relation("related"))], args),

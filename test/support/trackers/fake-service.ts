@@ -12,6 +12,7 @@ import {
   getVariableValues,
   isLeafType,
   parse,
+  TypeNameMetaFieldDef,
   validate,
 } from "graphql";
 import { onTestFinished } from "vitest";
@@ -119,7 +120,7 @@ function fieldResolver(source, args, context, info) {
 function fieldsOf(schema, { selectionSet }, type, variables) {
   return (selectionSet?.selections ?? []).flatMap((node) => {
     if (node.typeCondition) return fieldsOf(schema, node, schema.getType(node.typeCondition.name.value), variables);
-    const field = type.getFields()[node.name.value];
+    const field = node.name.value === "__typename" ? TypeNameMetaFieldDef : type.getFields()[node.name.value];
     const inner = getNamedType(field.type);
     return {
       name: field.name,

@@ -2,6 +2,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { gate, landedIds, summaryOf } from "../run.ts";
 import { addPlan, addProject, refs, WORK } from "./backlogs.ts";
 import { fromContract, graphOf, trackerContract } from "./contract.ts";
+import { outsidersContract } from "./outsiders-contract.ts";
 
 const isWrite = (request) => request.isWrite;
 export const labelsOf = (issue) => issue.labels.map(({ name }) => name);
@@ -10,6 +11,7 @@ export const labelsOf = (issue) => issue.labels.map(({ name }) => name);
 export function hostedContract(setUp, tokenVariable) {
   trackerContract(setUp);
   fromContract(setUp);
+  outsidersContract(setUp);
 
   test("in 5,000 issues, a three-level tree of 300 takes at most 10 requests and fetches no other issue", async () => {
     const { store, json } = await setUp();

@@ -21,6 +21,7 @@ const FILES: CommandFile[] = [
   { heading: "See tasks", names: ["log"], load: () => import("./log.ts") },
   { heading: "See tasks", names: ["board"], load: () => import("./board.ts") },
   { heading: "Run agents", names: ["run", "check", "pause", "resume"], load: () => import("./run.ts") },
+  { heading: "Run agents", names: ["allow"], load: () => import("./allow.ts") },
   { heading: "Run agents", names: ["worker"], load: () => import("./worker.ts") },
   {
     heading: "Work on tasks",

@@ -58,6 +58,7 @@ function standing(graph: Graph<TreeTask>, id: string): string {
   if (task.status === "review") return "waits to be accepted";
   if (task.status === "failed") return "has failed";
   if (task.status !== "open") return `is ${task.status}`;
+  if (task.withheld) return "waits to be allowed";
   if (task.kind === "draft") return "waits to be promoted";
   return isReady(graph, id) ? "is ready" : task.external ? "is open" : "is not ready";
 }

@@ -1,4 +1,5 @@
 import { CoppiceError, hasCode } from "../../../model/errors.ts";
+import { groupBy } from "../../../model/group-by.ts";
 import { isFinished, type Status } from "../../../model/task.ts";
 import type { GraphqlClient } from "../hosted/client.ts";
 import {
@@ -11,14 +12,14 @@ import {
   staleLabels,
 } from "../hosted/labels.ts";
 import { allPages, changedMeanwhile, inBatches } from "../hosted/pages.ts";
-import type { Comment, Discussion, Issue, Service } from "../hosted/service.ts";
+import type { Discussion, Issue, Service } from "../hosted/service.ts";
 import { idIn } from "../source.ts";
 import { kindIn, priorityIn } from "../words.ts";
+import { contributorsTo, heededComment, outsidersOf } from "./authorship.ts";
 import {
   type CountedPage,
   FIND,
   FIND_LABEL,
-  type GitHubCommentNode,
   type GitHubDetailNode,
   type GitHubIssueNode,
   type GitHubLists,
@@ -28,6 +29,7 @@ import {
   nextPageOf,
   PAGE_SIZE,
 } from "./queries.ts";
+import { viewerWrites, Writers } from "./writers.ts";
 
 interface GitHubIssue extends Issue {
   repository: GitHubIssueNode["repository"];
@@ -38,16 +40,15 @@ interface GitHubIssue extends Issue {
 
 type GitHubDetail = GitHubIssue & Discussion;
 
-/** Anyone can comment on a public issue, and comments reach the agent. */
-const TRUSTED = ["OWNER", "MEMBER", "COLLABORATOR"];
-
 export class GitHubIssues implements Service<GitHubIssue, GitHubDetail> {
   readonly client: GraphqlClient;
   readonly #remotes: string[];
+  readonly #writers: Writers;
 
   /** `remotes` are the checkout's repositories, as `owner/name`. */
-  constructor(client: GraphqlClient, remotes: string[]) {
+  constructor(client: GraphqlClient, remotes: string[], warn: (message: string) => void) {
     this.client = client;
+    this.#writers = new Writers(client, warn);
     this.#remotes = remotes.map((remote) => remote.toLowerCase());
   }
 
@@ -61,18 +62,20 @@ export class GitHubIssues implements Service<GitHubIssue, GitHubDetail> {
         throw new CoppiceError("not_found", message);
       });
     const { issue } = repository;
-    const comments = (await this.#all(issue, "comments")).filter(isTrusted).map(commentOf);
+    const written = await this.#all(issue, "comments");
+    await this.#writers.learn(issue.repository, [issue, ...written].flatMap(contributorsTo));
+    const comments = written.flatMap((comment) => heededComment(comment, issue.repository, this.#writers));
     return { ...(await this.#issueOf(issue)), description: issue.body, comments };
   }
 
   load(keys: string[]): Promise<GitHubIssue[]> {
     return inBatches(keys, PAGE_SIZE, async (ids) => {
       const { nodes } = await this.#readLinked<{ nodes: (GitHubIssueNode | null)[] }>(LOAD, { ids });
+      if (!nodes.every((node) => node !== null)) throw changedMeanwhile("GitHub");
+      for (const ofOne of groupBy(nodes, ({ repository }) => repository.id).values())
+        if (ofOne[0]) await this.#writers.learn(ofOne[0].repository, ofOne.flatMap(contributorsTo));
       const issues: GitHubIssue[] = [];
-      for (const node of nodes) {
-        if (!node) throw changedMeanwhile("GitHub");
-        issues.push(await this.#issueOf(node));
-      }
+      for (const node of nodes) issues.push(await this.#issueOf(node));
       return issues;
     });
   }
@@ -99,6 +102,10 @@ export class GitHubIssues implements Service<GitHubIssue, GitHubDetail> {
 
   async saveComment({ key: subjectId }: GitHubDetail, body: string, id?: string): Promise<void> {
     await (id ? this.#write("updateIssueComment", { id, body }) : this.#write("addComment", { subjectId, body }));
+  }
+
+  async isWriter({ repository }: GitHubDetail): Promise<boolean> {
+    return viewerWrites(repository);
   }
 
   /** The checkout's own repositories. If the tree has no issue in those, its issues are kept apart from the code. */
@@ -128,6 +135,7 @@ export class GitHubIssues implements Service<GitHubIssue, GitHubDetail> {
       labels,
       isClosed: node.state === "CLOSED",
       heldByOther: false,
+      outsiders: outsidersOf(node, this.#writers),
       awaitsMerge: node.state === "OPEN" && status === "done",
       parentKey: node.parent?.id ?? null,
       childKeys: (await this.#all(node, "subIssues")).map(({ id }) => id),
@@ -180,13 +188,4 @@ const PRIORITY_LABEL = /^(?:priority\W+|(?=p\d$))(\w+)$/i;
 function statusOf({ state, stateReason }: GitHubIssueNode, labels: Label[]): Status {
   if (state === "OPEN") return labelledStatuses(labels)[0] ?? "open";
   return stateReason === "NOT_PLANNED" || stateReason === "DUPLICATE" ? "cancelled" : "done";
-}
-
-function isTrusted({ viewerDidAuthor, authorAssociation, isMinimized }: GitHubCommentNode): boolean {
-  return viewerDidAuthor || (TRUSTED.includes(authorAssociation) && !isMinimized);
-}
-
-function commentOf({ id, body, author, createdAt, viewerDidAuthor, viewerCanUpdate }: GitHubCommentNode): Comment {
-  const editable = viewerDidAuthor || viewerCanUpdate;
-  return { key: id, text: body, author: author?.login ?? "ghost", at: createdAt, editable };
 }

@@ -9,12 +9,14 @@ export interface Issue {
   heldByOther: boolean;
   /** Done, but left open for a pull request to close. */
   awaitsMerge: boolean;
+  /** Those without write access who wrote or edited its title or description. */
+  outsiders: string[];
   task: Omit<Task, "parent" | "dependsOn">;
 }
 
 export interface Discussion {
   description: string;
-  /** Oldest first, and only from people whom the service counts as part of the project. */
+  /** Oldest first, and only from those with write access and from this token. */
   comments: Comment[];
 }
 
@@ -22,6 +24,8 @@ export interface Comment extends Note {
   key: string;
   /** Whether this token may rewrite it. */
   editable: boolean;
+  /** All of it is by people with write access. */
+  isByWriter: boolean;
 }
 
 /** What differs between GitHub and Linear. Each list is whole, or the call rejects. */
@@ -35,6 +39,8 @@ export interface Service<I extends Issue, Detail extends I & Discussion> {
   setStatus(issue: Detail, status: Status, awaitsMerge: boolean): Promise<void>;
   /** Adds a comment, or rewrites the one with this key. */
   saveComment(issue: Detail, text: string, key?: string): Promise<void>;
+  /** Whether this token is that of a person with write access. */
+  isWriter(issue: Detail): Promise<boolean>;
   /** Given the root and then all under it, says which issues are work for this repository. The default is all. */
   localTo?(tree: I[]): (issue: I) => boolean;
 }

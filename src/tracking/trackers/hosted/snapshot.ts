@@ -1,8 +1,9 @@
 import { CoppiceError } from "../../../model/errors.ts";
 import { LIMITS } from "../../../model/limits.ts";
-import type { TaskTree } from "../../../model/tracker.ts";
+import { type TaskTree, WITHHELD_TITLE } from "../../../model/tracker.ts";
 import { treeWithin, withProjects } from "../tree.ts";
-import type { Discussion, Issue, Service } from "./service.ts";
+import type { IssueReader } from "./reader.ts";
+import type { Discussion, Issue } from "./service.ts";
 
 /** One whole reading of a tree, which later readings of single issues keep up to date. */
 export class IssueTree<I extends Issue> {
@@ -19,7 +20,7 @@ export class IssueTree<I extends Issue> {
   }
 
   /** Level by level from the root, then upwards, since a task also waits for what its ancestors wait for. */
-  static async read<I extends Issue>(service: Service<I, I & Discussion>, name: string): Promise<IssueTree<I>> {
+  static async read<I extends Issue>(service: IssueReader<I, I & Discussion>, name: string): Promise<IssueTree<I>> {
     const seen = new Set<string | null>([null]);
     const unseen = (issues: I[]) => {
       const fresh = issues.filter(({ key }) => !seen.has(key) && seen.add(key));
@@ -62,7 +63,13 @@ export class IssueTree<I extends Issue> {
     const calledOff = this.#calledOff();
     const notRun = this.members.slice(1).filter((issue) => !isLocal(issue) || calledOff.has(issue.parentKey));
     const ids = new Set(notRun.map(({ key }) => idOf(key)));
-    for (const task of tree.tasks) task.external ||= ids.has(task.id);
+    const outsidersOf = new Map(issues.map(({ task, outsiders }) => [task.id, outsiders]));
+    for (const task of tree.tasks) {
+      task.external ||= ids.has(task.id);
+      const outsiders = outsidersOf.get(task.id) ?? [];
+      if (outsiders.length > 0)
+        Object.assign(task, { title: WITHHELD_TITLE, withheld: { title: task.title, outsiders } });
+    }
     return tree;
   }
 

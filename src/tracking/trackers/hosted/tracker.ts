@@ -1,8 +1,11 @@
 import { CoppiceError, hasCode, messageOf } from "../../../model/errors.ts";
 import { isFinished, type Status } from "../../../model/task.ts";
-import type { TaskBrief, TaskTree, Tracker } from "../../../model/tracker.ts";
+import { suggestion } from "../../../model/text.ts";
+import { type IssueText, type TaskBrief, type TaskTree, type Tracker, WITHHELD_TITLE } from "../../../model/tracker.ts";
 import { allowedStatus } from "../moves.ts";
 import { nameIn } from "../source.ts";
+import { digestOf, formatAllowance, parseAllowance } from "./allowance.ts";
+import { heedingAllowances, type IssueReader } from "./reader.ts";
 import { formatReport, type IssueReport, parseReport } from "./report.ts";
 import type { Discussion, Issue, Service } from "./service.ts";
 import { IssueTree } from "./snapshot.ts";
@@ -16,6 +19,8 @@ interface HostedOptions {
   /** The least time between two readings of a tree. */
   pollMs: number;
   warn(message: string): void;
+  /** Hears once of each unfinished issue that waits to be allowed. */
+  onWithheld?(id: string, outsiders: string[]): void;
 }
 
 interface Copy<I extends Issue> {
@@ -28,7 +33,9 @@ interface Copy<I extends Issue> {
 /** A tracker behind an API. Its calls take turns, so a slow reading can never undo a later write in the copy. */
 export class HostedTracker<I extends Issue, Detail extends I & Discussion> implements Tracker {
   readonly #service: Service<I, Detail>;
+  readonly #reader: IssueReader<I, Detail>;
   readonly #options: HostedOptions;
+  #withheld = new Set<string>();
   #copy: Copy<I> | undefined;
   #lastCall: Promise<unknown> = Promise.resolve();
   /** Projects that were to close but had just gained a child, by key. Each closes after its children. */
@@ -36,13 +43,19 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
 
   constructor(service: Service<I, Detail>, options: HostedOptions) {
     this.#service = service;
+    this.#reader = heedingAllowances(service);
     this.#options = options;
   }
 
   async getTaskTree(root: string | null): Promise<TaskTree> {
     if (root === null) throw new CoppiceError("usage", "A hosted tracker is read from one issue down. Name it.");
     const { snapshot, isLocal } = this.#recentCopy(root) ?? (await this.#inTurn(() => this.#poll(root)));
-    return snapshot.tree(isLocal);
+    const tree = snapshot.tree(isLocal);
+    const waiting = tree.tasks.filter(({ withheld, status }) => withheld && !isFinished(status));
+    for (const { id, withheld } of waiting)
+      if (withheld && !this.#withheld.has(id)) this.#options.onWithheld?.(id, withheld.outsiders);
+    this.#withheld = new Set(waiting.map(({ id }) => id));
+    return tree;
   }
 
   getTask(id: string): Promise<TaskBrief> {
@@ -50,18 +63,43 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
       const issue = await this.#find(id);
       const { task, description, heldByOther, comments } = issue;
       const { report } = reportOn(issue);
-      return {
+      const notes = comments.filter(({ text }) => !parseReport(text) && !parseAllowance(text));
+      const brief: TaskBrief = {
         id,
         title: task.title,
         status: task.status,
         description,
         heldByOther,
         resolution: (report.status === task.status && report.message) || null,
-        notes: comments.filter(({ text }) => !parseReport(text)).map(({ text, author, at }) => ({ text, author, at })),
+        notes: notes.map(({ text, author, at }) => ({ text, author, at })),
         anchors: [],
         data: report.data ?? {},
       };
+      return issue.outsiders.length > 0 ? withoutText(brief) : brief;
     });
+  }
+
+  /** Gives the issue's text. With the digest of that very text, it first records that a person has allowed it. */
+  async allow(id: string, seen: string | undefined): Promise<IssueText> {
+    const issue = await this.#reader.find(nameIn(id));
+    const { task, description, outsiders } = issue;
+    const text = { id: task.id, title: task.title, description, outsiders, digest: digestOf(issue) };
+    if (seen === undefined || outsiders.length === 0) return text;
+    if (seen !== text.digest)
+      throw new CoppiceError(
+        "stale",
+        `That is not the text that ${id} has now. Read it with ${suggestion("allow", id)}.`,
+      );
+    if (!(await this.#service.isWriter(issue)))
+      throw new CoppiceError(
+        "refused",
+        `Only a person with write access can allow ${id}, and this token is not such a person's.`,
+      );
+    await this.#service.saveComment(issue, formatAllowance(seen));
+    const allowed = await this.allow(id, undefined);
+    if (allowed.outsiders.length === 0) return allowed;
+    const message = `${id} is still held: it has just been edited, or the comment that allows it was not made in a person's name. Read it with ${suggestion("allow", id)}.`;
+    throw new CoppiceError("stale", message);
   }
 
   setTaskStatus(id: string, status: Status, message?: string): Promise<void> {
@@ -116,7 +154,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
 
   async #find(id: string): Promise<Detail> {
     try {
-      const issue = await this.#service.find(nameIn(id));
+      const issue = await this.#reader.find(nameIn(id));
       if (this.#copy?.snapshot.update(issue) === false) this.#expire();
       return issue;
     } catch (error) {
@@ -132,7 +170,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
     const service = this.#service;
     const earlier = this.#copy?.root === root ? this.#copy : undefined;
     const spentBefore = service.client.spent;
-    const snapshot = await IssueTree.read<I>(service, nameIn(root)).catch((error) => {
+    const snapshot = await IssueTree.read<I>(this.#reader, nameIn(root)).catch((error) => {
       if (!earlier || !hasCode(error, "unavailable")) throw error;
       this.#options.warn(`${messageOf(error)} Until then, the run goes by the tree as it last read it.`);
       return earlier.snapshot;
@@ -156,6 +194,16 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
     this.#lastCall = result.catch(() => {});
     return result;
   }
+}
+
+/** Whatever asks for it gets none of the outsiders' words, and a run that goes by an older tree does not start it. */
+function withoutText(brief: TaskBrief): TaskBrief {
+  return {
+    ...brief,
+    title: WITHHELD_TITLE,
+    description: "",
+    status: brief.status === "open" ? "blocked" : brief.status,
+  };
 }
 
 function reportOn({ comments }: Discussion) {

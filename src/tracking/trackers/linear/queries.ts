@@ -9,12 +9,34 @@ import type { State } from "./workflow.ts";
 export const PAGE_SIZE = 50;
 const INNER_PAGE_SIZE = 8;
 
+/** As many as the price of a query allows. */
+const HISTORY_PAGE_SIZE = 16;
+
+export interface LinearUser {
+  displayName: string;
+  isMe: boolean;
+  active: boolean;
+  guest: boolean;
+  app: boolean;
+}
+
+export interface LinearChangeNode {
+  createdAt: string;
+  actor: LinearUser | null;
+  botActor: object | null;
+  toTitle: string | null;
+  updatedDescription: boolean | null;
+  descriptionUpdatedBy: LinearUser[] | null;
+}
+
 export interface LinearCommentNode {
   id: string;
   body: string;
   createdAt: string;
   /** Null for an integration, or someone outside the workspace. */
-  user: { displayName: string; isMe: boolean } | null;
+  user: LinearUser | null;
+  externalUser: object | null;
+  botActor: object | null;
 }
 
 export interface LinearLists {
@@ -22,11 +44,14 @@ export interface LinearLists {
   /** Relations run from `issue` to this one, so those of the type `blocks` name its blockers. */
   inverseRelations: { type: string; issue: { id: string } };
   comments: LinearCommentNode;
+  history: LinearChangeNode;
 }
 
 export type LinearPaged<Name extends keyof LinearLists> = { id: string } & { [N in Name]: Page<LinearLists[N]> };
 
-export interface LinearIssueNode extends LinearPaged<"labels" | "inverseRelations"> {
+export interface LinearIssueNode
+  extends LinearPaged<"labels" | "inverseRelations">,
+    Partial<Pick<LinearPaged<"history">, "history">> {
   identifier: string;
   title: string;
   priority: number;
@@ -38,16 +63,23 @@ export interface LinearIssueNode extends LinearPaged<"labels" | "inverseRelation
   team: { id: string; key: string };
   parent: { id: string } | null;
   assignee: { displayName: string } | null;
+  creator: LinearUser | null;
+  externalUserCreator: object | null;
+  asksExternalUserRequester: object | null;
+  botActor: object | null;
+  integrationSourceType: string | null;
 }
 
 export type LinearDetailNode = LinearIssueNode & LinearPaged<"comments"> & { description: string | null };
 
 const STATE = "id name type position";
+const USER = "{ displayName isMe active guest app }";
 
 const SELECTIONS: Record<keyof LinearLists, string> = {
   labels: "id name",
   inverseRelations: "type issue { id }",
-  comments: "id body createdAt user { displayName isMe }",
+  comments: `id body createdAt user ${USER} externalUser { id } botActor { type }`,
+  history: `createdAt actor ${USER} botActor { type } toTitle updatedDescription descriptionUpdatedBy ${USER}`,
 };
 
 function list(name: keyof LinearLists, size: number, after = "null"): string {
@@ -60,12 +92,17 @@ const ISSUE = `
   team { id key }
   parent { id }
   assignee { displayName }
+  creator ${USER} externalUserCreator { id } asksExternalUserRequester { id } botActor { type } integrationSourceType
   ${list("labels", INNER_PAGE_SIZE)} ${list("inverseRelations", INNER_PAGE_SIZE)}`;
 
-export const FIND = `query Find($id: String!) { issue(id: $id) { ${ISSUE} description ${list("comments", PAGE_SIZE)} } }`;
+const HISTORY = list("history", HISTORY_PAGE_SIZE);
+
+export const FIND = `query Find($id: String!) { issue(id: $id) { ${ISSUE} ${HISTORY} description ${list("comments", PAGE_SIZE)} } }`;
+
+export const VIEWER = `query Viewer { viewer ${USER} }`;
 
 export function nextPageOf(name: keyof LinearLists): string {
-  return `query More($id: String!, $after: String!) { issue(id: $id) { ${list(name, PAGE_SIZE, "$after")} } }`;
+  return `query More($id: String!, $after: String) { issue(id: $id) { ${list(name, PAGE_SIZE, "$after")} } }`;
 }
 
 function search(field: string, filter: string, selection: string, archived: boolean): string {
@@ -77,6 +114,8 @@ function search(field: string, filter: string, selection: string, archived: bool
 }
 
 export const ISSUES = search("issues", "IssueFilter", ISSUE, true);
+/** Over twice the price, so it is for issues that have not been read before. */
+export const ISSUES_WITH_HISTORY = search("issues", "IssueFilter", `${ISSUE} ${HISTORY}`, true);
 export const STATES = search("workflowStates", "WorkflowStateFilter", STATE, false);
 export const LABELS = search("issueLabels", "IssueLabelFilter", "id name team { id }", false);
 

@@ -3,9 +3,10 @@ import { DEFAULT_PRIORITY, isFinished, isoTime, type Status } from "../../../mod
 import type { GraphqlClient } from "../hosted/client.ts";
 import { findLabel, type Label, type StatusLabel, shownLabels, staleLabels } from "../hosted/labels.ts";
 import { allPages, changedMeanwhile, inBatches, type Page } from "../hosted/pages.ts";
-import type { Comment, Discussion, Issue, Service } from "../hosted/service.ts";
+import type { Discussion, Issue, Service } from "../hosted/service.ts";
 import { idIn } from "../source.ts";
 import { kindIn } from "../words.ts";
+import { heededComment, isMember, outsideCreators, outsideEditors } from "./authorship.ts";
 import * as queries from "./queries.ts";
 import type { State, Workflow } from "./workflow.ts";
 
@@ -22,6 +23,11 @@ const PRIORITIES = [DEFAULT_PRIORITY, 0, 1, 2, 3];
 export class LinearIssues implements Service<LinearIssue, LinearDetail> {
   readonly client: GraphqlClient;
   readonly #workflow: Workflow;
+  /** By issue. A history is read again only when its issue has changed. */
+  readonly #editors = new Map<string, { updatedAt: string; outsiders: string[] }>();
+
+  /** The issues whose children have been read. */
+  readonly #listed = new Set<string>();
 
   constructor(client: GraphqlClient, workflow: Workflow) {
     this.client = client;
@@ -36,13 +42,15 @@ export class LinearIssues implements Service<LinearIssue, LinearDetail> {
       const message = `Linear has no issue ${name} that this token can read. Check the identifier, and the token's teams.`;
       throw new CoppiceError("not_found", message);
     }
-    const comments = (await this.#all(issue, "comments")).sort(byAge).flatMap(commentOf);
+    const comments = (await this.#all(issue, "comments")).sort(byAge).flatMap(heededComment);
+    this.#editors.delete(issue.id);
     return { ...(await this.#issueOf(issue)), description: issue.description ?? "", comments };
   }
 
   load(keys: string[]): Promise<LinearIssue[]> {
     return inBatches(keys, queries.PAGE_SIZE, async (ids) => {
-      const nodes = await this.#search<queries.LinearIssueNode>(queries.ISSUES, { id: { in: ids } }, ids.length);
+      const query = ids.every((id) => this.#editors.has(id)) ? queries.ISSUES : queries.ISSUES_WITH_HISTORY;
+      const nodes = await this.#search<queries.LinearIssueNode>(query, { id: { in: ids } }, ids.length);
       if (nodes.length < ids.length) throw changedMeanwhile("Linear");
       return this.#issuesOf(nodes);
     });
@@ -51,7 +59,9 @@ export class LinearIssues implements Service<LinearIssue, LinearDetail> {
   childrenOf(parents: LinearIssue[]): Promise<LinearIssue[]> {
     return inBatches(parents, 250, async (batch) => {
       const filter = { parent: { id: { in: batch.map(({ key }) => key) } } };
-      const nodes = await this.#search<queries.LinearIssueNode>(queries.ISSUES, filter);
+      const query = batch.every(({ key }) => this.#listed.has(key)) ? queries.ISSUES : queries.ISSUES_WITH_HISTORY;
+      const nodes = await this.#search<queries.LinearIssueNode>(query, filter);
+      for (const { key } of batch) this.#listed.add(key);
       return this.#issuesOf(nodes.filter(({ trashed }) => !trashed).sort(byAge));
     });
   }
@@ -74,6 +84,10 @@ export class LinearIssues implements Service<LinearIssue, LinearDetail> {
   async saveComment({ key: issueId }: LinearDetail, body: string, id?: string): Promise<void> {
     if (id) await this.#write(queries.UPDATE_COMMENT, { id, input: { body } });
     else await this.#write(queries.ADD_COMMENT, { input: { issueId, body } });
+  }
+
+  async isWriter(): Promise<boolean> {
+    return isMember((await this.client.read<{ viewer: queries.LinearUser }>(queries.VIEWER, {})).viewer);
   }
 
   /** The workspace's label or the team's, which any member may make. */
@@ -107,6 +121,7 @@ export class LinearIssues implements Service<LinearIssue, LinearDetail> {
       labels,
       isArchived,
       awaitsMerge,
+      outsiders: [...new Set([...outsideCreators(node), ...(await this.#outsideEditorsOf(node))])],
       heldByOther: heldByOther && !isAbandoned,
       parentKey: node.parent?.id ?? null,
       blockerKeys: relations.filter(({ type }) => type === "blocks").map(({ issue }) => issue.id),
@@ -126,17 +141,32 @@ export class LinearIssues implements Service<LinearIssue, LinearDetail> {
     };
   }
 
+  async #outsideEditorsOf(node: queries.LinearIssueNode): Promise<string[]> {
+    const { id, updatedAt, history } = node;
+    const known = this.#editors.get(id);
+    if (known?.updatedAt === updatedAt) return known.outsiders;
+    const changes = await this.#all({ id, history: history ?? (await this.#page(id, "history")) }, "history");
+    const outsiders = outsideEditors(changes.sort(byAge));
+    this.#editors.set(id, { updatedAt, outsiders });
+    return outsiders;
+  }
+
   #all<Name extends keyof queries.LinearLists>(
     issue: queries.LinearPaged<Name>,
     name: Name,
   ): Promise<queries.LinearLists[Name][]> {
-    const pageOf = (node: queries.LinearPaged<Name>) => node[name] as Page<queries.LinearLists[Name]>;
-    return allPages(pageOf(issue), async (after) => {
-      const next = await this.client
-        .read<{ issue: queries.LinearPaged<Name> }>(queries.nextPageOf(name), { id: issue.id, after })
-        .catch((error) => Promise.reject(hasCode(error, "not_found") ? changedMeanwhile("Linear") : error));
-      return pageOf(next.issue);
-    });
+    return allPages(issue[name] as Page<queries.LinearLists[Name]>, (after) => this.#page(issue.id, name, after));
+  }
+
+  async #page<Name extends keyof queries.LinearLists>(
+    id: string,
+    name: Name,
+    after?: string,
+  ): Promise<Page<queries.LinearLists[Name]>> {
+    const { issue } = await this.client
+      .read<{ issue: queries.LinearPaged<Name> }>(queries.nextPageOf(name), { id, after })
+      .catch((error) => Promise.reject(hasCode(error, "not_found") ? changedMeanwhile("Linear") : error));
+    return issue[name] as Page<queries.LinearLists[Name]>;
   }
 
   async #search<T>(query: string, filter: object, first = queries.PAGE_SIZE): Promise<T[]> {
@@ -155,8 +185,4 @@ export class LinearIssues implements Service<LinearIssue, LinearDetail> {
 /** Linear lists the newest first. */
 function byAge(a: { createdAt: string }, b: { createdAt: string }): number {
   return Date.parse(a.createdAt) - Date.parse(b.createdAt);
-}
-
-function commentOf({ id, body, createdAt, user }: queries.LinearCommentNode): Comment[] {
-  return user ? [{ key: id, text: body, author: user.displayName, at: createdAt, editable: user.isMe }] : [];
 }

@@ -6,6 +6,7 @@ import { TaskLink } from "../parts/basics.tsx";
 const MOST_LISTED = 200;
 
 const REASONS: Record<Hold["reason"], string> = {
+  withheld: "not allowed yet",
   draft: "a draft above it",
   blocked: "blocked, above it",
   dependency: "",
