@@ -1,3 +1,4 @@
+import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { request } from "node:http";
@@ -31,6 +32,16 @@ test("the address is on loopback, with a new token each time, and a port that is
     code: "unavailable",
     message: expect.stringContaining("--port 0"),
   });
+});
+
+test("the token is in no file, environment or command line", async () => {
+  const { repo, board, send } = await served(runProject().repo);
+  await send("/");
+  const token = board.url.searchParams.get("token");
+  const process = execFileSync("ps", ["eww", "-p", `${board.child.pid}`], { encoding: "utf8" });
+  expect(process).toMatch(/board --port 0.*PATH=/s);
+  expect(process).not.toContain(token);
+  expect(spawnSync("grep", ["-rqF", "-e", token, repo.dir, repo.env.OUT]).status).toBe(1);
 });
 
 test("a request with no token, a wrong one, or a foreign Host or Origin is refused", async () => {

@@ -137,3 +137,22 @@ test("a live run of the last release is left to finish", async () => {
   expect(statuses(repo)).toEqual({ a: "done" });
   expect(storedAttempts(repo)).toMatchObject([{ state: { name: "ended", ending: { outcome: "landed" } } }]);
 });
+
+test("output that the release wrote into history is shown here, and no longer synced or exported", () => {
+  const { old, repo } = oldProject({ retries: 1 });
+  const remote = new Repo(scratch());
+  remote.git("init", "--bare");
+  repo.git("remote", "add", "origin", remote.dir);
+  writeTasks(repo, { agent: {}, check: {} });
+  const failIf = (name) => `test ! -e ${name}.txt || { cat "$OUT/words"; false; }`;
+  new Repo(repo.env.OUT).write("words", "printed words\n");
+  runJson(old, "--exec", `${WRITE}; ${failIf("agent")}`, "--verify", failIf("check"));
+  old.json("sync");
+  const onBranch = () => remote.git("grep", "-h", "", "coppice/state");
+  expect(onBranch()).toContain("printed words");
+
+  expect(repo.run("sync").stderr).toContain("held output or secrets for 2 tasks");
+
+  expect(onBranch() + repo.run("export").stdout).not.toContain("printed words");
+  for (const id of ["agent", "check"]) expect(repo.json("show", id).resolution).toContain("printed words");
+});

@@ -6,7 +6,7 @@ import { secretsInValue } from "../../model/secret-values.ts";
 type Entry = [name: string, value: string];
 
 /** A line of a .env, INI, TOML, properties or YAML file, even one that is commented out. */
-const ASSIGNMENT = /^[ \t#;-]*(?:export +)?["']?([\w.-]+)["']?[ \t]*[=:][ \t]*(.+)$/gm;
+const ASSIGNMENT = /^[ \t#;-]*(?:export +)?["']?(\w[\w.-]*)["']?[ \t]*[=:][ \t]*(.+)$/gm;
 /** Wherever they are: a quoted value, an XML element, and a password in .netrc. */
 const EMBEDDED = [
   /\b([\w.-]{1,80})["']?\s{0,9}(?:=>|[=:,])\s{0,9}(?:"([^"\n]*)"|'([^'\n]*)')/g,

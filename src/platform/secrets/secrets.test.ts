@@ -47,6 +47,11 @@ describe("a copied file", () => {
       expect(redactor.redact(`Here:\n${form}\nand so on`)).toBe("Here:\n[removed]\nand so on");
   });
 
+  test("is read in one pass, whatever it repeats", () => {
+    for (const part of ["-", " ", 'a="', "<a>", "a://b:"])
+      expect(secretsInFile(".env", `${part.repeat(100_000)}\nTOKEN=sesame`)).toContain("sesame");
+  }, 10_000);
+
   test("spoils no sentence with its short and common values", () => {
     const text = `DEBUG=true\nPORT=3000\nNODE_ENV=development\nAUTH_PROVIDER=github\nPOSTGRES_PASSWORD=postgres
       API=http://localhost:3000/api\nENTRY=src/index.ts\nTOKEN_TTL=3600\nSORT_KEY=name\nDB_PASS=cart\nEMPTY_SECRET=`;
