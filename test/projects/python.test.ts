@@ -77,6 +77,19 @@ test("pip, with a src layout and an editable install", async () => {
   expect(inFreshClone(repo, `${install}; ${CHECK}`)).toMatch(/1 passed.*\n60\n$/);
 });
 
+test("pip, with a package at the top that an import hook finds", async () => {
+  const { [CODE]: code, ...others } = FILES;
+  const files = {
+    ...others,
+    "sample/__init__.py": code,
+    "pyproject.toml": `${PYPROJECT}\n[tool.setuptools]\npackages = ["sample"]\n`,
+  };
+  const repo = installedProject(files, "python3 -m venv .venv; .venv/bin/pip install -e '.[test]'", await withPython());
+  expect(
+    repo.run("check", "--verify", "cd / && python3 -c 'import sample, sys; sys.exit(sample.__file__)'").stdout,
+  ).toContain("/checks/sample/__init__.py");
+});
+
 test("pip on Python 3.15, whose system packages hold an older copy of the project", async () => {
   const tools = pythonTools("new-python", ["python=3.15", "pip", "pytest=9.1.1", "setuptools=84.0.0"]);
   const pip = "-m pip install --no-build-isolation --no-deps";

@@ -19,6 +19,7 @@ export function installedProject(files, install, env = {}) {
   const repo = gitRepo(files, { XDG_CACHE_HOME: scratch(), ...env });
   shell(repo, `${install}; git add -A; git commit --allow-empty --no-verify -m "chore: lock the dependencies"`);
   repo.json("init");
+  delete repo.env.COPPICE_SANDBOX;
   return repo;
 }
 

@@ -63,56 +63,59 @@ test("commits are signed outside, with a key that no hook can read", async () =>
   expect(shown).toMatch(/^G tester\n[\s\S]*Coppice-Task: a[\s\S]*Seen-by: the hook$/);
 });
 
-test("a private package is downloaded with the user's login, which its script and the check never see", async () => {
-  const source = elsewhere();
-  const postinstall = "cat ~/.npmrc > seen.txt; env >> seen.txt";
-  source.write(
-    "package/package.json",
-    JSON.stringify({ name: "secret-sauce", version: "1.0.0", scripts: { postinstall } }),
-  );
-  execFileSync("tar", ["-czf", "sauce.tgz", "package"], { cwd: source.dir });
-  const tarball = readFileSync(source.path("sauce.tgz"));
-  const registry = createServer(({ headers }, response) =>
-    headers.authorization === "Bearer planted-login" ? response.end(tarball) : response.writeHead(401).end(),
-  );
-  await once(registry.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void registry.close());
-  const address = `//127.0.0.1:${registry.address().port}/`;
+test.each([{}, { network: [] }])(
+  "a private package is downloaded with the user's login, which its script never sees (%j)",
+  async (sandbox) => {
+    const source = elsewhere();
+    const postinstall = "cat ~/.npmrc > seen.txt; env >> seen.txt";
+    source.write(
+      "package/package.json",
+      JSON.stringify({ name: "secret-sauce", version: "1.0.0", scripts: { postinstall } }),
+    );
+    execFileSync("tar", ["-czf", "sauce.tgz", "package"], { cwd: source.dir });
+    const tarball = readFileSync(source.path("sauce.tgz"));
+    const registry = createServer(({ headers }, response) =>
+      headers.authorization === "Bearer planted-login" ? response.end(tarball) : response.writeHead(401).end(),
+    );
+    await once(registry.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void registry.close());
+    const address = `//127.0.0.1:${registry.address().port}/`;
 
-  const manifest = { name: "app", dependencies: { "secret-sauce": "1.0.0" } };
-  const integrity = `sha512-${createHash("sha512").update(tarball).digest("base64")}`;
-  const packages = {
-    "": manifest,
-    "node_modules/secret-sauce": {
-      version: "1.0.0",
-      resolved: `http:${address}sauce.tgz`,
-      integrity,
-      hasInstallScript: true,
-    },
-  };
-  const { repo, home } = confinedProject(
-    {},
-    {
-      "package.json": JSON.stringify({ ...manifest, allowScripts: { "secret-sauce": true } }),
-      "package-lock.json": JSON.stringify({ lockfileVersion: 3, packages }),
-      ".gitignore": "node_modules\n",
-    },
-  );
-  for (const name of Object.keys(repo.env)) if (/^npm_/i.test(name)) delete repo.env[name];
-  home.write(".npmrc", `registry=http:${address}\n${address}:_authToken=planted-login\n`);
-  const summary = await runTask(
-    repo,
-    "a",
-    "--exec",
-    "cp node_modules/secret-sauce/seen.txt .",
-    "--verify",
-    "test -d node_modules/secret-sauce",
-  );
-  expect(summary).toMatchObject({ status: 0 });
-  expect(repo.read("seen.txt")).toContain(`registry=http:${address}`);
-  expect(repo.read("seen.txt")).not.toContain("planted-login");
-  expect(existsSync(home.path(".npm/_cacache"))).toBe(false);
-});
+    const manifest = { name: "app", dependencies: { "secret-sauce": "1.0.0" } };
+    const integrity = `sha512-${createHash("sha512").update(tarball).digest("base64")}`;
+    const packages = {
+      "": manifest,
+      "node_modules/secret-sauce": {
+        version: "1.0.0",
+        resolved: `http:${address}sauce.tgz`,
+        integrity,
+        hasInstallScript: true,
+      },
+    };
+    const { repo, home } = confinedProject(
+      { sandbox },
+      {
+        "package.json": JSON.stringify({ ...manifest, allowScripts: { "secret-sauce": true } }),
+        "package-lock.json": JSON.stringify({ lockfileVersion: 3, packages }),
+        ".gitignore": "node_modules\n",
+      },
+    );
+    for (const name of Object.keys(repo.env)) if (/^npm_/i.test(name)) delete repo.env[name];
+    home.write(".npmrc", `registry=http:${address}\n${address}:_authToken=planted-login\n`);
+    const summary = await runTask(
+      repo,
+      "a",
+      "--exec",
+      "cp node_modules/secret-sauce/seen.txt .",
+      "--verify",
+      "test -d node_modules/secret-sauce",
+    );
+    expect(summary).toMatchObject({ status: 0 });
+    expect(repo.read("seen.txt")).toContain(`registry=http:${address}`);
+    expect(repo.read("seen.txt")).not.toContain("planted-login");
+    expect(existsSync(home.path(".npm/_cacache"))).toBe(false);
+  },
+);
 
 test("a script of the user's is found where a command names it, with the files beside it", async () => {
   const { repo, home } = confinedProject();

@@ -105,7 +105,8 @@ export class InstalledTools {
 
 function pathsIn(text: string): string[] {
   const paths = [...text.matchAll(ABSOLUTE_PATH)].flatMap(([, double, single, bare]) => {
-    const path = expandPath(double ?? single ?? bare ?? "");
+    // Where a variable or a pattern chooses the file, its folder is meant.
+    const path = expandPath(double ?? single ?? bare ?? "").replace(/\/[^/]*[$*].*/, "");
     // Quotes may hold a path with a space in it, or a whole command.
     return existsSync(path) ? path : pathsIn(bare ? "" : (double ?? single ?? ""));
   });

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
 import { statSync } from "node:fs";
 import { SandboxManager, type SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
@@ -17,6 +18,7 @@ export interface Wrapped {
 /** The library makes these writable for everyone. */
 const ALWAYS_WRITABLE = ["/tmp/claude"];
 
+const wrapping = new AsyncLocalStorage<true>();
 let proxy: Promise<void> | undefined;
 let stopping: Promise<void> | undefined;
 let proxyUsers = 0;
@@ -27,7 +29,7 @@ export async function wrap(script: string, access: FileAccess, hosts: string[] |
   if (!SandboxManager.getConfig()) SandboxManager.updateConfig(commonSettings());
   const commandId = randomUUID();
   if (hosts) {
-    proxy ??= SandboxManager.initialize(commonSettings());
+    proxy ??= SandboxManager.initialize(proxySettings());
     await proxy;
     SandboxManager.registerCommandNetworkLists(commandId, { allowedDomains: hosts });
   }
@@ -44,7 +46,7 @@ export async function wrap(script: string, access: FileAccess, hosts: string[] |
       SandboxManager.wrapWithSandbox(script, "/bin/sh", settings, undefined, { commandId }),
     );
   // It gives `which` a second to find the shell, and a busy machine may take longer.
-  const wrapped = await retry(attempt, {
+  const wrapped = await retry(() => wrapping.run(true, attempt), {
     tries: 4,
     firstWaitMs: 100,
     factor: 4,
@@ -87,6 +89,13 @@ function commonSettings(): SandboxRuntimeConfig {
     socatPath: findProgram("socat"),
     allowPty: true,
   };
+}
+
+/** The proxy needs a common list of hosts. A command that saw one would lose its network, even a download that is to keep it. */
+function proxySettings(): SandboxRuntimeConfig {
+  const settings = commonSettings();
+  Object.defineProperty(settings.network, "allowedDomains", { get: () => (wrapping.getStore() ? undefined : []) });
+  return settings;
 }
 
 function filesystemFor({ hidden, readable, writable, readOnly }: FileAccess): SandboxRuntimeConfig["filesystem"] {

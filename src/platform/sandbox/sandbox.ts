@@ -59,7 +59,7 @@ export class Sandbox {
         scratch: join(supervisor.temporary, `${++this.#programs}`),
         cache: this.#cache(place.cache),
       });
-      return { ...enclosure, explain: (output) => this.#advise(enclosure.explain(output)) };
+      return place.agent ? { ...enclosure, explain: (output) => this.#advise(enclosure.explain(output)) } : enclosure;
     };
   }
 

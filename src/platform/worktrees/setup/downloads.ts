@@ -19,7 +19,7 @@ export class Downloads {
     this.#pool = pool;
   }
 
-  /** For a step that has failed. True if it is worth doing again. */
+  /** Once for each step. True if the cache now has its packages. */
   async fetchFor(step: SetupStep, cache: Place["cache"], signal: AbortSignal): Promise<boolean> {
     if (!step.download || !this.#pool.sandbox.isOn) return false;
     const key = `${cache} ${stepName(step)}`;

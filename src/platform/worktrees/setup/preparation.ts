@@ -87,9 +87,11 @@ export class Preparation {
     const { name, command, folder } = step;
     const text = typeof command === "string" ? command : await command();
     if (text === undefined) return undefined;
+    const download = () => this.#pool.downloads.fetchFor(step, this.#cache, signal);
+    // With a list of hosts the registry may be out of reach, and an install would be slow to give up.
+    if (this.#pool.options.settings.sandbox?.network) await download();
     let result = await run(text, folder);
-    if (result.status !== 0 && (await this.#pool.downloads.fetchFor(step, this.#cache, signal)))
-      result = await run(text, folder);
+    if (result.status !== 0 && (await download())) result = await run(text, folder);
     return result.status !== 0 ? describeFailure(`The set-up command \`${name}\``, result) : undefined;
   }
 

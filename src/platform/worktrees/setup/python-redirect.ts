@@ -55,18 +55,27 @@ def _redirect(checkouts, worktree):
                     if moved(project) != project:
                         yield sources_of(moved(project))
 
+    # Python passes over a folder that is not there, and the sandbox hides the checkout.
+    def hidden_in(folder):
+        for name in sorted(os.listdir(folder)):
+            if name.endswith(".pth"):
+                with open(os.path.join(folder, name), errors="replace") as file:
+                    yield from (moved(line) for line in file.read().splitlines() if moved(line) != line and line not in sys.path)
+
     paths = []
     for path in sys.path:
-        if path.endswith("-packages") and os.path.isdir(path):
-            paths.extend(copies_in(path))
-        paths.append(moved(path))
+        is_site = path.endswith("-packages") and os.path.isdir(path)
+        paths += [*copies_in(path), moved(path), *hidden_in(path)] if is_site else [moved(path)]
     sys.path[:] = paths
 
     usual = (machinery.BuiltinImporter, machinery.FrozenImporter, machinery.PathFinder)
     sys.meta_path[:] = [f if f in usual or not hasattr(f, "find_spec") or "distutils" in repr(f).lower() else Redirected(f) for f in sys.meta_path]
     for name, module in list(sys.modules.items()):
-        for folders in getattr(module, "NAMESPACES", {}).values() if name.startswith("__editable__") else []:
-            folders[:] = map(moved, folders)
+        if name.startswith("__editable__"):
+            for folders in getattr(module, "NAMESPACES", {}).values():
+                folders[:] = map(moved, folders)
+            mapping = getattr(module, "MAPPING", {})
+            mapping.update({package: moved(path) for package, path in mapping.items()})
 `;
 
 /** Only one module of this name is imported, so it passes on to the one that it hides. */
