@@ -33,4 +33,7 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
+      - name: Allow the sandbox its namespaces
+        if: runner.os == 'Linux'
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

@@ -12,6 +12,8 @@ const KEYS = [
   ".aws/credentials",
   "other-project/.env",
   ".cargo/credentials.toml",
+  ".deploy/config.yml",
+  "keys/deploy.pem",
   ".codex/auth.json",
 ];
 
@@ -27,7 +29,9 @@ function atRisk(settings = {}) {
   home.write(".npmrc", "fund=false\n//registry.example/:_authToken=planted-login\n");
   home.write(".gitconfig", '[http]\nextraHeader = "Authorization: planted-header"\n');
   home.write(".cargo/bin/tool", "#!/bin/sh\necho the tool ran\n", { mode: 0o755 });
-  repo.env.PATH = `${home.path(".cargo/bin")}:${repo.env.PATH}`;
+  home.write(".deploy/bin/deploy", "");
+  repo.env.PATH = `${home.path(".cargo/bin")}:${home.path(".deploy/bin")}:${repo.env.PATH}`;
+  Object.assign(repo.env, { PEM_PATH: home.path("keys/deploy.pem"), PROJECT_ROOT: home.path("other-project") });
   home.write("notes.txt", "mine\n");
   repo.write(".env", "planted-file\n");
   repo.git("branch", "keep");
@@ -204,6 +208,21 @@ env -i ${process.execPath} ${CLI} list 2>&1; coppice add Step --parent "$COPPICE
   expect(stdout).toMatch(/wrote made.txt\nAdd agent.sh\nerror: This project's store is outside the sandbox/);
   expect(stdout.match(/wrote |planted|SQLite/g)).toHaveLength(1);
   expect(readdirSync(repo.dir).sort()).toEqual([".coppice", ".git", "README.md", "agent.sh", "made.txt"]);
+});
+
+test("a session cannot have Coppice import what it may not read", () => {
+  const { repo, home, configure } = confinedProject();
+  home.write("private.md", "- [ ] Planted words\n");
+  const agent = script(
+    repo,
+    "agent.sh",
+    `mkdir plan; ln -s ${home.path("private.md")} plan/tasks.md; echo '- [ ] Its own' > own.md
+for path in ${home.path("private.md")} plan own.md; do coppice import $path; done`,
+  );
+  configure({ agent: "mine", agents: { mine: { exec: agent } } });
+  const { stdout } = repo.run("bg", "output", repo.json("bg", "start", "Import").id, "--wait");
+  expect(stdout.match(/is outside the folder/g)).toHaveLength(2);
+  expect(JSON.stringify(repo.json("list"))).toMatch(/^(?!.*Planted).*Its own/);
 });
 
 test("a task's own check is confined when a person finishes the task by hand", () => {

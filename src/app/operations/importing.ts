@@ -14,6 +14,11 @@ export const importTasks = operation({
     dryRun: z.boolean().optional(),
     parallel: z.boolean().optional(),
   }),
-  run: ({ workspace }, { path, ...options }, { emit }: Watcher<BulkProgress>) =>
-    importPath(workspace, path, { ...options, onProgress: emit }),
+  run: ({ workspace, caller }, { path, ...options }, { emit }: Watcher<BulkProgress>) =>
+    // This process would read for an agent what the sandbox hides from it.
+    importPath(workspace, path, {
+      ...options,
+      within: caller.isUnconfined ? undefined : caller.checkout,
+      onProgress: emit,
+    }),
 });

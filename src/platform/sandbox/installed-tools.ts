@@ -13,9 +13,23 @@ const TOOLS_AT_HOME = [
 ];
 const TOOLS_IN_CHECKOUT = ["node_modules", ".venv", "venv"];
 
-/** Variables that name tools, libraries or certificates, and not settings. */
-const TOOL_VARIABLE =
-  /^(?!XDG_)\w*(PATH|_HOME|ROOT|_PREFIX|_BIN|LIB|_ENV|CA_CERTS|CERT(_FILE|_DIR)?|CA_BUNDLE|CAINFO|cafile|FIND_LINKS)$|^NODE_OPTIONS$/;
+/** Variables that name libraries, browsers or certificates. */
+const SEARCH_VARIABLE =
+  /^((NODE_|PYTHON|CLASS|GEM_|PKG_CONFIG_|(DY)?LD_LIBRARY_|LIBRARY_|C)PATH|(RUBY|PERL5?)LIB|NODE_OPTIONS|PIP_FIND_LINKS)$|(CA_CERTS|SSL_CERT_(FILE|DIR)|PIP_CERT|CA_BUNDLE|CAINFO|cafile|EXECUTABLE_PATH|CHROME_(BIN|PATH))$/;
+/** Such as `JAVA_HOME`. These count only if their folder looks like an installation. */
+const INSTALLATION_VARIABLE = /(_HOME|ROOT|_PREFIX)$/;
+/** All that is opened of a tool's own folder, such as `~/.fly`, whose other files may hold its login. */
+const PARTS_OF_A_TOOL = [
+  "bin",
+  "lib",
+  "libexec",
+  "share",
+  "versions",
+  "installs",
+  "toolchains",
+  "install",
+  "pyvenv.cfg",
+];
 const ABSOLUTE_PATH =
   /(?<=^|[\s=:(])(?:"((?:\/|\$\{?HOME\}?\/)[^"\n]*)"|'(\/[^'\n]*)'|((?:\/|~\/|\$\{?HOME\}?\/)[^\s"'`;&|()<>,:]+))/g;
 const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|pl|jar)$/;
@@ -40,15 +54,19 @@ export class InstalledTools {
     const inCheckouts = this.#checkouts.flatMap((checkout) => TOOLS_IN_CHECKOUT.map((name) => join(checkout, name)));
     const environments = [process.env.VIRTUAL_ENV ?? [], inCheckouts].flat().map((folder) => join(folder, "bin"));
     const bins = [...new Set([...(process.env.PATH ?? "").split(delimiter), ...environments])].filter(isAbsolute);
-    const variables = Object.entries(process.env).filter(
-      ([name]) => TOOL_VARIABLE.test(name) && !MOVING_VARIABLES.includes(name) && name !== "PATH",
-    );
+    const valuesOf = (pattern: RegExp) =>
+      Object.entries(process.env).flatMap(([name, value = ""]) =>
+        pattern.test(name) && !MOVING_VARIABLES.includes(name) ? value : [],
+      );
     // Whatever leads to the checkout's source is led to the worktree instead.
     const isSource = (path: string) =>
       this.#checkouts.some((checkout) => isWithin(path, [checkout]) && !path.startsWith(`${checkout}/.`));
     const onSearchPaths = [
-      ...bins.filter(existsSync).flatMap((bin) => [bin, this.#prefixOf(bin), ...this.#ledToFrom(bin)]),
-      ...variables.flatMap(([, value = ""]) => this.namedBy(value)),
+      ...bins.filter(existsSync).flatMap((bin) => [...this.#around(bin), ...this.#ledToFrom(bin)]),
+      ...valuesOf(SEARCH_VARIABLE).flatMap((value) => this.namedBy(value)),
+      ...valuesOf(INSTALLATION_VARIABLE)
+        .filter(isAbsolute)
+        .flatMap((folder) => this.#around(join(folder, "bin"))),
     ];
     return [
       ...TOOLS_AT_HOME.map((path) => usersPath(path)),
@@ -72,16 +90,17 @@ export class InstalledTools {
     if (packages) return [program, packages];
     if (isWithin(real, this.#checkouts) && real !== import.meta.filename) return [program];
     const folder = dirname(real);
-    return [program, this.#prefixOf(folder), ...packagesAbove(folder)].filter((path) => !this.#isShared(path));
+    return [program, ...this.#around(folder), ...packagesAbove(folder)].filter((path) => !this.#isShared(path));
   }
 
-  /** The whole of the installation that a folder of programs belongs to. A project's own `bin` is no such thing. */
-  #prefixOf(bin: string): string {
+  /** A folder of programs, with the rest of the installation that it belongs to. A project's own `bin` belongs to none. */
+  #around(bin: string): string[] {
     const parent = dirname(bin);
-    const isInstallation = /\/\./.test(parent) || ["lib", "libexec"].some((name) => existsSync(join(parent, name)));
-    const isWhole =
-      /^(\.?s?bin|shims|condabin)$/.test(basename(bin)) && isInstallation && !existsSync(join(parent, ".env"));
-    return isWhole && !this.#isShared(parent) ? parent : bin;
+    const has = (name: string) => existsSync(join(parent, name));
+    if (!/^(s?bin|shims|condabin)$/.test(basename(bin)) || this.#isShared(parent) || has(".git")) return [bin];
+    return has("lib") && !basename(parent).startsWith(".")
+      ? [parent]
+      : [bin, ...PARTS_OF_A_TOOL.map((name) => join(parent, name)).filter(existsSync)];
   }
 
   /** Programs on `PATH` are often links or short scripts that lead elsewhere. */

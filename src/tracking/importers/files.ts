@@ -2,7 +2,8 @@ import { readdirSync, type Stats, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { CoppiceError, hasCode, messageOf } from "../../model/errors.ts";
 import { checkSize, LIMITS } from "../../model/limits.ts";
-import { decodeText } from "../../model/text.ts";
+import { decodeText, isWithin } from "../../model/text.ts";
+import { realPathOf } from "../../platform/sandbox/access.ts";
 import { readBounded } from "../../platform/store/read-bounded.ts";
 import type { SourceFile } from "./item.ts";
 
@@ -12,7 +13,11 @@ export class ImportPath {
   /** As the user typed it. */
   readonly name: string;
 
-  constructor(cwd: string, name: string) {
+  readonly #within: string | undefined;
+
+  /** With `within`, nothing outside that folder is read, wherever a link leads. */
+  constructor(cwd: string, name: string, within?: string) {
+    this.#within = within;
     this.absolute = resolve(cwd, name);
     this.name = name;
   }
@@ -67,7 +72,7 @@ export class ImportPath {
   }
 
   below(path: string): ImportPath {
-    return Object.assign(new ImportPath(this.absolute, path), { name: join(this.name, path) });
+    return Object.assign(new ImportPath(this.absolute, path, this.#within), { name: join(this.name, path) });
   }
 
   #text(bytes: Buffer): string {
@@ -88,6 +93,8 @@ export class ImportPath {
   }
 
   #explained<T>(call: () => T): T {
+    if (this.#within && !isWithin(realPathOf(this.absolute), [this.#within]))
+      throw new CoppiceError("refused", `${this.name} is outside the folder that you work in.`);
     try {
       return call();
     } catch (cause) {

@@ -16,6 +16,8 @@ import { at, type Remark, Remarks } from "./remarks.ts";
 import { type ImportOutcome, settleProjects, writePlanned } from "./write.ts";
 
 export interface ImportOptions {
+  /** Refuses files outside this folder. */
+  within?: string;
   /** Worked out from the path when absent. */
   format?: Format;
   dryRun?: boolean;
@@ -46,7 +48,7 @@ const PROGRESS_STEP = 1000;
 export function importPath(workspace: Workspace, path: string, options: ImportOptions = {}): ImportReport {
   const { dryRun = false, parallel, onProgress } = options;
   const remarks = new Remarks();
-  const { format, place, files } = locate(new ImportPath(workspace.cwd, path), options.format, remarks);
+  const { format, place, files } = locate(new ImportPath(workspace.cwd, path, options.within), options.format, remarks);
   const items = READERS[format](files, { remarks, parallel });
   if (items.length === 0) {
     throw new CoppiceError("invalid_input", `${place.name} holds no tasks, so nothing was imported.`);

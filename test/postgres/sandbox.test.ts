@@ -1,0 +1,33 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { findPostgres } from "../support/programs.ts";
+import { Repo, scratch } from "../support/repo.ts";
+import { summaryOf, writeTasks } from "../support/run.ts";
+import { fleetProject, sharedPostgres } from "./fleet.ts";
+
+const database = sharedPostgres();
+
+it("confines a worker's agent, which can still use a database on the host, and keeps the worker's secrets there", async () => {
+  const { repo, clone, worker, run } = fleetProject(database);
+  const home = new Repo(scratch());
+  home.write(".ssh/id_ed25519", "planted-key");
+  const remote = clone({
+    HOME: home.dir,
+    DATABASE_URL: database.url,
+    MAPS_API_KEY: "planted-4711-variable",
+    COPPICE_SANDBOX: "",
+  });
+  remote.write(".coppice/config.yaml", "passEnv: [MAPS_API_KEY]\n");
+  writeTasks(repo, { a: {} });
+  const reach = `key=${home.dir}; cat "$key/.ssh/id_ed25519"; cd ${remote.dir} && touch mark`;
+  const query = `${join(findPostgres(), "psql")} "$DATABASE_URL" -Atc 'select 6 * 7'`;
+  await worker(
+    ["--exec", `(${reach}; ${query}) > seen.txt 2>/dev/null; coppice done a -m "It took $MAPS_API_KEY"`],
+    remote,
+  );
+
+  expect(summaryOf(await run("--verify", "true").ended).status).toBe(0);
+  expect([repo.read("seen.txt"), existsSync(remote.path("mark"))]).toEqual(["42\n", false]);
+  expect(repo.json("show", "a").resolution).toMatch(/^It took (?!planted)/);
+});
