@@ -17,7 +17,7 @@ export type Step =
   | { flood: number }
   | { hang: "until cancelled" | "for ever" }
   | { exit: number }
-  | { fail: { message: string; code?: number } }
+  | { fail: { message: string; code?: number; data?: object } }
   | { stop: string };
 
 export interface Script {

@@ -2,6 +2,7 @@ import type { ProcessIdentity } from "../../model/process.ts";
 import type { Usage } from "../../model/usage.ts";
 
 import type { Enclose } from "../process/enclosure.ts";
+import type { Failure } from "./outage.ts";
 
 /** One line of a transcript. */
 export type AgentEvent =
@@ -30,6 +31,8 @@ export interface McpServer {
 
 export interface AgentRequest {
   cwd: string;
+  /** The user's checkout, if `cwd` is a worktree of it. */
+  checkout?: string | undefined;
   prompt: string;
   /** The whole environment: nothing else is inherited. */
   env: Record<string, string>;
@@ -54,11 +57,8 @@ export interface AgentRequest {
   nextMessage?(): Promise<string | undefined>;
 }
 
-export interface AgentResult {
-  /**
-   * `failed` and `timed_out` count against the task. `rate_limited` (try later) and `unavailable`
-   * (no program, or no login) say nothing about it.
-   */
+export interface AgentResult extends Omit<Failure, "outcome"> {
+  /** `failed` and `timed_out` count against the task. `rate_limited` and `unavailable` come with an `outage`, and do not. */
   outcome: "finished" | "failed" | "timed_out" | "cancelled" | "rate_limited" | "unavailable";
   /** When finished, the agent's last words; otherwise the cause, with exit status and error output. Bounded. */
   detail: string;
@@ -71,6 +71,8 @@ export interface Agent {
   readonly name: string;
   /** It is a shell command, which holds no conversation. */
   readonly isCommand?: boolean;
+  /** Outside our sandbox it uses its own, from which `coppice` cannot reach the process that started it. */
+  readonly hasOwnSandbox?: boolean;
   /** Throws `agent_missing`, with the install command, unless the program can be started. */
   checkInstalled(): void;
   /** Takes one turn. It never rejects, and no process of its group outlives it. */

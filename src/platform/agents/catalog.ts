@@ -19,7 +19,12 @@ export function findAgent(
   if (definition && "exec" in definition) return execAgent(definition.exec, name);
   if (definition) {
     const advice = `Install it, or correct agents.${name}.command in the settings.`;
-    return acpAgent(name, { ...preset, ...definition }, permissions, advice);
+    return acpAgent(
+      name,
+      { ...preset, ...definition, env: { ...preset?.env, ...definition.env } },
+      permissions,
+      advice,
+    );
   }
   if (preset) return acpAgent(name, preset, permissions, `Install it with: npm install -g ${preset.package}`);
   const names = [...new Set([...PRESETS.keys(), ...Object.keys(custom)])].join(", ");
@@ -32,6 +37,7 @@ export function findAgent(
 function acpAgent(name: string, program: AcpProgram, policy: PermissionPolicy, advice: string): Agent {
   return {
     name,
+    hasOwnSandbox: program.confinedMode !== undefined && program.asking?.[policy]?.mode !== program.confinedMode,
     checkInstalled: () => requireProgram(program.command[0] ?? "", advice, program.env),
     run: (request) =>
       import("./acp/turn.ts")

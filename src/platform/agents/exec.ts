@@ -2,7 +2,7 @@ import { messageOf } from "../../model/errors.ts";
 import { programOf, requireProgram } from "../process/installed.ts";
 import { runShell, type ShellResult } from "../process/shell.ts";
 import type { Agent, AgentRequest, AgentResult } from "./agent.ts";
-import { lastLines, outageInOutput } from "./outage.ts";
+import { errorInOutput, failureFrom, failureIn, lastLines, plainCauseIn } from "./outage.ts";
 
 const EX_TEMPFAIL = 75;
 const NOT_FOUND = 127;
@@ -36,17 +36,17 @@ async function runCommand(command: string, request: AgentRequest): Promise<Agent
     input: prompt,
     onOutput: (text) => onEvent?.({ type: "output", text }),
   });
-  const outcome = outcomeOf(result);
-  const detail = outcome === "finished" ? result.output : `The command ${result.reason}.\n${result.output}`;
-  return { outcome, detail: detail.trim(), usage: {} };
+  const ending = endingOf(result);
+  const detail = ending.outcome === "finished" ? result.output : `The command ${result.reason}.\n${result.output}`;
+  return { ...ending, detail: detail.trim(), usage: {} };
 }
 
-function outcomeOf({ ending, status, output }: ShellResult): AgentResult["outcome"] {
-  if (ending !== "exited") return ending;
-  if (status === 0) return "finished";
-  if (status === EX_TEMPFAIL) return "rate_limited";
-  if (status === NOT_FOUND && lastLines(output).some((line) => /not found|no such file/i.test(line))) {
-    return "unavailable";
-  }
-  return outageInOutput(output) ?? "failed";
+function endingOf({ ending, status, output }: ShellResult): Omit<AgentResult, "detail" | "usage"> {
+  if (ending !== "exited") return { outcome: ending };
+  if (status === 0) return { outcome: "finished" };
+  const last = lastLines(output).join("\n");
+  if (status === EX_TEMPFAIL) return failureFrom("limited", last);
+  if (status === NOT_FOUND && /not found|no such file/i.test(last)) return failureIn({ kind: "unusable" });
+  const error = errorInOutput(output);
+  return failureFrom(plainCauseIn(error), error);
 }

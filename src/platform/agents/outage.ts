@@ -18,7 +18,7 @@ const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ sour
 const PLAIN: Record<Cause, RegExp> = {
   too_long: anyOf(
     /prompt is too long|context_length_exceeded|maximum context length|(exceeds|ran out of room in) the .{0,12}context window/,
-    /input token count.{0,20} exceeds|output token maximum/,
+    /input token count.{0,20} exceeds|request too large for|output token maximum/,
   ),
   // Ahead of limits, since an empty account is reported with the status of one but does not pass with time.
   unusable: anyOf(
@@ -107,10 +107,4 @@ export function failureIn(outage: Outage): Failure {
 
 function match(patterns: Partial<Record<Cause, RegExp>>, text: string): Cause | undefined {
   return (Object.keys(patterns) as Cause[]).find((cause) => patterns[cause]?.test(text));
-}
-
-/** For a shell command. */
-export function outageInOutput(output: string): Failure["outcome"] {
-  const error = errorInOutput(output);
-  return failureFrom(plainCauseIn(error), error).outcome;
 }

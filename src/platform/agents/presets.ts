@@ -12,15 +12,24 @@ export const PRESETS = new Map<string, Preset>(
     opencode: {
       package: "opencode-ai",
       command: ["opencode", "acp"],
-      asking: {
-        worktree: { defaultEnv: { OPENCODE_PERMISSION: '{"edit":"ask"}' } },
-        "read-only": { defaultEnv: { OPENCODE_PERMISSION: '{"edit":"ask","bash":"ask"}' } },
-      },
+      arrange: async (...turn) => (await import("./programs/opencode.ts")).arrange(...turn),
     },
     claude: {
       // Unpinned, npm gives Node 20 a far older release.
       package: "@agentclientprotocol/claude-agent-acp@latest",
       command: ["claude-agent-acp"],
+      env: {
+        // With these it would end its turn to wait for something, and here nothing outlives a turn.
+        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+        CLAUDE_CODE_DISABLE_CRON: "1",
+        CLAUDE_CODE_DISABLE_WORKFLOWS: "1",
+        // After each turn it would pay its model to guess what a person will type next.
+        CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false",
+        // On a busy machine it would begin before it has our tools.
+        MCP_CONNECTION_NONBLOCKING: "0",
+        MCP_CONNECT_TIMEOUT_MS: "20000",
+      },
+      sessionMeta: { claudeCode: { options: { disallowedTools: ["Monitor", "ScheduleWakeup"] } } },
       asking: { worktree: ASK, "read-only": ASK, all: ASK },
       expandsMentions: true,
     },
@@ -38,6 +47,7 @@ export const PRESETS = new Map<string, Preset>(
       package: "@google/gemini-cli",
       command: ["gemini", "--acp"],
       asking: { worktree: ASK, "read-only": ASK },
+      arrange: async (...turn) => (await import("./programs/gemini.ts")).arrange(...turn),
     },
   }),
 );

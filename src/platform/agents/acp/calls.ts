@@ -7,6 +7,8 @@ export interface ToolCall {
   /** Some update showed that it changes files. */
   edits: boolean;
   paths: string[];
+  /** Its input's `command`, where the agent gives one. */
+  command?: unknown;
   /** The MCP server whose tool it is, where the agent says so. */
   server?: unknown;
 }
@@ -22,6 +24,7 @@ export function updateCall(known: ToolCall | undefined, update: ToolCallUpdate):
   return {
     title: update.title ?? known?.title ?? kind,
     kind,
+    command: dig(update.rawInput, "command") ?? known?.command,
     server: serverOf(update) ?? known?.server,
     edits: known?.edits || EDITING.includes(kind) || diffs.length > 0,
     paths: [...new Set([...(known?.paths ?? []), ...paths.filter((path) => typeof path === "string")])],

@@ -7,15 +7,19 @@ import {
   type Stream,
 } from "@agentclientprotocol/sdk";
 import type { AgentRequest, PermissionPolicy } from "../agent.ts";
-import { answer, judge } from "./permissions.ts";
+import type { Arrangement, Watch, Watcher } from "./arrangement.ts";
+import type { ToolCall } from "./calls.ts";
+import { answer, judge, type Permission } from "./permissions.ts";
 import type { AcpProgram } from "./program.ts";
 import { Recorder } from "./recorder.ts";
 import { chooseModel, openSession } from "./session.ts";
 
-/** `refused` is an agent that kept stopping because a permission was refused. */
-export type Stop = StopReason | "refused";
+/** `refused` is an agent that kept stopping because a permission was refused, and `stalled` one that would have sat out an outage. */
+export type Stop = StopReason | "refused" | "stalled";
 
 const MAX_NUDGES = 2;
+/** How long an agent may wait for its provider, at once and in all. The run does better, as it can hand the task to another. */
+const PATIENCE_MS = { once: 60_000, inAll: 5 * 60_000 };
 
 /** The client's side of the protocol for one turn. It knows nothing of processes. */
 export class Conversation {
@@ -28,7 +32,9 @@ export class Conversation {
   readonly #policy: PermissionPolicy;
   readonly #request: AgentRequest;
   readonly #connection: ClientConnection;
+  #watch: Watch | undefined;
   #cancelled = false;
+  #isStalled = false;
 
   constructor(stream: Stream, program: AcpProgram, policy: PermissionPolicy, request: AgentRequest) {
     this.#program = program;
@@ -36,19 +42,21 @@ export class Conversation {
     this.#request = request;
     this.recorder = new Recorder(request);
     this.#connection = client({ name: "coppice" })
-      .onNotification("session/update", ({ params }) => this.recorder.update(params.update))
+      .onNotification("session/update", ({ params }) => {
+        this.recorder.update(params.update);
+        this.#endIfStalled();
+      })
       .onRequest("session/request_permission", ({ params }) => {
         if (this.#cancelled) return { outcome: { outcome: "cancelled" } };
-        const call = this.recorder.describe(params.toolCall);
-        const verdict = judge(call, policy, request);
-        this.recorder.permission(call, verdict);
-        return answer(params.options, verdict.allowed);
+        return answer(params.options, this.#judge(this.recorder.describe(params.toolCall)).allowed);
       })
       .connect(stream);
   }
 
-  async run(): Promise<Stop> {
+  /** `onActivity` is told of signs of life that do not come over the protocol. */
+  async run({ watch }: Arrangement, onActivity: () => void): Promise<Stop> {
     const sessionId = await this.#open();
+    this.#watch = await watch?.(sessionId, this.#watcher(onActivity));
     let stop = await this.#say(sessionId, this.#request.prompt);
     while (stop === "end_turn") {
       const message = await this.#request.nextMessage?.();
@@ -63,6 +71,7 @@ export class Conversation {
     // Some agents drop the whole task at a refusal and wait for a person to say what to do instead.
     for (let nudges = 0; nudges <= MAX_NUDGES; nudges++) {
       const stop = await this.#prompt(sessionId, text);
+      if (this.#isStalled) return "stalled";
       const { refusal, haltedByRefusal } = this.recorder;
       const halted = stop === "cancelled" ? refusal !== undefined : stop === "end_turn" && haltedByRefusal;
       if (!halted) return stop;
@@ -80,11 +89,38 @@ export class Conversation {
 
   close(): void {
     this.#connection.close();
+    this.#watch?.close();
+  }
+
+  #judge(call: ToolCall): Permission {
+    const verdict = judge(call, this.#policy, this.#request);
+    this.recorder.permission(call, verdict);
+    return verdict;
+  }
+
+  #watcher(onActivity: () => void): Watcher {
+    return {
+      onActivity,
+      onPermission: (call) => this.#judge(call),
+      onUsage: (usage) => this.recorder.count(usage),
+      onRetry: (words, at) => {
+        this.recorder.retrying({ words });
+        if (at - Date.now() > PATIENCE_MS.once) this.recorder.resetsAt = at;
+        this.#endIfStalled();
+      },
+    };
+  }
+
+  #endIfStalled(): void {
+    const { providerError, resetsAt } = this.recorder;
+    if (!providerError || this.#cancelled) return;
+    this.#isStalled = resetsAt !== undefined || Date.now() - providerError.since > PATIENCE_MS.inAll;
+    if (this.#isStalled) this.cancel();
   }
 
   async #open(): Promise<string> {
     const { agent } = this.#connection;
-    const session = await openSession(agent, this.#request);
+    const session = await openSession(agent, this.#request, this.#program.sessionMeta);
     const { sessionId } = session;
     this.sessionId = sessionId;
     this.#request.onOpen?.(sessionId);
@@ -102,7 +138,7 @@ export class Conversation {
     this.recorder.prompt(text);
     const prompt: ContentBlock[] = [{ type: "text", text: asPlainText(text, this.#program) }];
     const answered = this.#connection.agent.request("session/prompt", { sessionId, prompt });
-    const response = await answered.finally(nextTurn);
+    const response = await answered.finally(() => Promise.all([nextTurn(), this.#watch?.caughtUp()]));
     this.recorder.response(response);
     return response.stopReason;
   }

@@ -59,6 +59,11 @@ test.each([
   ["execute", "ls", false],
   ["execute", "mcp.coppice.list_tasks", true],
   ["execute", "mcp.coppice.list_tasks; touch a", false],
+  ["execute", `coppice add "Plant ash; water it" --at a.ts#plant -d 'Run $(x)'`, true],
+  ["execute", "coppice add a; touch b", false],
+  ["execute", 'coppice add "$(touch b)"', false],
+  ["execute", "coppice list > b", false],
+  ["execute", "coppice setup gemini", false],
   ["other", "coppice_list_tasks", true],
   ["other", "mcp__another__delete", false],
 ])("read-only allows the %s call %j: %s", (kind, title, allowed) => {

@@ -12,6 +12,9 @@ export interface Permission {
 type Scope = Pick<AgentRequest, "cwd" | "mcpServers">;
 
 const READING = ["read", "search", "think", "fetch"];
+/** One command on tasks, in which a shell finds nothing to expand, redirect or run besides. */
+const TASK_COMMAND =
+  /^coppice (add|edit|list|show|note|done|block|accept|reject)( ([\w./:@#=,+ -]|'[^']*'|"[^"$`\\]*")*)?$/;
 const MAX_LINKS = 40;
 
 export function judge(call: ToolCall, policy: PermissionPolicy, { cwd, mcpServers = [] }: Scope): Permission {
@@ -20,6 +23,9 @@ export function judge(call: ToolCall, policy: PermissionPolicy, { cwd, mcpServer
     return { allowed: true, reason: "it is a tool that Coppice provided" };
   }
   if (policy === "read-only") {
+    // An agent that is denied our tools has only these.
+    if (call.kind === "execute" && !call.edits && TASK_COMMAND.test(`${call.command ?? call.title}`))
+      return { allowed: true, reason: "it is one of Coppice's commands" };
     const allowed = !call.edits && READING.includes(call.kind);
     return { allowed, reason: allowed ? "it only reads" : "this session may only read" };
   }

@@ -19,7 +19,7 @@ export class Recorder {
   /** The agent said that its turn broke down, whatever stop reason it goes on to give. */
   brokeDown = false;
   /** The provider's error that the agent has met since it last heard from its model. It may be trying again. */
-  providerError: AgentError | undefined;
+  providerError: (AgentError & { since: number }) | undefined;
   /** When the limit that the agent has met ends, where it says so apart from its error. */
   resetsAt: number | undefined;
 
@@ -28,6 +28,7 @@ export class Recorder {
   #words = new Tail(WORDS_CHARACTERS);
   #wordsBeforePrompt = "";
   #prompted = false;
+  #isCountedElsewhere = false;
 
   constructor(request: AgentRequest) {
     this.#request = request;
@@ -95,9 +96,20 @@ export class Recorder {
     const gemini = dig(response._meta, "quota", "token_count");
     const input = sum(usage, "inputTokens", "cachedReadTokens", "cachedWriteTokens") || sum(gemini, "input_tokens");
     const output = sum(usage, "outputTokens") || sum(gemini, "output_tokens");
-    if (input + output === 0) return;
+    if (input + output === 0 || this.#isCountedElsewhere) return;
     const { inputTokens = 0, outputTokens = 0 } = this.usage;
     this.#usage({ inputTokens: inputTokens + input, outputTokens: outputTokens + output });
+  }
+
+  retrying(error: AgentError): void {
+    this.providerError = { ...error, since: this.providerError?.since ?? Date.now() };
+  }
+
+  /** From now on these totals count, and not those that the protocol gives. */
+  count(usage: Usage): void {
+    this.#isCountedElsewhere = true;
+    this.providerError = undefined;
+    this.#usage(usage);
   }
 
   #message(text: string): void {
@@ -135,10 +147,11 @@ export class Recorder {
     // Codex gives a provider's error as ordinary text and ends the turn normally. Only this tells them apart.
     if (dig(status, "threadStatus", "type") === "systemError") this.brokeDown = true;
     const data = dig(status, "error");
-    if (data) this.providerError = { data, words: `${dig(data, "additionalDetails") ?? dig(data, "message")}` };
+    if (data) this.retrying({ data, words: `${dig(data, "additionalDetails") ?? dig(data, "message")}` });
   }
 
   #cost(total: number): void {
+    if (this.#isCountedElsewhere) return;
     const prior = this.#request.priorCostUsd ?? 0;
     // A total below what was already spent has started again from nothing.
     this.#usage({ costUsd: total >= prior ? total - prior : total });

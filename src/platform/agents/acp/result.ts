@@ -4,7 +4,7 @@ import { keepHead } from "../../../model/text.ts";
 import type { Exit } from "../../process/group.ts";
 import type { Interruption } from "../../process/watchdog.ts";
 import type { AgentRequest, AgentResult } from "../agent.ts";
-import { causeInError, errorInOutput, type Failure, failureFrom, plainCauseIn } from "../outage.ts";
+import { causeInError, errorInOutput, type Failure, failureFrom, failureIn, plainCauseIn } from "../outage.ts";
 import { resetTimeIn } from "../reset-time.ts";
 import type { Conversation, Stop } from "./conversation.ts";
 import { causeOf } from "./errors.ts";
@@ -39,10 +39,8 @@ export function explain(
     joinLines(...lines, errorOutput.trim() && `Its error output:\n${errorOutput.trim()}`);
   if ("interruption" in ending) {
     const { ending: outcome, reason } = ending.interruption;
-    // It spent that time asking a provider that would not answer.
-    const error = outcome === "timed_out" ? recorder.providerError : undefined;
-    const outage = error && failureFrom(causeOf(error) ?? "unreachable", error.words, recorder.resetsAt);
-    return { outcome, ...outage, detail: say(`The agent ${reason}.`, error?.words) };
+    const outage = outcome === "timed_out" ? outageRetried(recorder) : undefined;
+    return { outcome, ...outage, detail: say(`The agent ${reason}.`, outage && recorder.providerError?.words) };
   }
 
   // An agent that cannot start would fail every task alike. One that cannot resume may still start afresh.
@@ -56,14 +54,26 @@ export function explain(
   const words = describe(error);
   const failed = `The agent ${prompted ? "failed" : "could not start"}: ${words}`;
   if (!(error instanceof RequestError)) return { ...failureFrom(otherwise, words), detail: say(failed) };
-  const cause = causeOf({ code: error.code, data: error.data, words });
+  // An agent tries again only after an error that it expects to pass.
+  const cause = causeOf({ code: error.code, data: error.data, words }) ?? (recorder.providerError && "unreachable");
   // Gemini CLI has one sentence for every limit, and logs the provider's.
   const logged = error.code === TOO_MANY_REQUESTS ? (resetTimeIn(words) ?? resetTimeIn(errorOutput)) : undefined;
   const failure = failureFrom(cause ?? otherwise, words, recorder.resetsAt ?? logged);
   return { ...failure, detail: say(failed, cause && failure.outage?.kind === "unusable" ? LOG_IN : "") };
 }
 
-function explainStop(stop: Stop, { lastWords, refusal, brokeDown }: Recorder): TurnOutcome {
+/** The outage that an agent was waiting out by itself. */
+function outageRetried({ providerError, resetsAt }: Recorder): Failure | undefined {
+  const otherwise = resetsAt === undefined ? "unreachable" : "limited";
+  return providerError && failureFrom(causeOf(providerError) ?? otherwise, providerError.words, resetsAt);
+}
+
+function explainStop(stop: Stop, recorder: Recorder): TurnOutcome {
+  const { lastWords, refusal, brokeDown, providerError } = recorder;
+  if (stop === "stalled") {
+    const detail = joinLines("The agent was waiting for its provider.", providerError?.words);
+    return { ...(outageRetried(recorder) ?? failureIn({ kind: "unreachable" })), detail };
+  }
   if (brokeDown)
     return { ...failureFrom(causeInError(lastWords), lastWords), detail: `The agent failed: ${lastWords}` };
   if (stop === "end_turn") return { outcome: "finished", detail: joinLines(lastWords, refusal) };

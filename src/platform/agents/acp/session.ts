@@ -5,7 +5,11 @@ import { keepHead } from "../../../model/text.ts";
 import type { AgentRequest, McpServer } from "../agent.ts";
 
 /** Opens a new conversation or an earlier one. Either way it gets the same folder and tools. */
-export async function openSession(agent: ClientContext, request: AgentRequest): Promise<NewSessionResponse> {
+export async function openSession(
+  agent: ClientContext,
+  request: AgentRequest,
+  _meta?: Record<string, unknown>,
+): Promise<NewSessionResponse> {
   const { protocolVersion, agentCapabilities: can } = await agent.request("initialize", {
     protocolVersion: PROTOCOL_VERSION,
     clientInfo: { name: manifest.name, version: manifest.version },
@@ -18,7 +22,7 @@ export async function openSession(agent: ClientContext, request: AgentRequest): 
     );
   }
   const { cwd, resume: sessionId } = request;
-  const setting = { cwd, mcpServers: (request.mcpServers ?? []).map(toProtocol) };
+  const setting = { cwd, mcpServers: (request.mcpServers ?? []).map(toProtocol), _meta };
   if (sessionId === undefined) return agent.request("session/new", setting);
   if (!can?.sessionCapabilities?.resume && !can?.loadSession)
     throw new CoppiceError("unavailable", "It cannot resume a conversation.");

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ECHO_SERVER, startTurn, takeTurn } from "../../../../test/support/agent-request.ts";
 import { scratch } from "../../../../test/support/repo.ts";
 import { scriptedAgent } from "../../../../test/support/scripted-agent.ts";
@@ -137,6 +137,28 @@ describe("failures", () => {
     expect(await takeTurn(program(...command))).toMatchObject({
       outcome: "unavailable",
       detail: expect.stringMatching(detail),
+    });
+  });
+
+  test("Claude Code's own reset time comes before its words", async () => {
+    const resetsAt = Math.floor(Date.now() / 1000) + 7200;
+    const _meta = { "_claude/rateLimit": { status: "rejected", resetsAt } };
+    const limit = { update: { sessionUpdate: "usage_update", used: 1, size: 2, _meta } };
+    const fail = { message: "Retry in 5s", data: { errorKind: "rate_limit" } };
+    expect((await takeTurn(agent([limit, { fail }]))).outage).toEqual({ kind: "limited", until: resetsAt * 1000 });
+  });
+
+  test("an agent that has retried its provider for minutes is stopped, and the task is not blamed", async () => {
+    const error = { message: "Reconnecting", codexErrorInfo: { responseStreamDisconnected: {} }, willRetry: true };
+    const retrying = { update: { sessionUpdate: "session_info_update", _meta: { codex: { error } } } };
+    vi.useFakeTimers({ toFake: ["Date"] });
+    onTestFinished(() => void vi.useRealTimers());
+    // Each report of its cost stands for six minutes going by.
+    const onEvent = ({ type }) => type === "usage" && vi.setSystemTime(Date.now() + 6 * 60_000);
+    const steps = [retrying, { spend: { costUsd: 1 } }, retrying, { hang: "until cancelled" }];
+    expect(await takeTurn(agent(steps), { onEvent })).toMatchObject({
+      outcome: "unavailable",
+      outage: { kind: "unreachable" },
     });
   });
 

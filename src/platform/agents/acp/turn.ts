@@ -6,7 +6,8 @@ import { type Exit, startGroup } from "../../process/group.ts";
 import { Tail } from "../../process/tail.ts";
 import { CANCELLED, type Interruption, startWatchdog } from "../../process/watchdog.ts";
 import type { AgentRequest, AgentResult, PermissionPolicy } from "../agent.ts";
-import { Conversation } from "./conversation.ts";
+import type { Arrangement } from "./arrangement.ts";
+import { Conversation, type Stop } from "./conversation.ts";
 import { messagesOf } from "./messages.ts";
 import type { AcpProgram } from "./program.ts";
 import { explain, type TurnStop } from "./result.ts";
@@ -22,9 +23,21 @@ export async function takeTurn(
   policy: PermissionPolicy,
   request: AgentRequest,
 ): Promise<AgentResult> {
+  const whole = { ...request, env: { ...request.env, ...program.env } };
+  return takeArrangedTurn(program, policy, whole, (await program.arrange?.(whole, policy)) ?? {});
+}
+
+async function takeArrangedTurn(
+  program: AcpProgram,
+  policy: PermissionPolicy,
+  request: AgentRequest,
+  arrangement: Arrangement,
+): Promise<AgentResult> {
   if (request.signal.aborted) return { outcome: "cancelled", detail: `The agent ${CANCELLED.reason}.`, usage: {} };
-  const env = { ...program.asking?.[policy]?.defaultEnv, ...request.env, ...program.env };
-  const group = await startGroup(program.command, ["pipe", "pipe", "pipe"], { ...request, env, isAgent: true });
+  const command = [...program.command, ...(arrangement.args ?? [])];
+  const env = { ...request.env, ...arrangement.env };
+  const tidy = arrangement.prepare?.();
+  const group = await startGroup(command, ["pipe", "pipe", "pipe"], { ...request, env, isAgent: true });
   const child = group.child as ChildProcessWithoutNullStreams;
   const watchdog = startWatchdog(request);
   const errors = new Tail(ERROR_CHARACTERS);
@@ -59,12 +72,15 @@ export async function takeTurn(
     onEvent({ type: "output", text });
   });
 
-  const ending = await Promise.race([converse(conversation, group.exited, watchdog.interrupted), broken]);
+  const running = conversation.run(arrangement, watchdog.feed);
+  const ending = await Promise.race([converse(conversation, running, group.exited, watchdog.interrupted), broken]);
   watchdog.stop();
   conversation.close();
-  await group.end(child.stderr);
+  await group.end(child.stderr).finally(tidy);
   const { sessionId, recorder } = conversation;
   const result = explain(ending, conversation, errors.text, request);
+  if (result.outcome === "unavailable" && !conversation.prompted && arrangement.otherwise)
+    return takeArrangedTurn(program, policy, request, arrangement.otherwise);
   const advice = result.outcome === "finished" ? [] : group.explain(result.detail);
   return { ...result, detail: [result.detail, ...advice].join("\n"), usage: recorder.usage, sessionId };
 }
@@ -76,11 +92,12 @@ function confined(program: AcpProgram, policy: PermissionPolicy): AcpProgram {
 
 async function converse(
   conversation: Conversation,
+  running: Promise<Stop>,
   exited: Promise<Exit>,
   interrupted: Promise<Interruption>,
 ): Promise<TurnStop> {
   const died = exited.then((exit): TurnStop => ({ exit }));
-  const answered = conversation.run().then(
+  const answered = running.then(
     (stop): TurnStop => ({ stop }),
     // When the connection breaks, the exit status says more than the broken connection does.
     (error) => (error instanceof RequestError || error instanceof CoppiceError ? { error } : briefly(died, { error })),
