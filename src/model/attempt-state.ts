@@ -74,7 +74,7 @@ export const NEXT_STATES: Record<StateName, readonly StateName[]> = {
   working: ["reviewing", "checking", "awaiting", "reporting", "ended"],
   reviewing: ["checking", "awaiting", "parked", "reporting"],
   checking: ["awaiting", "held", "parked", "reporting"],
-  awaiting: ["checking", "reporting", "ended"],
+  awaiting: ["checking", "parked", "reporting", "ended"],
   held: ["checking", "reporting", "ended"],
   parked: ["reviewing", "checking", "reporting", "ended"],
   reporting: ["reporting", "ended"],
@@ -112,9 +112,9 @@ export function isWithAgent({ state: { name } }: HasState): boolean {
   return name === "queued" || name === "working";
 }
 
-export function isFault(attempt: HasState): boolean {
+export function isFault(attempt: HasState & { isExcused?: boolean }): boolean {
   const { outcome, usesRetry = false } = endingOf(attempt) ?? {};
-  return usesRetry || FAULTS.some((fault) => fault === outcome);
+  return !attempt.isExcused && (usesRetry || FAULTS.some((fault) => fault === outcome));
 }
 
 /** Why it waits, or the evidence for how it ended. */

@@ -36,6 +36,8 @@ export interface Attempt {
   verdict?: Verdict;
   /** How its check failed once, before passing with nothing changed. */
   flaky?: string;
+  /** Its agent went on to fail in the same way at other tasks, so it has not used a retry after all. */
+  isExcused?: boolean;
   usage: Usage;
   startedAt: number;
   endedAt?: number;
@@ -54,8 +56,19 @@ export interface TurnRecord {
   worker: string;
   /** The agent is a shell command, which holds no conversation. */
   isCommand?: boolean | undefined;
+  conversation?: AgentConversation;
+  /** That conversation has no room to go on. */
+  isTooLong?: boolean | undefined;
   from: number;
   to?: number;
+}
+
+/** What it takes to have an agent go on with a conversation. */
+export interface AgentConversation {
+  /** The agent's own name for it. */
+  id: string;
+  /** Its worktree, from the folder that holds the worktrees of all runs. */
+  folder: string;
 }
 
 /** What the agent has told Coppice. */

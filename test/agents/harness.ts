@@ -2,6 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { LLMock } from "@copilotkit/aimock";
 import { onTestFinished } from "vitest";
 import { Repo, scratch } from "../support/repo.ts";
+import { withNamespaces } from "./namespaces.ts";
 import { install, PROGRAMS } from "./programs.ts";
 
 /** What the model was sent. */
@@ -34,6 +35,7 @@ export const TOKENS = { input: 1000, output: 100 };
 export async function realAgent(
   name: keyof typeof PROGRAMS,
   script: (request: ModelRequest) => Reply | Promise<Reply>,
+  { impatient = false } = {},
 ) {
   const program = PROGRAMS[name];
   const requests: ModelRequest[] = [];
@@ -45,23 +47,23 @@ export async function realAgent(
     return toResponse(await script(request));
   });
   const commands = await install(name);
-  const url = await model.start();
+  const url = name === "codex" ? await withNamespaces(await model.start()) : await model.start();
   onTestFinished(() => model.stop());
 
   const home = new Repo(scratch());
   for (const folder of ["bin", "tmp"]) mkdirSync(home.path(folder));
   for (const [command, path] of Object.entries(commands)) symlinkSync(path, home.path("bin", command));
   symlinkSync(process.execPath, home.path("bin/node"));
-  for (const [file, text] of Object.entries(program.files(url))) home.write(file, text);
+  for (const [file, text] of Object.entries(program.files(url, impatient))) home.write(file, text);
   const env = {
     PATH: `${home.path("bin")}:/usr/bin:/bin`,
     HOME: home.dir,
     TMPDIR: home.path("tmp"),
-    ...Object.fromEntries(["CONFIG", "DATA", "STATE", "CACHE"].map((kind) => [`XDG_${kind}_HOME`, home.path(kind)])),
+    XDG_CACHE_HOME: home.path(".cache"),
     GIT_CONFIG_NOSYSTEM: "1",
-    ...program.env(url, home.dir),
+    ...program.env(url, impatient),
   };
-  return { env, requests };
+  return { env, home, requests };
 }
 
 function readRequest({ model, messages, tools = [] }) {

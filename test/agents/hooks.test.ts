@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { sessionIn } from "../support/mcp.ts";
 import { project } from "../support/repo.ts";
@@ -18,7 +18,8 @@ async function openFile(name, command, read, prepare = (_repo) => {}) {
   const { messages } = await agent.reply(read(repo.path("ash.ts"), first));
   expect(JSON.stringify(messages)).toContain(`- [ ] Plant ash (ID: ${task})`);
   const call = async (tool, args) => {
-    const offered = first.tools.find((each) => each?.endsWith(tool));
+    // Claude Code lists a server's tools only on request.
+    const offered = first.tools.find((each) => each?.endsWith(tool)) ?? `mcp__coppice__${tool}`;
     return (await agent.reply({ name: offered, arguments: args })).results.at(-1);
   };
   return { repo, agent, call, first };
@@ -47,14 +48,16 @@ test("Claude Code is shown a file's tasks, forks its own transcript, and is told
 
 test("Gemini CLI is shown a file's tasks, and is told that it cannot be forked", async () => {
   const read = (file_path) => ({ name: "read_file", arguments: { file_path } });
-  const { call } = await openFile("gemini", ["--yolo", "-p"], read);
+  const trust = (repo) =>
+    writeFileSync(`${repo.env.HOME}/.gemini/trustedFolders.json`, JSON.stringify({ [repo.dir]: "TRUST_FOLDER" }));
+  const { call } = await openFile("gemini", ["--yolo", "-p"], read, trust);
   expect(await call("add_task", { title: "Stake it" })).toContain("anchored to ash.ts");
   expect(await call("background_task", { prompt: "Go", fork: true })).toContain("no transcript");
 });
 
 test("Codex is shown a file's tasks, and has the server", async () => {
   const trust = (repo) =>
-    appendFileSync(`${repo.env.CODEX_HOME}/config.toml`, `\n[projects."${repo.dir}"]\ntrust_level = "trusted"\n`);
+    appendFileSync(`${repo.env.HOME}/.codex/config.toml`, `\n[projects."${repo.dir}"]\ntrust_level = "trusted"\n`);
   // The flag stands in for a person's approval of the hooks that this test has just written.
   const command = ["exec", "--dangerously-bypass-hook-trust"];
   const { repo } = await openFile("codex", command, (path, { run }) => run(`cat ${path}`), trust);

@@ -13,19 +13,25 @@ const RATE_LIMIT = {
   error: { type: "rate_limit_error", message: "Rate limit reached. Try again later." },
 };
 
-// The scripted model cannot call an MCP tool in the form that Codex needs, and gives it only a shell to edit with.
+// With a model that it does not know, Codex has only a shell to edit with.
 describe.each([
-  { name: "opencode", model: "mock/other", sent: "other", costs: true },
+  { name: "opencode", model: "mock/other", sent: "other", costs: true, retryAfter: 7200 },
   { name: "claude", model: "haiku", sent: "haiku", costs: true },
   { name: "codex", model: "gpt-5.5", sent: "gpt-5.5", shellOnly: true },
   { name: "gemini", model: "gemini-2.5-flash", sent: "gemini-2.5-flash" },
-])("$name", ({ name, model, sent, costs, shellOnly }) => {
+])("$name", ({ name, model, sent, costs, shellOnly, retryAfter }) => {
   test("writes a file and leaves nothing running, then resumes read-only, then meets a rate limit", async () => {
     const repo = gitRepo({ "serve.sh": 'tail -f "$PWD/serve.sh" >/dev/null 2>&1 &\necho serving\n' });
     const outside = scratch();
     symlinkSync(outside, repo.path("link"));
     let replies = [];
-    const { env, requests } = await realAgent(name, (request) => replies.shift()?.(request) ?? RATE_LIMIT);
+    const { env, requests } = await realAgent(
+      name,
+      (request) => replies.shift()?.(request) ?? { ...RATE_LIMIT, retryAfter },
+      {
+        impatient: true,
+      },
+    );
     const request = { cwd: repo.dir, env, mcpServers: [ECHO_SERVER] };
     const unlessShellOnly = (...steps) => (shellOnly ? [] : steps);
 
@@ -50,16 +56,21 @@ describe.each([
 
     replies = [
       ({ write }) => write(repo.path("c.txt"), "Forbidden\n"),
-      ...unlessShellOnly(({ tools }) => ({ name: tools.find((tool) => /echo/.test(tool)), arguments: { text: "it" } })),
+      ({ tools }) => ({
+        name: tools.find((tool) => /echo/.test(tool)) ?? "mcp__probe__echo",
+        arguments: { text: "it" },
+      }),
     ];
     const reader = findAgent(name, {}, { permissions: "read-only" });
     const second = await takeTurn(reader, { ...request, prompt: "Review.", resume: first.sessionId, model });
     expect(second).toMatchObject({ outcome: "rate_limited", sessionId: first.sessionId });
+    // OpenCode would sit this out in silence.
+    if (retryAfter) expect(second.outage.until).toBeCloseTo(Date.now() + retryAfter * 1000, -5);
     expect(requests.at(-1)).toMatchObject({
       model: expect.stringContaining(sent),
       text: expect.stringContaining("heron"),
     });
     expect(existsSync(join(repo.dir, "c.txt"))).toBe(false);
-    if (!shellOnly) expect(requests.at(-1).results.join()).toContain("heard it");
+    expect(requests.at(-1).results.join()).toContain("heard it");
   });
 });

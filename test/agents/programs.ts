@@ -8,7 +8,11 @@ const CACHE = join(import.meta.dirname, "../../.cache/agents");
 const json = JSON.stringify;
 const on = (...names) => Object.fromEntries(names.map((name) => [name, "1"]));
 
-/** For each preset: its pinned program, the settings that point it at a model on `url`, and its tools' names. */
+/**
+ * For each preset: its pinned program, its tools' names, and the settings that point it at a model on `url`.
+ * Nothing else is set but what keeps it off the network, so that it behaves as it does for its users.
+ * `impatient` has it give up at the provider's first error, where it would otherwise try for minutes.
+ */
 export const PROGRAMS = {
   opencode: {
     package: "opencode-ai",
@@ -18,22 +22,11 @@ export const PROGRAMS = {
     file: `opencode-${process.platform}-${process.arch}/bin/opencode`,
     write: (filePath, content) => ({ name: "write", arguments: { filePath, content } }),
     run: (command) => ({ name: "bash", arguments: { command, description: "Run" } }),
-    files: () => ({}),
-    env: (url) => ({
-      ...on(
-        ...["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE", "EXTERNAL_SKILLS"].map(
-          (name) => `OPENCODE_DISABLE_${name}`,
-        ),
-      ),
-      npm_config_offline: "true",
-      OPENCODE_CONFIG_CONTENT: json({
+    files: (url) => ({
+      ".config/opencode/opencode.json": json({
         model: "mock/m",
         small_model: "mock/m",
         enabled_providers: ["mock"],
-        share: "disabled",
-        autoupdate: false,
-        lsp: false,
-        formatter: false,
         provider: {
           mock: {
             npm: "@ai-sdk/openai-compatible",
@@ -48,6 +41,12 @@ export const PROGRAMS = {
         },
       }),
     }),
+    env: () => ({
+      ...on(
+        ...["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"].map((name) => `OPENCODE_DISABLE_${name}`),
+      ),
+      npm_config_offline: "true",
+    }),
   },
   claude: {
     package: "@agentclientprotocol/claude-agent-acp",
@@ -57,14 +56,12 @@ export const PROGRAMS = {
     write: (file_path, content) => ({ name: "Write", arguments: { file_path, content } }),
     run: (command) => ({ name: "Bash", arguments: { command } }),
     files: () => ({}),
-    env: (url, home) => ({
+    env: (url, impatient) => ({
       ...on("DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_AUTOUPDATER"),
       ...on("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL"),
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: "dummy",
-      CLAUDE_CONFIG_DIR: join(home, ".claude"),
-      CLAUDE_CODE_MAX_RETRIES: "0",
-      ENABLE_TOOL_SEARCH: "false",
+      ...(impatient && { CLAUDE_CODE_MAX_RETRIES: "0" }),
     }),
   },
   codex: {
@@ -74,7 +71,7 @@ export const PROGRAMS = {
     own: ".bin/codex",
     write: (path, content) => PROGRAMS.codex.run(`printf %s ${quote(content)} > ${quote(path)}`),
     run: (cmd) => ({ name: "exec_command", arguments: { cmd } }),
-    files: (url) => ({
+    files: (url, impatient) => ({
       ".codex/config.toml": `
         model = "m"
         model_provider = "mock"
@@ -89,11 +86,10 @@ export const PROGRAMS = {
         base_url = "${url}/v1"
         wire_api = "responses"
         env_key = "MOCK_API_KEY"
-        request_max_retries = 0
-        stream_max_retries = 0
+        ${impatient ? "request_max_retries = 0\nstream_max_retries = 0" : ""}
       `,
     }),
-    env: (_url, home) => ({ CODEX_HOME: join(home, ".codex"), MOCK_API_KEY: "dummy" }),
+    env: () => ({ MOCK_API_KEY: "dummy" }),
   },
   gemini: {
     package: "@google/gemini-cli",
@@ -101,21 +97,15 @@ export const PROGRAMS = {
     command: "gemini",
     write: (file_path, content) => ({ name: "write_file", arguments: { file_path, content } }),
     run: (command) => ({ name: "run_shell_command", arguments: { command } }),
-    files: () => ({
+    files: (_url, impatient) => ({
       ".gemini/settings.json": json({
         security: { auth: { selectedType: "gemini-api-key" } },
-        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, maxAttempts: 1 },
+        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, ...(impatient && { maxAttempts: 1 }) },
         privacy: { usageStatisticsEnabled: false },
         telemetry: { enabled: false },
       }),
     }),
-    env: (url) => ({
-      GEMINI_API_KEY: "dummy",
-      GOOGLE_GEMINI_BASE_URL: url,
-      GEMINI_MODEL: "gemini-2.5-pro",
-      GEMINI_CLI_TRUST_WORKSPACE: "true",
-      GEMINI_CLI_NO_RELAUNCH: "true",
-    }),
+    env: (url) => ({ GEMINI_API_KEY: "dummy", GOOGLE_GEMINI_BASE_URL: url, GEMINI_MODEL: "gemini-2.5-pro" }),
   },
 };
 

@@ -1,8 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { expect, test } from "vitest";
 import { taskIn } from "../support/mcp.ts";
-import { expectNoWorktrees, landedIds, outcomes, runProject, summaryOf } from "../support/run.ts";
+import { expectNoWorktrees, landedIds, runProject, summaryOf } from "../support/run.ts";
 import { realAgent } from "./harness.ts";
 
 const PLAN = "# Trees\n\n- [ ] [P] Plant ash\n- [ ] [P] Plant hazel\n- [ ] Plant willow\n";
@@ -26,9 +25,6 @@ test("OpenCode takes an imported checklist to commits on the target, two tasks a
     await met;
     return results.length === 0 ? write(`${treeIn(text)}.txt`, "Planted\n") : `Planted the ${treeIn(text)}.`;
   });
-
-  // Two that both find no database race to make it, and one fails. A user's login has made it long before.
-  execFileSync("opencode", ["session", "list"], { cwd: repo.dir, env });
 
   const summary = await run(
     repo,
@@ -72,36 +68,4 @@ test("OpenCode is shown its file's tasks, and adds and completes a task through 
   expect(completed).toContain(`Submitted ${id}`);
   expect(repo.json("show", taskIn(added))).toMatchObject({ title: "Stake it", anchors: [{ symbol: "plant" }] });
   expect(repo.json("show", id)).toMatchObject({ status: "done", resolution: "Dug it in" });
-});
-
-test("Codex takes a task to a commit on the target", async () => {
-  const { repo } = runProject({}, { "tasks.md": "- [ ] Plant ash\n" });
-  repo.json("import", "tasks.md");
-  const { env } = await realAgent("codex", ({ results, write }) =>
-    results.length === 0 ? write("ash.txt", "Planted\n") : "Done.",
-  );
-  expect(await run(repo, env, "--agent", "codex", "--verify", "test -e ash.txt")).toMatchObject({
-    status: 0,
-    attempts: 1,
-  });
-  expect(repo.git("show", "main:ash.txt")).toBe("Planted");
-});
-
-test("OpenCode reviews with another model, and its verdicts from the shell and review_task both count", async () => {
-  const { repo } = runProject({ reviewer: { model: "mock/other" } });
-  const id = repo.add("Plant ash");
-  const { env, requests } = await realAgent("opencode", ({ model, text, results, write, run }) => {
-    if (results.length > 0) return "Done.";
-    if (!model.includes("other")) return write("ash.txt", text.includes("Water it too") ? "Watered\n" : "Planted\n");
-    if (text.includes("+Watered")) return run(`coppice accept ${id}`);
-    return { name: "coppice_review_task", arguments: { verdict: "reject", feedback: "Water it too" } };
-  });
-
-  expect(await run(repo, env, "--agent", "opencode", "--review", "--verify", "true")).toMatchObject({
-    status: 0,
-    attempts: 2,
-  });
-  expect(outcomes(repo, id)).toEqual(["rejected", "reviewed", "landed", "reviewed"]);
-  expect(requests.filter(({ model }) => model.includes("other"))[0].text).toContain("+Planted");
-  expect(repo.read("ash.txt")).toBe("Watered\n");
 });

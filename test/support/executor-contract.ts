@@ -68,6 +68,29 @@ export function executorContract(open) {
     expect([repo.read("markers"), repo.read("README.md")]).toEqual(["3\n", "both\n"]);
   });
 
+  it("goes on with a conversation after an outage, and counts its cost once", async () => {
+    const offline = { message: "Internal error", data: { errorKind: "server_error" } };
+    const turns = [
+      { when: "going on", steps: [{ write: "made" }, { spend: { costUsd: 3 } }] },
+      { steps: [{ spend: { costUsd: 1 } }, { fail: offline }] },
+    ];
+    const { repo, run } = await withAgent(scriptedAgent({ turns }), { retries: 0 });
+    writeTasks(repo, { "t-a": {} });
+    expect(summaryOf(await run().ended)).toMatchObject({ status: 0, usage: { costUsd: 3 } });
+    expect(outcomes(repo, "t-a")).toEqual(["unavailable", "landed"]);
+  });
+
+  it("hands over to a fallback while the agent has no login, and back once it has", async () => {
+    const agents = {
+      it: { exec: `test -e spare || { echo 'Please run /login'; exit 1; }; touch own` },
+      spare: { exec: "touch spare; sleep 1" },
+    };
+    const { repo, run } = await open({ agent: "it", agents, fallback: ["spare"], backoff: "1s", retries: 0 });
+    writeTasks(repo, { "t-a": {}, "t-b": { dependsOn: ["t-a"] } });
+    expect(summaryOf(await run().ended).status).toBe(0);
+    expect(repo.git("ls-files")).toBe("README.md\nown\nspare");
+  });
+
   it("ends an agent at the run's time limit, and keeps what it made", async () => {
     const { repo, run } = await withAgent({ exec: "echo half > made; sleep 600" }, { retries: 0 });
     writeTasks(repo, { "t-a": {} });

@@ -1,5 +1,5 @@
 import { type Attempt, NATIVE } from "../../model/attempt.ts";
-import { type Ending, endingOf, isFault, landedAs, reportOf, type StatusReport } from "../../model/attempt-state.ts";
+import { type Ending, endingOf, isFault, landedAs, type StatusReport } from "../../model/attempt-state.ts";
 import { hasCode } from "../../model/errors.ts";
 import { named, ownWords, type Shareable, saidOnPurpose } from "../../model/shareable.ts";
 import { totalUsage } from "../../model/usage.ts";
@@ -7,6 +7,7 @@ import { attemptsAt } from "../../platform/store/attempts.ts";
 import { type ActiveAttempt, type Conclusion, findBrief, isHeldForRun } from "./active-attempt.ts";
 import { workOn } from "./claim.ts";
 import { givingUpWords, wordsFor } from "./outcome-words.ts";
+import { isRejectedByAgent, sinceReopened } from "./retries.ts";
 import type { Run } from "./run.ts";
 
 /** After this many, the trouble is not passing, and a person must look. */
@@ -76,14 +77,10 @@ function reportOn(run: Run, attempt: Attempt, ending: Ending): StatusReport {
 
   const ended: Attempt = { ...attempt, state: { name: "ended", ending } };
   const earlier = workOn(run, attempt.task).filter(({ id }) => id !== attempt.id);
-  // Whoever reopens a task gives it a fresh set of retries.
-  const streak = [
-    ...earlier.slice(earlier.findLastIndex((each) => (reportOf(each)?.status ?? "open") !== "open") + 1),
-    ended,
-  ];
+  const streak = [...sinceReopened(earlier), ended];
   const count = (test: (attempt: Attempt) => boolean) => (test(ended) ? streak.filter(test).length : 0);
   if (count((each) => endingOf(each)?.outcome === "error") >= MOST_ERRORS) return { status: "blocked", message };
-  const rejections = count((each) => each.verdict?.accepted === false && !each.verdict.person);
+  const rejections = count(isRejectedByAgent);
   if (count(isFault) <= run.settings.retries && rejections <= run.settings.reviewRounds)
     return { status: "open", message };
   return { status: "failed", message: givingUpWords(attempt, streak.length, message) };

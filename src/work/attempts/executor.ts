@@ -1,11 +1,24 @@
 import type { Anchor } from "../../model/anchor.ts";
-import type { Attempt, TurnRecord } from "../../model/attempt.ts";
+import type { AgentConversation, Attempt, TurnRecord } from "../../model/attempt.ts";
 import type { Caller } from "../../model/caller.ts";
 import type { AgentEvent, AgentResult } from "../../platform/agents/agent.ts";
+import type { Failure } from "../../platform/agents/outage.ts";
 import type { SavedWork } from "../../platform/worktrees/saved-work.ts";
 
+/** Who takes a turn. With no `agent`, it is the executor's own. */
+export interface AgentChoice {
+  agent?: string | undefined;
+  model?: string | undefined;
+}
+
+/** An agent's conversation about a task, and what that has cost so far. */
+export interface Resumable extends AgentConversation {
+  agent: string;
+  costUsd?: number | undefined;
+}
+
 /** All that is needed to carry out one attempt. It is plain data, so that it can travel to another machine. */
-export interface Job {
+export interface Job extends AgentChoice {
   attempt: Pick<Attempt, "id" | "task" | "title" | "number" | "role">;
   prompt: string;
   /** Their code is added to the prompt as it is in the worktree. */
@@ -24,9 +37,12 @@ export interface Job {
   refs: string[];
   /** Paths whose changes are left out of the work. */
   protect: string[];
-  /** Absent for the executor's own choice. */
-  agent?: string;
-  model?: string;
+  /** If one of these is the agent's, the turn goes on with it where it can. */
+  resumable?: Resumable[];
+  /** The tasks that may yet be tried again. The folders of their conversations are not given to this job. */
+  unlanded?: string[];
+  /** The run has other agents to go on with, so trouble with this one does not make a worker useless. */
+  hasFallback?: boolean;
   /** The agent's longest silence, and longest turn. */
   limits: { idleMs: number; totalMs: number };
 }
@@ -37,13 +53,15 @@ export interface JobObserver {
   transcript?: string;
   /** The agent is about to begin. */
   onBegin(place: Pick<TurnRecord, "agent" | "worker" | "isCommand">): void;
+  /** It has opened a conversation. */
+  onOpen(conversation: AgentConversation): void;
   onEvent(event: AgentEvent): void;
   /** The agent has stopped. Its work is saved once this resolves. */
   onStop?(): Promise<void>;
 }
 
-export interface JobResult extends SavedWork {
-  /** `code_gone`: none of the anchors could be found, so no agent was started. */
+export interface JobResult extends SavedWork, Omit<Failure, "outcome"> {
+  /** `code_gone`: none of the anchors could be found, so no agent was started. `unavailable` with no `outage`: the machine is at fault. */
   outcome: AgentResult["outcome"] | "code_gone";
   detail: string;
   usage: AgentResult["usage"];
@@ -67,4 +85,9 @@ export interface Executor {
 
 export function callerFor({ id, task, role }: Job["attempt"], agent: string): Caller {
   return { role, conversation: id, attempt: id, task, actor: `agent:${agent}` };
+}
+
+/** For a job that no agent began. */
+export function resultWithoutTurn(outcome: JobResult["outcome"], detail = ""): JobResult {
+  return { outcome, detail, usage: {}, leftOut: [], unresolved: [] };
 }

@@ -1,35 +1,30 @@
 import type { Attempt } from "../../model/attempt.ts";
 import { endingOf } from "../../model/attempt-state.ts";
-import { formatDuration } from "../../model/duration.ts";
 import type { Usage } from "../../model/usage.ts";
 import type { JobResult } from "./executor.ts";
-
-const MOST_BACKOFFS = 7;
+import { Outages, type OutagesOptions } from "./outages.ts";
 
 /** Errors that meet this many attempts in a row are the machine's. */
 const MOST_ERRORS_IN_A_ROW = 5;
 
-export interface PaceOptions {
-  /** The first wait after a rate limit. Each in a row is twice as long. */
-  backoffMs: number;
+export interface PaceOptions extends Pick<OutagesOptions, "own" | "fallback" | "backoffMs"> {
   budgetUsd: number | undefined;
   notify(message: string): void;
 }
 
-/** Whether more agents may be started, given what they have cost and how their provider answers. */
+/** Whether more agents may be started, given what they have cost and how their providers answer. */
 export class Pace {
+  readonly outages: Outages;
   readonly #options: PaceOptions;
   readonly #costs = new Map<string, number>();
   readonly #silentAgents = new Set<string | undefined>();
   #spent = 0;
-  #backoffs = 0;
-  #notBefore = 0;
-
   #errors = 0;
   #stopped: string | undefined;
 
   constructor(options: PaceOptions) {
     this.#options = options;
+    this.outages = new Outages({ ...options, stop: (reason) => this.stop(reason), isStopped: () => !!this.#stopped });
   }
 
   /** Why no agent will be started again. */
@@ -38,12 +33,12 @@ export class Pace {
   }
 
   get isBackingOff(): boolean {
-    return Date.now() < this.#notBefore;
+    return this.outages.isWaiting;
   }
 
-  /** After a rate limit, one agent finds out whether it has passed. */
+  /** After an outage, one agent finds out whether it has passed. */
   get isProbing(): boolean {
-    return this.#backoffs > 0;
+    return this.outages.isInDoubt;
   }
 
   get isOverBudget(): boolean {
@@ -64,12 +59,9 @@ export class Pace {
     }
   }
 
-  record({ id, turn, startedAt }: Attempt, { outcome, detail, usage }: JobResult): void {
+  record({ id, turn }: Attempt, { outcome, detail, usage, outage }: JobResult): void {
     this.spend(id, usage);
-    if (outcome === "unavailable") this.stop(detail);
-    // Attempts that were under way together meet the same limit, and count as one.
-    else if (outcome === "rate_limited") startedAt >= this.#notBefore && this.#backOff(detail);
-    else if (outcome !== "cancelled" && !this.isBackingOff) this.#backoffs = 0;
+    if (outcome === "unavailable" && !outage) this.stop(detail);
 
     const { budgetUsd, notify } = this.#options;
     const agent = turn?.agent;
@@ -83,15 +75,5 @@ export class Pace {
     const { outcome, detail } = endingOf(attempt) ?? {};
     this.#errors = outcome === "error" ? this.#errors + 1 : 0;
     if (this.#errors === MOST_ERRORS_IN_A_ROW) this.stop(`${this.#errors} attempts in a row met an error. ${detail}`);
-  }
-
-  #backOff(detail: string): void {
-    if (this.#backoffs === MOST_BACKOFFS) {
-      this.stop(`The agent is still rate limited after ${MOST_BACKOFFS} waits. ${detail}`);
-      return;
-    }
-    const wait = this.#options.backoffMs * 2 ** this.#backoffs++;
-    this.#notBefore = Date.now() + wait;
-    this.#options.notify(`The agent is rate limited. Starting nothing for ${formatDuration(wait)}.`);
   }
 }

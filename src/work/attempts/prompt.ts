@@ -4,12 +4,13 @@ import { endingOf, explanationOf, isFault, landedAs, reportOf } from "../../mode
 import { linksOf, type TaskGraph } from "../../model/graph/graph.ts";
 import { ancestorsOf, descendantsOf } from "../../model/graph/links.ts";
 import { gistOf } from "../../model/key-lines.ts";
-import { keepHead, keepTail, oneLine, shellWords } from "../../model/text.ts";
+import { keepHead, keepTail, oneLine } from "../../model/text.ts";
 import type { TaskBrief } from "../../model/tracker.ts";
 import { attemptsAt } from "../../platform/store/attempts.ts";
 import { activeTasks, focusOn } from "../../tracking/anchors/tasks/current-file.ts";
 import { findBrief } from "./active-attempt.ts";
 import type { Claim } from "./claim.ts";
+import { REFUNDED } from "./refund.ts";
 import type { Run } from "./run.ts";
 
 /** In characters, or entries. */
@@ -92,7 +93,7 @@ async function describeNeighbours({ workspace }: Run, briefs: TaskBrief[]): Prom
 
 /** What a person said when they rejected, released or reopened a task. */
 function describeFeedback(briefs: TaskBrief[], earlier: Attempt[]): string | undefined {
-  const ours = earlier.map((attempt): string | undefined => reportOf(attempt)?.message);
+  const ours: (string | undefined)[] = [REFUNDED, ...earlier.map((attempt) => reportOf(attempt)?.message)];
   const said = new Set(
     briefs.flatMap(({ resolution }) => (resolution && !ours.includes(resolution) ? resolution : [])),
   );
@@ -125,11 +126,10 @@ function describeFailingTarget({ health: { failure }, target }: Run): string | u
   );
 }
 
-function rules({ task, check, target }: Attempt, briefs: TaskBrief[]): string {
+function rules({ check, target }: Attempt, briefs: TaskBrief[]): string {
   const proofs = briefs.flatMap(({ verify }) =>
     verify === undefined ? [] : `- The task is done only when this passes too: \`${verify}\``,
   );
-  const id = shellWords(task);
   return [
     "## How to work\n",
     "- This folder is a git worktree of your own. Make the change here and stop. There is no need to commit; if you make one commit, its message is used.",
@@ -141,10 +141,6 @@ function rules({ task, check, target }: Attempt, briefs: TaskBrief[]): string {
       ? "- This task may change what tests expect."
       : "- Add tests freely. Work that removes, skips or loosens a test, or changes how tests are run, waits for a person, so say why if you must.",
     "- If you start a server, use the ten ports from $COPPICE_PORT.",
-    `- Say what you did with \`coppice done ${id} -m "…"\`. If no change is needed, you must say why in this way.`,
-    `- If you cannot go on without a person, run \`coppice block ${id} -m "why"\` and stop.`,
-    '- Record other work that you find with `coppice add "title"`. Do not edit task files.',
-    "- Coppice's task tools, if you have them, do the same as these commands.",
   ].join("\n");
 }
 

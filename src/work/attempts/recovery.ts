@@ -13,6 +13,7 @@ import { Target } from "../landing/target.ts";
 import { endSessionsOf } from "../sessions/acp-host.ts";
 import { workIn } from "./branches.ts";
 import { landedEnding, landedReport } from "./conclude.ts";
+import { removeRevivedWorktrees } from "./local/worker-pool.ts";
 
 /** Clears up after each run, planner, session or worker that has died. Returns how many runs there were. */
 export async function recover(workspace: Workspace): Promise<number> {
@@ -51,6 +52,7 @@ export function clearUpAfter(workspace: Workspace, supervisor: Supervisor): Prom
       else if (rescued.kept && readAttempt(db, rescued.attempt))
         updateAttempt(db, rescued.attempt, { kept: rescued.kept });
     }
+    await removeRevivedWorktrees(supervisor);
     for (const attempt of held()) {
       await recordSavedWork(workspace, attempt);
       moveAttempt(db, attempt, await stateWithoutRun(workspace, attempt));

@@ -1,36 +1,48 @@
 import type { Attempt } from "../../model/attempt.ts";
-import { type Ending, endingOf, explanationOf } from "../../model/attempt-state.ts";
+import { type Ending, explanationOf, isFault, type Outcome } from "../../model/attempt-state.ts";
 import { messageOf } from "../../model/errors.ts";
-import { keepHead, shellWords } from "../../model/text.ts";
+import { keepHead } from "../../model/text.ts";
 import { git } from "../../platform/git/git.ts";
-import { insertAttempt } from "../../platform/store/attempts.ts";
+import { insertAttempt, readAttempt } from "../../platform/store/attempts.ts";
 import { ActiveAttempt, type Conclusion, findBrief } from "./active-attempt.ts";
 import { newAttempt } from "./claim.ts";
-import type { Job } from "./executor.ts";
+import type { AgentChoice, JobResult } from "./executor.ts";
 import { describeTasks, paragraphs } from "./prompt.ts";
+import { CUT_SHORT } from "./refund.ts";
 import { assess } from "./scrutiny.ts";
 import { type AgentPool, takeTurn } from "./turn.ts";
 
 const DIFF_CHARACTERS = 100_000;
 const TRIES = 2;
 
+/** Ways for a review to end that use up none of those tries. */
+const EXCUSES: Partial<Record<JobResult["outcome"], Outcome>> = {
+  cancelled: "interrupted",
+  rate_limited: "rate_limited",
+  unavailable: "unavailable",
+};
+
 /** Has a second agent judge the work. Gives no conclusion if it accepts. */
 export async function review(agents: AgentPool, work: ActiveAttempt): Promise<Conclusion | undefined> {
   work.enter("reviewing");
   const prompt = await reviewPrompt(work);
-  let silence = "";
-  for (let tries = 0; tries < TRIES; tries++) {
+  const silent: string[] = [];
+  while (!work.signal.aborted) {
     const reviewer = await askReviewer(agents, work, prompt);
     const { verdict } = reviewer;
     if (verdict) {
       work.update({ verdict: { ...verdict, commit: work.attempt.work?.tip } });
       return verdict.accepted ? undefined : { outcome: "rejected", detail: verdict.message };
     }
-    if (endingOf(reviewer)?.outcome !== "agent_failed")
-      return { name: "parked", next: "reviewing", reason: "its review was cut short" };
-    silence = explanationOf(reviewer) ?? "";
+    if (isFault(reviewer)) silent.push(reviewer.id);
+    // After an outage the next try waits for an agent that can work, for as long as the run does.
+    else if (agents.pace.stopped) break;
+    if (silent.filter((id) => !readAttempt(work.run.workspace.db, id)?.isExcused).length >= TRIES) {
+      const reason = `the reviewer gave no verdict in ${TRIES} turns. ${explanationOf(reviewer) ?? ""}`;
+      return { name: "awaiting", reason: reason.trim() };
+    }
   }
-  return { name: "awaiting", reason: `the reviewer gave no verdict in ${TRIES} turns. ${silence}`.trim() };
+  return CUT_SHORT;
 }
 
 async function askReviewer(agents: AgentPool, work: ActiveAttempt, prompt: string): Promise<Attempt> {
@@ -51,16 +63,17 @@ async function askReviewer(agents: AgentPool, work: ActiveAttempt, prompt: strin
     protect: [],
     ...reviewerFor(agents, work),
   };
-  const { outcome, detail, usage } = await takeTurn(agents, reviewer, job).catch((error) => {
-    reviewer.move({ name: "ended", ending: { outcome: "error", detail: messageOf(error) } });
-    throw error;
-  });
+  const { outcome, detail, usage } = await takeTurn(agents, reviewer, job)
+    .catch((error) => {
+      reviewer.move({ name: "ended", ending: { outcome: "error", detail: messageOf(error) } });
+      throw error;
+    })
+    .finally(() => work.signal.removeEventListener("abort", callOff));
   reviewer.update({ usage });
   const { verdict } = reviewer.attempt;
-  const isExcused = outcome === "cancelled" || outcome === "rate_limited" || outcome === "unavailable";
   const ending: Ending = verdict
     ? { outcome: "reviewed", detail: verdict.message }
-    : { outcome: isExcused ? "interrupted" : "agent_failed", detail };
+    : { outcome: EXCUSES[outcome] ?? "agent_failed", detail };
   reviewer.move({ name: "ended", ending });
   run.emit({ type: "end", attempt: reviewer.attempt });
   return reviewer.attempt;
@@ -69,7 +82,7 @@ async function askReviewer(agents: AgentPool, work: ActiveAttempt, prompt: strin
 async function reviewPrompt(active: ActiveAttempt): Promise<string> {
   const { run, attempt } = active;
   const { judges, concerns } = await assess(active);
-  const { task, tasks, work, said: { resolutions = {}, summary } = {} } = attempt;
+  const { tasks, work, said: { resolutions = {}, summary } = {} } = attempt;
   const briefs = (await Promise.all(tasks.map((id) => findBrief(run, id)))).filter((brief) => brief !== undefined);
   const diff = work && (await git(run.workspace.root, ["diff-tree", "-p", "-M", `${work.commit}^`, work.commit]));
   const words = Object.values(resolutions).join("\n") || summary;
@@ -85,12 +98,10 @@ async function reviewPrompt(active: ActiveAttempt): Promise<string> {
         `It touches ${judges.slice(0, 20).join(", ")}. Accepting allows that, so reject it if a test is removed, skipped or loosened, or expects something else, and the task does not call for that.`,
         concerns.map(({ detail }) => `- ${detail}`).join("\n"),
       ),
-    "## Your verdict",
-    `Give it with the tool \`review_task\`, or by running \`coppice accept ${shellWords(task)}\` or \`coppice reject ${shellWords(task)} -m "what to change"\`. A verdict that is only in your reply does not count.`,
   );
 }
 
 /** With no review asked for, the run's own agent may be a shell command that knows nothing of reviewing. */
-function reviewerFor({ review }: AgentPool, { run, attempt }: ActiveAttempt): Pick<Job, "agent" | "model"> {
+function reviewerFor({ review }: AgentPool, { run, attempt }: ActiveAttempt): AgentChoice {
   return review === undefined ? { agent: attempt.turn?.agent, ...run.settings.reviewer } : run.settings.reviewer;
 }

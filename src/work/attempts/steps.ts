@@ -27,7 +27,7 @@ export async function carryOut(
     (await submit(active)) ??
     (await approve(agents, active));
   onAgentsDone();
-  return charged(active, early ?? (await land(active)));
+  return noted(agents, active, early ?? (await land(active)));
 }
 
 /** The steps that an adopted attempt has left. */
@@ -35,15 +35,15 @@ export async function carryOn(agents: AgentPool, active: ActiveAttempt, onAgents
   const isUnreviewed = active.attempt.state.name === "reviewing";
   const early = isUnreviewed ? await approve({ ...agents, review: agents.review ?? "human" }, active) : undefined;
   onAgentsDone();
-  return charged(active, early ?? (await landUnlessLanded(active)));
+  return noted(agents, active, early ?? (await landUnlessLanded(active)));
 }
 
-/** A task that keeps losing races must come to an end. */
-function charged({ run, attempt }: ActiveAttempt, conclusion: Conclusion): Conclusion {
-  const isConflict = "outcome" in conclusion && conclusion.outcome === "conflict";
-  return isConflict && hasUsedFreeConflicts(workOn(run, attempt.task))
-    ? { ...conclusion, usesRetry: true }
-    : conclusion;
+/** Work that has landed needs its folder no more, and a task that keeps losing races must come to an end. */
+function noted({ unlanded }: AgentPool, { run, attempt }: ActiveAttempt, conclusion: Conclusion): Conclusion {
+  if (!("outcome" in conclusion)) return conclusion;
+  if (conclusion.landed) unlanded.delete(attempt.task);
+  const isCharged = conclusion.outcome === "conflict" && hasUsedFreeConflicts(workOn(run, attempt.task));
+  return isCharged ? { ...conclusion, usesRetry: true } : conclusion;
 }
 
 /** An error ends the attempt that met it, and finished work waits for another try. Some errors would meet every attempt. */

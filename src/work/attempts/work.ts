@@ -9,8 +9,9 @@ import type { TaskBrief, TreeTask } from "../../model/tracker.ts";
 import type { Settings } from "../../platform/project/settings.ts";
 import { takeWork, workIn } from "./branches.ts";
 import type { Claim } from "./claim.ts";
-import type { Job, JobResult } from "./executor.ts";
+import type { AgentChoice, Job, JobResult } from "./executor.ts";
 import { workPrompt } from "./prompt.ts";
+import { planRetry } from "./retries.ts";
 import type { Run } from "./run.ts";
 import { type AgentPool, takeTurn } from "./turn.ts";
 
@@ -31,15 +32,19 @@ const UNFINISHED =
 export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph): Promise<Ending | undefined> {
   const { active, group, briefs, earlier } = claim;
   const { run } = active;
-  const choice = chooseAgent(run.settings, [group.task, ...group.members], briefs);
+  const usual = chooseAgent(run.settings, [group.task, ...group.members], briefs);
   try {
-    if (choice.agent !== undefined) agents.executor.checkAgents([choice.agent]);
+    if (usual.agent !== undefined) agents.executor.checkAgents([usual.agent]);
   } catch (error) {
     if (!hasCode(error, "usage", "agent_missing")) throw error;
-    const words = ownWords`It asks for the agent "${named(choice.agent ?? "")}", which cannot be started.`;
+    const words = ownWords`It asks for the agent "${named(usual.agent ?? "")}", which cannot be started.`;
     return { outcome: "gave_up", detail: messageOf(error), words };
   }
 
+  const { choice, resumable } = planRetry(run.settings, usual, earlier);
+  // The target may move a long way meanwhile.
+  await agents.pace.outages.waitFor(choice, active.signal);
+  agents.unlanded.add(group.task.id);
   const [base, carry, prompt] = await Promise.all([
     run.target.tip(),
     latestWork(run, earlier),
@@ -59,6 +64,7 @@ export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph):
     keptBy: earlier.findLast(({ kept, work }) => kept && !work)?.id,
     refs: refsFor(active.attempt),
     protect,
+    resumable,
     ...choice,
   });
 
@@ -75,7 +81,7 @@ export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph):
 }
 
 /** The task's own choice comes first, then that of one of its labels. Without either, it is the run's. */
-export function chooseAgent(settings: Settings, tasks: TreeTask[], briefs: TaskBrief[]): Pick<Job, "agent" | "model"> {
+export function chooseAgent(settings: Settings, tasks: TreeTask[], briefs: TaskBrief[]): AgentChoice {
   const byLabel = tasks.flatMap(({ labels }) => labels).filter((label) => Object.hasOwn(settings.labels, label));
   const choices = [...briefs.map(({ data }) => data), ...byLabel.map((label) => settings.labels[label])];
   const { agent, model } = choices.find((choice) => choice?.agent ?? choice?.model) ?? {};

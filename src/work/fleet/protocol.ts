@@ -3,10 +3,10 @@ import type { Anchor } from "../../model/anchor.ts";
 import { BRANCH_FOLDER, branchFor } from "../../model/attempt.ts";
 import type { Call } from "../../model/call.ts";
 import type { AgentEvent } from "../../platform/agents/agent.ts";
-import type { Job } from "../attempts/executor.ts";
+import { type Job, resultWithoutTurn } from "../attempts/executor.ts";
 
 /** Changes when a worker of one release could misread a coordinator of another. */
-const PROTOCOL = 2;
+const PROTOCOL = 3;
 
 const commit = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 const attemptId = z.string().check(z.regex(/^a-\w+$/));
@@ -14,6 +14,7 @@ const branch = z.string().check(z.regex(/^(?!.*\.\.)[^/].*$/));
 const texts = z.array(z.string());
 const amount = z.optional(z.number().check(z.gte(0)));
 const usage = z.object({ inputTokens: amount, outputTokens: amount, costUsd: amount });
+const conversation = z.object({ id: z.string(), folder: z.string() });
 
 /** Whatever else a job holds is dropped. Nothing here is a command, or a branch other than the attempt's own. */
 const job = z.object({
@@ -33,12 +34,18 @@ const job = z.object({
   protect: z.array(z.string()),
   agent: z.optional(z.string()),
   model: z.optional(z.string()),
+  resumable: z.optional(z.array(z.extend(conversation, { agent: z.string(), costUsd: amount }))),
+  unlanded: z.optional(texts),
+  hasFallback: z.optional(z.boolean()),
   limits: z.object({ idleMs: z.number(), totalMs: z.number() }),
 });
 
 const result = z.object({
   outcome: z.enum(["finished", "failed", "timed_out", "cancelled", "rate_limited", "unavailable", "code_gone"]),
   detail: z.string(),
+  outage: z.optional(z.object({ kind: z.enum(["limited", "unreachable", "unusable"]), until: amount })),
+  unexplained: z.optional(z.string()),
+  isTooLong: z.optional(z.boolean()),
   usage,
   leftOut: z.array(z.string()),
   unresolved: texts,
@@ -51,6 +58,7 @@ const result = z.object({
 const message = z.discriminatedUnion("type", [
   z.object({ type: z.literal("job"), job }),
   z.object({ type: z.literal("begin"), agent: z.string(), isCommand: z.optional(z.boolean()) }),
+  z.object({ type: z.literal("open"), conversation }),
   z.object({ type: z.literal("events"), events: z.array(z.custom<AgentEvent>()) }),
   z.object({ type: z.literal("call"), call: z.custom<Call>(), checkout: z.optional(z.string()) }),
   z.object({ type: z.literal("end"), result }),
@@ -97,5 +105,10 @@ export function branchesOf(attempt: Pick<Job["attempt"], "id" | "task">): { own:
 }
 
 export function emptyResult(outcome: RemoteResult["outcome"], detail: string): RemoteResult {
-  return { outcome, detail, usage: {}, leftOut: [], unresolved: [], pushed: false };
+  return { ...resultWithoutTurn(outcome, detail), pushed: false };
+}
+
+/** Whether the worker that gave this result would only spoil every job that it took, as when its login has expired. */
+export function isUnfit({ outcome, outage }: RemoteResult, { hasFallback }: Pick<Job, "hasFallback"> = {}): boolean {
+  return outcome === "unavailable" && (!outage || (outage.kind === "unusable" && !hasFallback));
 }

@@ -23,8 +23,10 @@ import { LiveGraph } from "../attempts/live-graph.ts";
 import { LocalExecutor } from "../attempts/local/local-executor.ts";
 import { Pace } from "../attempts/pace.ts";
 import { clearUpAfter } from "../attempts/recovery.ts";
+import { RepeatedErrors } from "../attempts/repeated-errors.ts";
 import { openRun, type Run } from "../attempts/run.ts";
 import { chooseAgent } from "../attempts/work.ts";
+import { requireAgents } from "./agent-checks.ts";
 import { Loop } from "./loop.ts";
 import { patiently } from "./patient-tracker.ts";
 import { chooseTarget, createTarget, uncommittedScripts } from "./preflight.ts";
@@ -71,7 +73,9 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
   requireWork(first);
 
   const notify = (message: string) => emit({ type: "notice", message });
-  const pace = new Pace({ backoffMs: settings.backoff, budgetUsd, notify });
+  // On a fleet, each worker has an agent of its own.
+  const own = exec === undefined && !options.openExecutor ? { agent: settings.agent, model: settings.model } : {};
+  const pace = new Pace({ own, fallback: settings.fallback, backoffMs: settings.backoff, budgetUsd, notify });
 
   const run = openRun({
     ...source,
@@ -93,7 +97,7 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
       exec,
     };
     executor = (await options.openExecutor?.(run)) ?? new LocalExecutor(local);
-    executor.checkAgents(agentsNeeded(first, settings, review));
+    requireAgents(executor, agentsNeeded(first, settings, review), settings, notify);
     await createTarget(workspace, target);
     if (settings.verify === undefined)
       notify(
@@ -102,7 +106,8 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
           : 'No check is set, and the project has no usual one, so work will land unchecked. Give one with --verify "npm test".',
       );
     for (const warning of await uncommittedScripts(workspace, target, settings, exec)) notify(warning);
-    await new Loop(run, { executor, graph, pace, review }, { grouped, watch }).run();
+    const agents = { executor, graph, pace, review, repeatedErrors: new RepeatedErrors(), unlanded: new Set<string>() };
+    await new Loop(run, agents, { grouped, watch }).run();
   } finally {
     await executor?.close();
     await run.queue.inTurn(async () => {});

@@ -4,17 +4,28 @@ import type { Carried } from "../../../platform/worktrees/carry.ts";
 import { locateAnchors } from "../../../tracking/anchors/locate.ts";
 import type { Job } from "../executor.ts";
 import { paragraphs } from "../prompt.ts";
+import { describeReporting } from "./reporting.ts";
 
 /** Shared among the anchors of one prompt. */
 const CODE_CHARACTERS = 24_000;
 const MOST_ANCHORS = 30;
 
-/** Completes the job's prompt with what only its worktree can tell, or says why no agent should be started. */
+const GOING_ON =
+  "You are going on with this task, in the same folder. It has been reset to the latest code, with any work so far on top, so files may differ from when you last saw them. Here is how things stand now.";
+
+/** For a new conversation, and for one that goes on. */
+export interface Prompts {
+  first: string;
+  next: string;
+}
+
+/** Completes the job's prompt with what depends on its worktree and its agent, or says why no agent should be started. */
 export async function completePrompt(
   job: Job,
   worktree: string,
-  carried?: Carried,
-): Promise<{ prompt: string } | { gone: string }> {
+  carried: Carried | undefined,
+  canRunCommands: boolean,
+): Promise<Prompts | { gone: string }> {
   const locations = await locateAnchors(worktree, job.anchors);
   // Earlier work may have removed the code on purpose.
   if (job.needsAnchors && !carried && locations.every(({ state }) => state === "gone")) {
@@ -22,7 +33,12 @@ export async function completePrompt(
       gone: `The code that it is anchored to is gone: ${job.anchors.map(anchorName).join(", ")}. Anchor it anew, or cancel it.`,
     };
   }
-  return { prompt: paragraphs(job.prompt, describeCode(job.anchors, locations), carried && describeCarried(carried)) };
+  const task = paragraphs(job.prompt, describeReporting(job.attempt, canRunCommands));
+  const earlierWork = carried && describeCarried(carried);
+  return {
+    first: paragraphs(task, describeCode(job.anchors, locations), earlierWork),
+    next: paragraphs(GOING_ON, task, earlierWork),
+  };
 }
 
 function describeCode(anchors: Anchor[], locations: AnchorLocation[]): string | undefined {

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Answer, Call, Reply } from "../../../model/call.ts";
 import type { FleetWorker } from "../../../model/run.ts";
+import { type AwakeTimer, startAwakeTimer } from "../../../platform/process/awake-timer.ts";
 import { readAttempt } from "../../../platform/store/attempts.ts";
 import { callerFor, type Job, type JobObserver } from "../../attempts/executor.ts";
 import type { Run } from "../../attempts/run.ts";
@@ -113,15 +114,17 @@ export class Dispatcher {
   }
 
   async #listen(): Promise<void> {
-    let reachedAt = Date.now();
+    let outage: AwakeTimer | undefined;
+    let hasStayedAway = false;
     let superviseAt = 0;
     let trustedAt = 0;
     while (!this.#closing.signal.aborted) {
       try {
         const count = await this.#inbox.read((delivery) => this.#receive(delivery));
-        reachedAt = Date.now();
-        if (reachedAt >= Math.max(superviseAt, trustedAt)) {
-          superviseAt = reachedAt + SUPERVISE_MS;
+        outage?.stop();
+        [outage, hasStayedAway] = [undefined, false];
+        if (Date.now() >= Math.max(superviseAt, trustedAt)) {
+          superviseAt = Date.now() + SUPERVISE_MS;
           await this.#supervise();
         }
         if (count === BATCH) continue;
@@ -130,11 +133,12 @@ export class Dispatcher {
         // No worker could send a heartbeat meanwhile, so none is judged until each has had time to.
         trustedAt = Date.now() + (HEARTBEAT_SECONDS * 1000) / 2;
         const result = emptyResult("unavailable", `The queue's database has stayed away. ${causeOf(error)}`);
-        if (Date.now() - reachedAt > LONGEST_OUTAGE_MS)
-          for (const id of this.#outstanding.keys()) this.#end(id, { result });
+        outage ??= startAwakeTimer(LONGEST_OUTAGE_MS, () => (hasStayedAway = true));
+        if (hasStayedAway) for (const id of this.#outstanding.keys()) this.#end(id, { result });
       }
       await sleep(POLL_MS);
     }
+    outage?.stop();
   }
 
   /** pg-boss fails each job whose heartbeat has stopped, and sends it to the inbox as a dead letter. */
@@ -165,6 +169,7 @@ export class Dispatcher {
       this.#end(attempt, { result: emptyResult("unavailable", detail) });
     } else if (message.type === "begin")
       outstanding.observer.onBegin({ agent: message.agent, isCommand: message.isCommand, worker: from ?? "" });
+    else if (message.type === "open") outstanding.observer.onOpen(message.conversation);
     else if (message.type === "events") for (const event of message.events) outstanding.observer.onEvent(event);
     else if (message.type === "end") this.#end(attempt, { result: message.result });
     else if (message.type === "job") this.#end(attempt, { lost: true });

@@ -11,7 +11,7 @@ import { UNLANDED_SUBJECT } from "../../../platform/worktrees/snapshot.ts";
 import type { Executor, Job, JobObserver, JobResult } from "../../attempts/executor.ts";
 import type { Run } from "../../attempts/run.ts";
 import { causeOf, connect, type FleetAddress, type FleetConnection } from "../connection.ts";
-import { branchesOf, emptyResult, type RemoteResult } from "../protocol.ts";
+import { branchesOf, emptyResult, isUnfit, type RemoteResult } from "../protocol.ts";
 import { batched } from "./batched.ts";
 import { Dispatcher, type Return } from "./dispatcher.ts";
 import { reclaim } from "./reclaim.ts";
@@ -98,7 +98,8 @@ class QueueExecutor implements Executor {
   }
 
   /** One machine's trouble is not the task's, nor the run's while another can take over. */
-  #judge({ attempt }: Job, { worker, ...returned }: Return): RemoteResult {
+  #judge(job: Job, { worker, ...returned }: Return): RemoteResult {
+    const { attempt } = job;
     const who = worker ? `The worker ${worker}` : "Its worker";
     if ("lost" in returned) {
       const losses = (this.#losses.get(attempt.task) ?? 0) + 1;
@@ -106,10 +107,10 @@ class QueueExecutor implements Executor {
       return emptyResult(losses > FREE_LOSSES ? "failed" : "cancelled", `${who} stopped answering.`);
     }
     const { result } = returned;
-    if (result.outcome !== "unavailable" || !worker) return result;
+    if (!isUnfit(result, job) || !worker) return result;
     this.#workers = this.#workers.filter(({ name }) => name !== worker);
     const outcome = this.#workers.length > 0 ? "cancelled" : "unavailable";
-    return { ...result, outcome, detail: `${who} cannot go on. ${result.detail}` };
+    return { ...result, outcome, outage: undefined, detail: `${who} cannot go on. ${result.detail}` };
   }
 
   /** What the work changes decides whether a person must see it, so that is read from the commit. */

@@ -1,5 +1,6 @@
 import { BRANCH_FOLDER } from "../../../model/attempt.ts";
 import { messageOf } from "../../../model/errors.ts";
+import { failureIn } from "../../../platform/agents/outage.ts";
 import { QUIETLY, tryGit } from "../../../platform/git/git.ts";
 import { setRefs } from "../../../platform/git/plumbing.ts";
 import type { Settings } from "../../../platform/project/settings.ts";
@@ -29,8 +30,9 @@ export interface FinishedJob {
 export async function doJob(parts: WorkerParts, job: RemoteJob, observer: JobObserver): Promise<FinishedJob> {
   const { root, remote, executor } = parts;
   if (job.agent !== undefined && !agentsOf(parts.settings).includes(job.agent)) {
-    const detail = `The task asks for the agent "${job.agent}", which is not in this worker's flags or settings.`;
-    return { result: emptyResult("failed", detail) };
+    const detail = `The job asks for the agent "${job.agent}", which is not in this worker's flags or settings.`;
+    // With a fallback, it is as if the agent were out.
+    return { result: { ...emptyResult("failed", detail), ...(job.hasFallback && failureIn({ kind: "unusable" })) } };
   }
   const { own, earlier } = branchesOf(job.attempt);
   const local = `${WORKER_BRANCHES}${job.attempt.id}`;
@@ -59,8 +61,9 @@ export async function doJob(parts: WorkerParts, job: RemoteJob, observer: JobObs
 }
 
 /** A job may choose among these by name, and can bring none of its own. */
-function agentsOf({ agent, agents, labels, reviewer }: Settings): (string | undefined)[] {
-  return [agent, reviewer.agent, ...Object.keys(agents), ...Object.values(labels).map((choice) => choice.agent)];
+function agentsOf({ agent, agents, labels, reviewer, fallback, escalate }: Settings): (string | undefined)[] {
+  const chosen = [reviewer, escalate, ...Object.values(labels)].map((choice) => choice.agent);
+  return [agent, ...fallback, ...Object.keys(agents), ...chosen];
 }
 
 async function hasCommit(root: string, commit: string): Promise<boolean> {

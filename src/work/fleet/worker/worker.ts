@@ -14,12 +14,13 @@ import { Supervisor, windUp } from "../../../platform/process/supervisor.ts";
 import { stateDirOf } from "../../../platform/project/paths.ts";
 import { requireSettings, type Settings } from "../../../platform/project/settings.ts";
 import { requireSandbox } from "../../../platform/sandbox/availability.ts";
-import { removeWorktrees, Worktrees } from "../../../platform/worktrees/worktrees.ts";
+import { type RescuedWork, removeWorktrees, Worktrees } from "../../../platform/worktrees/worktrees.ts";
 import type { Job } from "../../attempts/executor.ts";
 import { LocalExecutor } from "../../attempts/local/local-executor.ts";
+import { removeRevivedWorktrees } from "../../attempts/local/worker-pool.ts";
 import { capacityOf } from "../../run/slots.ts";
 import { connect, type FleetAddress, type FleetConnection } from "../connection.ts";
-import { type Envelope, emptyResult, type RemoteResult, unseal } from "../protocol.ts";
+import { type Envelope, emptyResult, isUnfit, type RemoteJob, type RemoteResult, unseal } from "../protocol.ts";
 import { workerName } from "../roster.ts";
 import { doJob, LAST_BASE, WORKER_BRANCHES, type WorkerParts } from "./job.ts";
 import { Outbox } from "./outbox.ts";
@@ -85,7 +86,7 @@ export async function runWorker(options: WorkerOptions): Promise<{ name: string;
   } finally {
     await launcher?.close();
     await connection?.boss.stop();
-    await windUp(supervisor, () => removeWorktrees(root, supervisor));
+    await clearUp(root, supervisor);
     await tryGit(root, [...QUIETLY, "update-ref", "-d", LAST_BASE]);
   }
 }
@@ -95,7 +96,7 @@ async function clearUpAfterWorkers(repository: Repository, notify: (message: str
   const stateDir = stateDirOf(repository);
   for (const id of deadSupervisors(stateDir).filter((id) => id.startsWith(`${WORKER_PREFIX}-`))) {
     const dead = Supervisor.takeOver(stateDir, id);
-    for (const rescued of dead ? await windUp(dead, () => removeWorktrees(repository.checkout, dead)) : []) {
+    for (const rescued of dead ? await clearUp(repository.checkout, dead) : []) {
       if ("problem" in rescued) notify(rescued.problem);
       else if (rescued.commit)
         notify(
@@ -103,6 +104,14 @@ async function clearUpAfterWorkers(repository: Repository, notify: (message: str
         );
     }
   }
+}
+
+function clearUp(root: string, supervisor: Supervisor): Promise<RescuedWork[]> {
+  return windUp(supervisor, async () => {
+    const rescued = await removeWorktrees(root, supervisor);
+    await removeRevivedWorktrees(supervisor);
+    return rescued;
+  });
 }
 
 /** A worker's commits only carry work to the coordinator, which lands it under its own name. */
@@ -163,17 +172,17 @@ class Worker {
     const { result, kept } = await doJob(this.#parts, message.job, {
       signal: AbortSignal.any([signal, stop]),
       onBegin: ({ agent, isCommand }) => outbox.post({ type: "begin", agent, isCommand }),
+      onOpen: (conversation) => outbox.post({ type: "open", conversation }),
       onEvent: (event) => outbox.report(event),
     });
     this.#callers.delete(attempt.id);
     this.#attempts++;
     onEvent({ type: "end", attempt, result, kept });
-    await this.#handIn(outbox, result);
+    await this.#handIn(outbox, result, message.job);
   }
 
-  async #handIn(outbox: Outbox, result: RemoteResult): Promise<void> {
-    // Such as a login that has expired. Staying on would only spoil every job that it took.
-    if (result.outcome === "unavailable") this.#unfit.abort(new CoppiceError("unavailable", result.detail));
+  async #handIn(outbox: Outbox, result: RemoteResult, job?: RemoteJob): Promise<void> {
+    if (isUnfit(result, job)) this.#unfit.abort(new CoppiceError("unavailable", result.detail));
     await outbox.send({ type: "end", result });
   }
 }
