@@ -62,6 +62,7 @@ export interface Tracker {
   /**
    * The root, all its descendants, and their blockers. Whole or rejected, never partial.
    * A run calls this often, so a hosted tracker answers from a recent copy that includes its own writes.
+   * While nothing has changed, it may be the same object, which the caller must leave as it is.
    */
   getTaskTree(root: string | null): Promise<TaskTree>;
   getTask(id: string): Promise<TaskBrief>;

@@ -82,14 +82,34 @@ export function dependentsOf(db: Database, id: string): string[] {
   return db.column("SELECT task FROM dependents JOIN files ON id = task WHERE blocker = ? AND health <> 'missing'", id);
 }
 
-/** The anchors of every readable task that has any. */
-export function anchorsByTask(db: Database): Map<string, Anchor[]> {
+/** The anchors of every readable task that has any, or of those among these. */
+export function anchorsByTask(db: Database, ids?: readonly string[]): Map<string, Anchor[]> {
+  const source = ids
+    ? `files CROSS JOIN texts USING (n) WHERE id ${AMONG} AND`
+    : "texts INDEXED BY texts_anchored JOIN files USING (n) WHERE";
   return new Map(
     db.json<[string, Anchor[]][]>(
-      `SELECT json_group_array(json_array(id, json(anchors))) FROM texts INDEXED BY texts_anchored JOIN files USING (n)
-       WHERE anchors <> '[]' AND health IN ('ok', 'unwritten')`,
+      `SELECT json_group_array(json_array(id, json(anchors))) FROM ${source} anchors <> '[]' AND health IN ('ok', 'unwritten')`,
+      ...(ids ? [JSON.stringify(ids)] : []),
     ),
   );
+}
+
+/** A task and all under it (0), its ancestors (1), their blockers with their own ancestors (2), and what those wait for (3). */
+export function idsAround(db: Database, root: string): string[] {
+  return db.json(
+    `WITH RECURSIVE near (id, ring) AS (
+       SELECT ?, 0
+       UNION SELECT files.id, 0 FROM near CROSS JOIN files ON files.parent = near.id WHERE ring = 0
+       UNION SELECT files.parent, max(ring, 1) FROM near CROSS JOIN files USING (id) WHERE ring < 3 AND files.parent IS NOT NULL
+       UNION SELECT value, max(ring, 1) + 1 FROM near CROSS JOIN files USING (id), json_each(depends_on) WHERE ring < 3)
+     SELECT json_group_array(DISTINCT id) FROM near`,
+    root,
+  );
+}
+
+export function unfinishedCount(db: Database): number {
+  return db.value<number>(`SELECT count(*) FROM states WHERE NOT ${FINISHED}`) ?? 0;
 }
 
 /** Of readable tasks. A status that none has is absent. */

@@ -16,6 +16,14 @@ export function noticeAll(workspace: Workspace, scope: "unfinished" | "all" = "u
   for (const problem of fileProblems(workspace)) workspace.warn(problem);
 }
 
+/** The same for less: it sees files that came, went or were replaced, but edits in place only to these tasks. */
+export function noticeSome(workspace: Workspace, ids: string[]): void {
+  workspace.folder.noticeChanges();
+  workspace.folder.noticeEditsTo(ids);
+  expireLeases(workspace);
+  for (const problem of fileProblems(workspace)) workspace.warn(problem);
+}
+
 /** What is wrong with the task files, as they were last seen. */
 export function fileProblems({ db, folder }: Workspace): string[] {
   const troubled = troubledFiles(db);

@@ -4,23 +4,36 @@ import { isFinished, type Status, type Task } from "../../model/task.ts";
 import type { TaskBrief, TaskTree, Tracker } from "../../model/tracker.ts";
 import { tryGitSync } from "../../platform/git/git.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { tasksVersion } from "../../platform/store/changes.ts";
 import { troubledFiles } from "../../platform/store/file-index.ts";
-import { anchorsByTask, parentOf, unfinishedChildrenOf } from "../../platform/store/queries.ts";
+import {
+  anchorsByTask,
+  idsAround,
+  parentOf,
+  unfinishedChildrenOf,
+  unfinishedCount,
+} from "../../platform/store/queries.ts";
 import { writeData } from "../../platform/store/state.ts";
 import { selectTasks } from "../../platform/store/task-lists.ts";
 import { heldError } from "../tasks/claim.ts";
-import { noticeAll } from "../tasks/freshness.ts";
+import { noticeAll, noticeSome } from "../tasks/freshness.ts";
 import { ownCheckOf } from "../tasks/own-check.ts";
 import { detailOf } from "../tasks/read.ts";
 import { applyVerb, closeProjectsFrom, reopenProjectsFrom, stateOf } from "../tasks/status-change.ts";
 import { verbsBetween } from "./moves.ts";
 import { treeWithin } from "./tree.ts";
 
+/** An edit in place shows only on a look at its file. Up to this many are looked at every time, and more at this rate. */
+const FEW_FILES = 200;
+const FILES_A_SECOND = 500;
+
 /** Coppice's own store, as a run sees it. */
 export class NativeTracker implements Tracker {
   readonly #workspace: Workspace;
   readonly #headAtStart: string;
   #lastTree = new Set<string>();
+  #last: { tree: TaskTree; version: string | undefined } | undefined;
+  #nextSweepAt = 0;
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
@@ -28,11 +41,19 @@ export class NativeTracker implements Tracker {
   }
 
   async getTaskTree(root: string | null): Promise<TaskTree> {
-    noticeAll(this.#workspace);
-    const tree = treeWithin(this.#present(), root);
-    const anchors = anchorsByTask(this.#workspace.db);
+    const { db } = this.#workspace;
+    const last = this.#last?.tree.root === root ? this.#last : undefined;
+    const isCurrent = () => last?.version === tasksVersion(db);
+    this.#noticeEdits(last && (isCurrent() ? [] : root === null ? undefined : [...this.#lastTree]));
+    if (last && isCurrent()) return last.tree;
+
+    const version = tasksVersion(db);
+    const ids = root === null ? undefined : idsAround(db, root);
+    const tree = treeWithin(this.#present(ids), root);
+    const anchors = anchorsByTask(db, ids);
     for (const task of tree.tasks) task.anchors = anchors.get(task.id);
     this.#lastTree = new Set(tree.tasks.map(({ id }) => id));
+    this.#last = { tree, version };
     return tree;
   }
 
@@ -81,13 +102,24 @@ export class NativeTracker implements Tracker {
     db.transaction(() => writeData(db, this.#stored(id).id, data));
   }
 
+  /** Looks at the files of these tasks, or by default at all. The rest get their look when it is due. */
+  #noticeEdits(ids: string[] | undefined): void {
+    const workspace = this.#workspace;
+    if (ids && Date.now() < this.#nextSweepAt) noticeSome(workspace, ids);
+    else {
+      noticeAll(workspace);
+      const count = unfinishedCount(workspace.db);
+      this.#nextSweepAt = count > FEW_FILES ? Date.now() + (1000 * count) / FILES_A_SECOND : 0;
+    }
+  }
+
   /**
    * A task whose file is broken counts as blocked. One whose file is missing is gone, unless it had finished,
    * or went when the user switched branch during the run.
    */
-  #present(): Map<string, Task> {
+  #present(ids: string[] | undefined): Map<string, Task> {
     const { db } = this.#workspace;
-    const tasks = new Map(selectTasks(db, { unreadable: true }).map((task) => [task.id, task]));
+    const tasks = new Map(selectTasks(db, { ids, unreadable: true }).map((task) => [task.id, task]));
     const troubled = troubledFiles(db);
     const switched = troubled.some(({ health }) => health === "missing") && this.#head() !== this.#headAtStart;
     for (const { id, health } of troubled) {
