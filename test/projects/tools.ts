@@ -35,3 +35,17 @@ export function pythonTools(name = "python", packages = PYTHON_TOOLS) {
 export function pathWith(...folders) {
   return [...folders, process.env.PATH].join(delimiter);
 }
+
+// The `bun` package chooses among these in an install script.
+export const BUN = `@oven/bun-${process.platform}-${process.arch.replace("arm64", "aarch64")}`;
+
+/** These managers do not read all of npm's settings, so they are told how it reaches its registry. */
+export function withManager(folder) {
+  const { registry, cafile } = JSON.parse(execFileSync("npm", ["config", "list", "--json"], { encoding: "utf8" }));
+  return {
+    PATH: pathWith(folder),
+    npm_config_registry: registry,
+    YARN_NPM_REGISTRY_SERVER: registry,
+    NODE_EXTRA_CA_CERTS: cafile ?? undefined,
+  };
+}

@@ -1,29 +1,14 @@
-import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { changes, twoPackages } from "./node-samples.ts";
 import { expectRun, inFreshClone, installedProject } from "./story.ts";
-import { fromNpm, pathWith } from "./tools.ts";
+import { BUN, fromNpm, withManager } from "./tools.ts";
 
 const LIB = "packages/lib/src/index.js";
 const renames = {
   command: "cd packages/lib/src; mv index.js main.js",
   failsWith: /Cannot find module|MODULE_NOT_FOUND|NOT_FOUND/,
 };
-
-// The `bun` package chooses among these in an install script.
-const BUN = `@oven/bun-${process.platform}-${process.arch.replace("arm64", "aarch64")}`;
-
-/** These managers do not read all of npm's settings, so they are told how it reaches its registry. */
-function withManager(folder) {
-  const { registry, cafile } = JSON.parse(execFileSync("npm", ["config", "list", "--json"], { encoding: "utf8" }));
-  return {
-    PATH: pathWith(folder),
-    npm_config_registry: registry,
-    YARN_NPM_REGISTRY_SERVER: registry,
-    NODE_EXTRA_CA_CERTS: cafile ?? undefined,
-  };
-}
 
 test("Yarn 1 workspaces", async () => {
   const repo = installedProject(

@@ -1,11 +1,13 @@
 import type { Attempt, Kept, Verdict } from "../../model/attempt.ts";
 import { endingOf, explanationOf, type Outcome, type StateName } from "../../model/attempt-state.ts";
+import type { Merge } from "../../model/merge.ts";
 import { type HistoryEntry, isoTime } from "../../model/task.ts";
 import { totalUsage, type Usage } from "../../model/usage.ts";
 import { mergeEntries, readTranscript, type TranscriptEntry } from "../../platform/agents/transcript.ts";
 import { readCheckOutput, transcriptPath } from "../../platform/project/attempt-files.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { attemptsAt } from "../../platform/store/attempts.ts";
+import { mergesFor } from "../../platform/store/merges.ts";
 import { eventsOf, latestEvents, type TaskEvent } from "../../platform/store/state.ts";
 import { resolveId } from "../../tracking/tasks/freshness.ts";
 import { expireLeases } from "../../tracking/tasks/status-change.ts";
@@ -26,6 +28,8 @@ export interface AttemptRecord extends Pick<Attempt, "id" | "number" | "role" | 
   /** Its work, as a verdict names it. */
   commit: string | null;
   kept: Kept | null;
+  /** What Coppice merged to land it. */
+  merged: Merge[];
   verdict: Verdict | null;
   /** The commit on the target. */
   landed: string | null;
@@ -77,6 +81,7 @@ async function recordOf(workspace: Workspace, attempt: Attempt): Promise<Attempt
   return {
     ...{ id, number, role, agent: turn?.agent ?? null, worker: turn?.worker ?? null, stage: state.name, outcome },
     ...{ detail: explanationOf(attempt) ?? null, branch: work?.branch ?? null, commit, kept, verdict, landed, usage },
+    merged: mergesFor(workspace.db, id),
     startedAt: isoTime(startedAt),
     endedAt: endedAt === undefined ? null : isoTime(endedAt),
     transcript: mergeEntries(readTranscript(transcriptPath(workspace, id)).entries),

@@ -1,19 +1,39 @@
 import { asCycles, type Cycle } from "./cycles.ts";
-import { type Graph, hasOwnWork, isPending, pendingLinksOf, type Schedulable } from "./graph.ts";
+import { type Graph, type GraphNode, hasOwnWork, isPending, pendingLinksOf, type Schedulable } from "./graph.ts";
 import { sortSteps, type TaskStep } from "./steps.ts";
 
-/** For each unfinished task, the length of the longest chain of work that waits on it. */
-export function chainsWaiting(graph: Graph): { lengths: Map<string, number>; cycles: Cycle[] } {
+/** How long a task's own work takes. */
+export type Duration<T extends Schedulable> = (node: GraphNode<T>) => number;
+
+/** For each unfinished task, the length of the longest chain of work that waits on it. By default, each task counts 1. */
+export function chainsWaiting<T extends Schedulable>(
+  graph: Graph<T>,
+  duration: Duration<T> = () => 1,
+): { lengths: Map<string, number>; cycles: Cycle[] } {
   const { order, cycles } = sortSteps(pendingLinksOf(graph), unfinished(graph));
   const waiting = new Map<TaskStep, number>();
   const lengths = new Map<string, number>();
   for (const step of order.reverse()) {
     const length = waiting.get(step) ?? 0;
     if (step.phase === "finish") lengths.set(step.id, length);
-    const withThis = length + workIn(graph, step);
+    const node = workIn(graph, step) && graph.nodes.get(step.id);
+    const withThis = length + (node ? duration(node) : 0);
     for (const need of step.needs ?? []) waiting.set(need, Math.max(waiting.get(need) ?? 0, withThis));
   }
   return { lengths, cycles: asCycles(cycles) };
+}
+
+/** The same with the task's own work: the least time from its start to the end of all that waits on it. */
+export function timesAhead<T extends Schedulable>(
+  graph: Graph<T>,
+  duration: Duration<T> = () => 1,
+): Map<string, number> {
+  const { lengths } = chainsWaiting(graph, duration);
+  for (const [id, length] of lengths) {
+    const node = graph.nodes.get(id);
+    if (node) lengths.set(id, length + duration(node));
+  }
+  return lengths;
 }
 
 /** The longest chain of unfinished work that must be done for `id` to finish, or for everything to. First task first. */

@@ -1,5 +1,5 @@
 import { suggestion } from "../text.ts";
-import { chainsWaiting } from "./chains.ts";
+import { type Duration, timesAhead } from "./chains.ts";
 import { type Graph, linksOf, pendingLinksOf, type Schedulable } from "./graph.ts";
 import { ancestorsOf } from "./links.ts";
 
@@ -35,8 +35,8 @@ export function isReady(graph: Graph, id: string): boolean {
 }
 
 /** The ready tasks, best first: by priority, then the longest chain of work that waits on each, then age. */
-export function nextAvailable<T extends Schedulable>(graph: Graph<T>): T[] {
-  return rank(readyIn(graph), chainsWaiting(graph).lengths);
+export function nextAvailable<T extends Schedulable>(graph: Graph<T>, duration?: Duration<T>): T[] {
+  return rank(readyIn(graph), timesAhead(graph, duration));
 }
 
 function readyIn<T extends Schedulable>(graph: Graph<T>): T[] {

@@ -1,4 +1,5 @@
 import type { TreeTask } from "../tracker.ts";
+import type { Duration } from "./chains.ts";
 import { type GraphNode, hasOwnWork, isPending, linksOf, type TaskGraph } from "./graph.ts";
 import { ancestorsOf, descendantsOf } from "./links.ts";
 import { type Hold, holdsOn, nextAvailable } from "./readiness.ts";
@@ -13,9 +14,9 @@ export interface TaskGroup {
 }
 
 /** What could start now, best first. */
-export function readyGroups(graph: TaskGraph, grouped: boolean): TaskGroup[] {
+export function readyGroups(graph: TaskGraph, grouped: boolean, duration?: Duration<TreeTask>): TaskGroup[] {
   const groups = new Map<string, TaskGroup>();
-  for (const task of nextAvailable(graph)) {
+  for (const task of nextAvailable(graph, duration)) {
     // A project whose children have all finished only needs closing.
     if (!isWork(graph, task.id)) continue;
     const section = grouped ? sectionOf(graph, task.id) : undefined;

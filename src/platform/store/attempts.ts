@@ -65,6 +65,16 @@ export function attemptsBegunIn(db: Database, run: string): Attempt[] {
   return select(db, "record ->> '$.turn.run' = ?", run);
 }
 
+/** How long the agent took in the latest attempts that began a task and made some work. */
+export function latestTurns(db: Database, limit: number): { task: string; ms: number }[] {
+  return db.all(
+    `SELECT record ->> 'task' AS task, (record ->> '$.turn.to') - (record ->> '$.turn.from') AS ms
+     FROM (SELECT record FROM attempts ORDER BY rowid DESC LIMIT ?)
+     WHERE record ->> 'role' = 'work' AND record ->> 'number' = 1 AND record ->> '$.work.commit' IS NOT NULL AND ms >= 0`,
+    limit,
+  );
+}
+
 /** The claims of all runs, live or dead, and the work that waits. */
 export function openAttempts(db: Database): Attempt[] {
   return select(db, "ended_at IS NULL");

@@ -14,6 +14,7 @@ import { Checkout } from "./checkout.ts";
 import { confiningMergeDrivers, runFiltersIn } from "./drivers.ts";
 import { statIn } from "./file-stats.ts";
 import { restoreKeptFiles } from "./keeper.ts";
+import type { Overlap } from "./overlaps.ts";
 import { type Head, renewRepository } from "./own-repository.ts";
 import { besideWorktree, placeOf } from "./places.ts";
 import { orderPath, requireIntact, type SavedWork, type SaveOrder, saveWork } from "./saved-work.ts";
@@ -118,13 +119,13 @@ export class Worktree {
       .finally(() => requireIntact(this.path));
   }
 
-  /** Puts a commit's changes on top of what is here. Returns the files in conflict, which have the usual markers. */
-  async apply(commit: string): Promise<string[]> {
+  /** Puts a commit's changes on top of what is here. Returns the files that both have changed. */
+  async apply(commit: string): Promise<Overlap[]> {
     // The work may be what first tracks a file that has so far been copied or made.
     if (this.#supplied.length > 0) await this.#makeWayFor(commit);
-    const conflicts = await applyCommit(this, commit);
+    const overlaps = await applyCommit(this, commit);
     await this.#fillSubmodules();
-    return conflicts;
+    return overlaps;
   }
 
   /** Runs a git command that merges. Any merge driver of the user's runs in the sandbox. */

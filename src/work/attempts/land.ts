@@ -3,8 +3,9 @@ import type { Attempt } from "../../model/attempt.ts";
 import type { WaitingState } from "../../model/attempt-state.ts";
 import { gistOf } from "../../model/key-lines.ts";
 import { checkLogPath } from "../../platform/project/attempt-files.ts";
+import { recordMerges } from "../../platform/store/merges.ts";
+import type { LandingResult } from "../landing/candidate.ts";
 import { draftMessage } from "../landing/message.ts";
-import type { LandingResult } from "../landing/queue.ts";
 import type { ActiveAttempt, Conclusion } from "./active-attempt.ts";
 import { isAmended, takeWork } from "./branches.ts";
 import { landedEnding } from "./conclude.ts";
@@ -30,9 +31,12 @@ export async function land(active: ActiveAttempt): Promise<Conclusion> {
       return { outcome: "forbidden", detail: assessment.forbidden.join("\n") };
     const result = await queue.land({
       ...stillToShow(attempt, assessment),
+      task: attempt.task,
       work: attempt.work?.commit,
+      paths: attempt.work?.paths ?? [],
       message: draftMessage(await withCleanMessage(workspace.root, attempt), settings.commitSubject),
       isWanted: async () => (await active.isWanted()) && !(await isAmended(workspace, attempt)),
+      onStacked: (merged) => recordMerges(workspace.db, attempt.id, merged),
       onChecked: ({ detail }) => writeFileSync(checkLogPath(workspace, attempt.id), `${detail}\n`, { mode: 0o600 }),
       onFlaky: ({ detail }) => active.update({ flaky: gistOf(detail).join("\n") }),
     });

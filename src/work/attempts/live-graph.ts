@@ -1,22 +1,36 @@
 import { performance } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { buildGraph, type TaskGraph } from "../../model/graph/graph.ts";
-import type { Tracker } from "../../model/tracker.ts";
+import type { TaskTree, Tracker } from "../../model/tracker.ts";
 
 /** After reading a large backlog, leave the processor to the rest of the run for this many times as long. */
 const REST_FACTOR = 4;
+/** A run that only waits reads its tracker so seldom that this takes one part in so many of its time. */
+const IDLE_FACTOR = 100;
+const LONGEST_IDLE_MS = 30_000;
 
-/** The tracker's tree as it changes. Those who ask at about the same time share one reading. */
+/**
+ * The tracker's tree as it changes. Those who ask at about the same time share one reading, and while the tree is the
+ * same, so is the graph.
+ */
 export class LiveGraph {
   readonly #read: () => Promise<TaskGraph>;
+  #known: { tree: TaskTree; graph: TaskGraph } | undefined;
   #next: Promise<TaskGraph> | undefined;
   #last: Promise<unknown> = Promise.resolve();
-  #restUntil = 0;
+  #readAt = 0;
+  /** The processor's time for the last reading. */
+  #cost = 0;
+  /** The same for the last two that nothing called for, counting one that gave the same tree as nothing. */
+  #idleCosts = [0, 0];
 
-  constructor(tracker: Tracker, root: string | null, onRead: (graph: TaskGraph) => void) {
+  constructor(tracker: Tracker, root: string | null, onChange: (graph: TaskGraph) => void) {
     this.#read = async () => {
-      const graph = buildGraph(await tracker.getTaskTree(root));
-      onRead(graph);
+      const tree = await tracker.getTaskTree(root);
+      if (tree === this.#known?.tree) return this.#known.graph;
+      const graph = buildGraph(tree);
+      this.#known = { tree, graph };
+      onChange(graph);
       return graph;
     };
   }
@@ -27,16 +41,27 @@ export class LiveGraph {
     return this.#next;
   }
 
+  /** The same, unless this tracker is costly to read even when nothing has changed, and has been read lately. */
+  async recent(): Promise<TaskGraph> {
+    const known = this.#known?.graph;
+    const idleMs = Math.min(IDLE_FACTOR * Math.min(...this.#idleCosts), LONGEST_IDLE_MS);
+    if (known && performance.now() < this.#readAt + idleMs) return known;
+    const graph = await this.fresh();
+    this.#idleCosts = [graph === known ? 0 : this.#cost, ...this.#idleCosts.slice(0, 1)];
+    return graph;
+  }
+
   async #readSoon(): Promise<TaskGraph> {
     await this.#last;
-    const rest = this.#restUntil - performance.now();
+    const rest = this.#readAt + REST_FACTOR * this.#cost - performance.now();
     if (rest > 0) await sleep(rest);
     this.#next = undefined;
     const before = performance.eventLoopUtilization();
     const reading = this.#read();
     this.#last = reading.catch(() => {});
     const graph = await reading;
-    this.#restUntil = performance.now() + REST_FACTOR * performance.eventLoopUtilization(before).active;
+    this.#readAt = performance.now();
+    this.#cost = performance.eventLoopUtilization(before).active;
     return graph;
   }
 }

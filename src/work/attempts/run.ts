@@ -9,11 +9,15 @@ import type { Workspace } from "../../platform/project/workspace.ts";
 import { insertRun } from "../../platform/store/runs.ts";
 import { Worktrees } from "../../platform/worktrees/worktrees.ts";
 import type { OpenTracker } from "../../tracking/trackers/open.ts";
-import { CheckWorktree } from "../landing/check-worktree.ts";
+import { CheckPool } from "../landing/check-pool.ts";
+import type { CheckWorktree } from "../landing/check-worktree.ts";
 import { Inspector, type InspectorParts } from "../landing/inspector.ts";
 import { type JudgeRules, withEarlierJudges } from "../landing/judges/examine.ts";
+import { Lanes, mostLanes } from "../landing/lanes.ts";
 import { MergeQueue } from "../landing/queue.ts";
+import { rewritesLines } from "../landing/rewrites.ts";
 import type { Target } from "../landing/target.ts";
+import { recordCheckTime } from "./durations.ts";
 import type { RunEvent } from "./events.ts";
 import { TargetHealth } from "./target-health.ts";
 
@@ -68,22 +72,7 @@ export function openRun(parts: RunParts): Run {
     throw error;
   }
   setMaxListeners(0, signal);
-  const checkWorktree = new CheckWorktree(worktrees, target.name, signal);
-  const inspecting: InspectorParts = {
-    check: (commit, command) => checkWorktree.check(commit, command),
-    withEarlierJudges: async (base, commit, judges) =>
-      withEarlierJudges(workspace.root, base, commit, judges, await judgeRules({ ...parts, checkWorktree }, [])),
-    verify: check?.command,
-    flakyRetries: settings.flakyRetries,
-    signal,
-  };
-  const queue = new MergeQueue({
-    worktree: checkWorktree,
-    newInspector: () => new Inspector(inspecting),
-    tip: () => target.tip(),
-    advance: (from, to) => target.advance(worktrees.sandbox, from, to),
-    signal,
-  });
+  const { checkWorktree, queue } = openQueue(parts, worktrees);
   const health = new TargetHealth(parts.stop);
   return {
     ...parts,
@@ -97,6 +86,36 @@ export function openRun(parts: RunParts): Run {
     attempts: new Set(),
     mentioned: new Set(),
   };
+}
+
+function openQueue(parts: RunParts, worktrees: Worktrees): Pick<Run, "checkWorktree" | "queue"> {
+  const { workspace, settings, check, target, signal } = parts;
+  const { root, db } = workspace;
+  const verify = check?.command;
+  const lanes = new Lanes(mostLanes(settings));
+  const onTimed = (ms: number) => recordCheckTime(db, ms);
+  const pool = new CheckPool({ worktrees, target: target.name, lanes, verify, onTimed, signal });
+  const checkWorktree = pool.first;
+  const inspecting: InspectorParts = {
+    check: (commit, command, options) => pool.check(commit, command, options),
+    withEarlierJudges: async (base, commit, judges) =>
+      withEarlierJudges(root, base, commit, judges, await judgeRules({ ...parts, checkWorktree }, [])),
+    rewrites: (work, paths) => rewritesLines(root, work, paths),
+    onClash: () => lanes.narrow(),
+    verify,
+    flakyRetries: settings.flakyRetries,
+    signal,
+  };
+  const queue = new MergeQueue({
+    commit: (parent, work, message) => pool.commit(parent, work, message),
+    newInspector: () => new Inspector(inspecting),
+    lanes: () => lanes.count,
+    alone: (use) => lanes.run("alone", use),
+    tip: () => target.tip(),
+    advance: (from, to) => target.advance(worktrees.sandbox, from, to),
+    signal,
+  });
+  return { checkWorktree, queue };
 }
 
 /** `proofs` are the checks of the work's own tasks. */

@@ -1,3 +1,4 @@
+import type { Merge } from "../../model/merge.ts";
 import { type Hooks, readHooks } from "../../platform/git/hooks.ts";
 import { isAncestor } from "../../platform/git/plumbing.ts";
 import { isInstalled } from "../../platform/process/installed.ts";
@@ -7,6 +8,7 @@ import { fetchCommit, shareIndex } from "../../platform/worktrees/own-repository
 import { Worktree } from "../../platform/worktrees/worktree.ts";
 import type { Worktrees } from "../../platform/worktrees/worktrees.ts";
 import { type Habits, MESSAGE_STYLES, readHabits, type StyleName } from "./conventions.ts";
+import { applyWork, describeDoubled } from "./merging/apply-work.ts";
 import { type MessageDraft, renderMessageDraft } from "./message.ts";
 
 import { sign, wantsSignatures } from "./signing.ts";
@@ -16,11 +18,15 @@ export interface Committed {
   tree: string;
 }
 
-/** Why work could not be committed. With `stuck`, nothing could be: the cause is not in the work. */
-export interface Refusal {
-  outcome: "conflict" | "hook_failed" | "check_failed" | "stuck";
-  detail: string;
+/** A commit of the work, and what had to be merged for it. */
+export interface Made extends Committed {
+  merged: Merge[];
 }
+
+/** Why work could not be committed. With `stuck`, nothing could be: the cause is not in the work. */
+export type Refusal =
+  | { outcome: "hook_failed" | "check_failed" | "stuck"; detail: string }
+  | { outcome: "conflict"; detail: string; paths: string[] };
 
 export interface CheckResult {
   passed: boolean;
@@ -28,13 +34,15 @@ export interface CheckResult {
   detail: string;
   /** It was the set-up that failed, so the check did not run. */
   inSetup?: boolean;
+  /** How long the command ran. */
+  ms?: number;
 }
 
 const GIT = 'git -c core.hooksPath="$HOOKS"';
 const COMMIT = `${GIT} commit --quiet --allow-empty --cleanup=whitespace --file=- && git rev-parse HEAD HEAD^{tree}`;
 const TRY_MESSAGE = `cat > .git/COMMIT_EDITMSG && ${GIT} hook run --ignore-missing commit-msg -- .git/COMMIT_EDITMSG`;
 
-/** The worktree where work is put on top of the target, committed and checked. No agent ever runs in it. */
+/** A worktree where work is put on top of the target, committed and checked. No agent ever runs in it. */
 export class CheckWorktree {
   readonly #root: string;
   readonly #worktree: Worktree;
@@ -47,9 +55,9 @@ export class CheckWorktree {
   /** The style that the hooks have been found to want. */
   #style: StyleName | undefined;
 
-  constructor(worktrees: Worktrees, target: string, signal: AbortSignal) {
+  constructor(worktrees: Worktrees, name: string, target: string, signal: AbortSignal) {
     this.#root = worktrees.options.root;
-    this.#worktree = new Worktree(worktrees, "checks", "checks");
+    this.#worktree = new Worktree(worktrees, name, "checks");
     this.#target = target;
     this.#signal = signal;
   }
@@ -77,7 +85,7 @@ export class CheckWorktree {
   }
 
   /** Commits `work` on top of `parent` through the repository's hooks, in words that they accept. With no work, it is empty. */
-  async commit(parent: string, work: string | undefined, draft: MessageDraft): Promise<Committed | Refusal> {
+  async commit(parent: string, work: string | undefined, draft: MessageDraft): Promise<Made | Refusal> {
     this.#habits ??= readHabits(this.#root, this.#target);
     const habits = await this.#habits;
     const usual = this.#style ?? (habits.isConventional && !draft.isPrescribed ? "conventional" : "plain");
@@ -107,21 +115,20 @@ export class CheckWorktree {
     return stuck(second, `No commit can be made on ${this.#target}, even an empty one.`);
   }
 
-  async check(commit: string, command: string): Promise<CheckResult> {
+  async check(commit: string, command: string, signal = this.#signal): Promise<CheckResult> {
     const { problem } = await this.setUp(commit);
     if (problem) return { passed: false, detail: problem, inSetup: true };
-    const result = await this.#worktree.run({ command, signal: this.#signal });
-    return { passed: result.status === 0, detail: describeFailure(`The check \`${command}\``, result) };
+    const began = performance.now();
+    const result = await this.#worktree.run({ command, signal });
+    const detail = describeFailure(`The check \`${command}\``, result);
+    return { passed: result.status === 0, detail, ms: performance.now() - began };
   }
 
-  async #commitAs(parent: string, work: string | undefined, message: string): Promise<Committed | Refusal> {
+  async #commitAs(parent: string, work: string | undefined, message: string): Promise<Made | Refusal> {
     const worktree = this.#worktree;
     await worktree.reset({ commit: parent, branches: [this.#target] });
-    const refusal = work === undefined ? undefined : await this.#apply(work);
-    // Work that a person merged by hand and has changed since is on the target, and leaves nothing to commit.
-    if (work && refusal?.outcome === "conflict" && (await isAncestor(this.#root, work, parent)))
-      await worktree.reset({ commit: parent, branches: [this.#target] });
-    else if (refusal) return refusal;
+    const { refusal, merged = [] } = work === undefined ? {} : await this.#apply(work, parent);
+    if (refusal) return refusal;
     // Hooks often run the project's own tools, or its tests.
     const problem = (await this.hooks()).names.length > 0 ? await worktree.prepare(this.#signal) : undefined;
     if (problem) return { outcome: "check_failed", detail: problem };
@@ -132,14 +139,14 @@ export class CheckWorktree {
     if (result.status !== 0 || !commit || !tree)
       return { outcome: "hook_failed", detail: describeFailure("`git commit`", result) };
     await fetchCommit(worktree.checkout, commit, parent);
-    return this.#signed({ commit, tree });
+    return this.#signed({ commit, tree, merged });
   }
 
-  async #signed({ commit, tree }: Committed): Promise<Committed | Refusal> {
+  async #signed(made: Made): Promise<Made | Refusal> {
     this.#signs ??= wantsSignatures(this.#root);
-    if (!(await this.#signs)) return { commit, tree };
-    const { ok, stdout, stderr } = await sign(this.#root, commit);
-    return ok ? { commit: stdout, tree } : { outcome: "stuck", detail: `No commit can be signed.\n${stderr}` };
+    if (!(await this.#signs)) return made;
+    const { ok, stdout, stderr } = await sign(this.#root, made.commit);
+    return ok ? { ...made, commit: stdout } : { outcome: "stuck", detail: `No commit can be signed.\n${stderr}` };
   }
 
   async #acceptedStyle(worded: (style: StyleName) => string): Promise<StyleName | undefined> {
@@ -157,22 +164,27 @@ export class CheckWorktree {
     return this.#worktree.run({ command, input, env: { HOOKS: folder }, readable: files, signal: this.#signal });
   }
 
-  async #apply(work: string): Promise<Refusal | undefined> {
+  async #apply(work: string, parent: string): Promise<{ refusal?: Refusal; merged?: Merge[] }> {
     const worktree = this.#worktree;
     const missingBefore = worktree.missingSubmodules;
-    const conflicts = await worktree.apply(work);
-    const lost = worktree.missingSubmodules.find((path) => !missingBefore.includes(path));
-    if (conflicts.length > 0) {
-      const detail = `The work conflicts with changes that reached the target first, in ${conflicts.join(", ")}.`;
-      return { outcome: "conflict", detail };
+    const { conflicts, doubled, merged } = await applyWork(worktree, work, this.#signal);
+    const paths = [...conflicts, ...doubled.map(({ path }) => path)];
+    // Work that a person merged by hand and has changed since is on the target, and leaves nothing to commit.
+    if (paths.length + merged.length > 0 && (await isAncestor(this.#root, work, parent))) {
+      await worktree.reset({ commit: parent, branches: [this.#target] });
+      return {};
     }
-    return lost
-      ? { outcome: "check_failed", detail: `The work points the submodule ${lost} at a commit that cannot be fetched.` }
-      : undefined;
+    if (paths.length > 0) {
+      const cause = `The work conflicts with changes that reached the target first, in ${paths.join(", ")}.`;
+      return { refusal: { outcome: "conflict", detail: [cause, ...describeDoubled({ doubled })].join("\n"), paths } };
+    }
+    const lost = worktree.missingSubmodules.find((path) => !missingBefore.includes(path));
+    const detail = `The work points the submodule ${lost} at a commit that cannot be fetched.`;
+    return lost ? { refusal: { outcome: "check_failed", detail } } : { merged };
   }
 }
 
-function isHookFailure(result: Committed | Refusal): result is Refusal & { outcome: "hook_failed" } {
+function isHookFailure(result: Made | Refusal): result is Refusal & { outcome: "hook_failed" } {
   return "outcome" in result && result.outcome === "hook_failed";
 }
 

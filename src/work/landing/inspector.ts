@@ -2,6 +2,8 @@ import type { CheckResult, Committed } from "./check-worktree.ts";
 
 /** What must be shown of one piece of work, besides that it passes the project's check. */
 export interface Scrutiny {
+  /** The agent's work as one commit. Undefined if it declared that no change was needed. */
+  work: string | undefined;
   /** Its tasks' own checks. */
   proofs: string[];
   /** The judges that it touches and may not change unseen. The check must also pass with the target's version of them. */
@@ -17,90 +19,206 @@ export interface Scrutiny {
 export interface Objection {
   outcome: "check_failed" | "target_fails" | "stuck" | "awaiting";
   detail: string;
+  /** Of several, those that are likely to be the cause. */
+  suspects?: Scrutiny[];
 }
 
+export interface CheckOptions {
+  signal: AbortSignal;
+  /** No other check may run meanwhile. */
+  isAlone: boolean;
+}
+
+export interface Checked extends CheckResult {
+  /** Nothing ran meanwhile that could have got in its way. */
+  wasAlone: boolean;
+}
+
+export const CALLED_OFF: Checked = { passed: false, detail: "The check was called off.", wasAlone: true };
+
 export interface InspectorParts {
-  check(commit: string, command: string): Promise<CheckResult>;
+  check(commit: string, command: string, options: CheckOptions): Promise<Checked>;
   /** The commit, with these judges as `base` has them. Undefined if that changes nothing. */
   withEarlierJudges(base: string, commit: string, judges: string[]): Promise<string | undefined>;
+  /** Whether the work changes or removes any line of these files, and does not just add to them. */
+  rewrites(work: string, paths: string[]): Promise<boolean>;
+  /** A check failed beside another, and passed by itself. */
+  onClash(): void;
   /** Undefined when work lands unchecked. */
   verify: string | undefined;
   flakyRetries: number;
   signal: AbortSignal;
 }
 
+interface Check extends Committed {
+  command: string;
+}
+
+interface Outcome {
+  result: Checked;
+  /** The first, if there was one. */
+  failure: Checked | undefined;
+}
+
 /**
- * Decides whether work may land, and if it may not, whose fault that is. It serves one batch, and remembers results
- * by tree: once the first half has landed, the second makes the tree that failed.
+ * Decides whether work may land, and if it may not, whose fault that is. It serves one batch and the parts that it is
+ * split into, and remembers results by tree: once the first half has landed, the second makes the tree that failed.
  */
 export class Inspector {
   readonly #parts: InspectorParts;
-  readonly #results = new Map<string, CheckResult[]>();
+  readonly #results = new Map<string, Checked[]>();
+  /** They were in a batch that passed the check, but not with the earlier judges. */
+  readonly #suspects = new Set<Scrutiny>();
 
   constructor(parts: InspectorParts) {
     this.#parts = parts;
   }
 
-  /** `top` is `base` with all this work on it. An objection to several says only that they must be halved. */
-  async inspect(base: string, top: Committed, works: Scrutiny[]): Promise<Objection | undefined> {
-    const { verify } = this.#parts;
-    const [only] = works.length === 1 ? works : [];
-    const concerns = works.flatMap(({ concerns }) => concerns);
-    if (!only && concerns.length > 0) return { outcome: "awaiting", detail: "" };
+  /** How many checks this work calls for. They can all run at once. */
+  checksFor(works: Scrutiny[]): number {
+    return this.#commandsFor(works).length + Number(this.#judgesOf(works).length > 0);
+  }
 
-    for (const command of new Set([verify ?? [], works.flatMap(({ proofs }) => proofs)].flat())) {
-      const { result, failure } = await this.#check(top, command, only !== undefined);
-      if (result.passed ? command === (verify ?? command) : only) for (const work of works) work.onChecked(result);
-      if (result.passed && failure) for (const work of works) work.onFlaky(failure);
-      if (!result.passed)
-        return only && (command === verify || result.inSetup)
-          ? this.blame(base, result.detail)
-          : { outcome: "check_failed", detail: result.detail };
+  /**
+   * `top` is `base` with all this work on it. An objection to several says only that they must be split.
+   * None of its checks is still running when it settles.
+   */
+  async inspect(
+    base: string,
+    top: Committed,
+    works: Scrutiny[],
+    calledOff: AbortSignal,
+  ): Promise<Objection | undefined> {
+    const [only] = works.length === 1 ? works : [];
+    const done = new AbortController();
+    const signal = AbortSignal.any([this.#parts.signal, calledOff, done.signal]);
+    if (only && this.#suspects.delete(only)) {
+      // It has failed so once already, so one more failure shows that it was no chance.
+      const earlier = await this.#earlierOf(base, top, works);
+      const result = earlier && (await this.#run(earlier, { signal, isAlone: true }));
+      if (result && !result.passed) return awaiting(works, this.#evidence(works, result));
     }
 
-    const evidence = await this.#tryEarlierJudges(base, top, works);
-    return concerns.length > 0 || evidence
-      ? { outcome: "awaiting", detail: [...concerns, evidence].filter(Boolean).join("\n") }
-      : undefined;
+    const checks = this.#commandsFor(works).map((command) => ({ ...top, command }));
+    const begun = checks.map((check) => this.#begin(check, signal));
+    const earlier = this.#earlierOf(base, top, works).then(async (check) => {
+      if (check) await this.#begin(check, signal);
+      return check;
+    });
+    const all = Promise.allSettled([...begun, earlier]);
+    try {
+      for (const [index, check] of checks.entries()) {
+        await begun[index];
+        const objection = await this.#judge(check, base, works, signal);
+        if (objection) return objection;
+      }
+      return await this.#judgeEarlier(await earlier, works, signal);
+    } finally {
+      done.abort();
+      await all;
+    }
   }
 
   /** Work has failed on top of `base`. It is at fault only if `base` itself passes now. */
-  async blame(base: string, detail: string): Promise<Objection> {
-    const { result } = await this.#check({ commit: base, tree: base }, this.#parts.verify ?? "true", true);
+  async blame(base: string, detail: string, signal = this.#parts.signal): Promise<Objection> {
+    const { result } = await this.#outcomeOf(
+      { commit: base, tree: base, command: this.#parts.verify ?? "true" },
+      true,
+      signal,
+    );
     if (result.passed) return { outcome: "check_failed", detail };
     return result.inSetup
       ? { outcome: "stuck", detail: `The target cannot be set up either. ${result.detail}` }
       : { outcome: "target_fails", detail };
   }
 
-  async #tryEarlierJudges(base: string, top: Committed, works: Scrutiny[]): Promise<string | undefined> {
-    const { verify, withEarlierJudges } = this.#parts;
-    const judges = [...new Set(works.flatMap(({ judges }) => judges))];
-    if (verify === undefined || judges.length === 0) return undefined;
-    const commit = await withEarlierJudges(base, top.commit, judges);
-    if (commit === undefined) return undefined;
-    const { result } = await this.#check({ commit, tree: commit }, verify, works.length === 1);
-    const named = judges.slice(0, 5).join(", ") + (judges.length > 5 ? ` and ${judges.length - 5} more` : "");
-    return result.passed
-      ? undefined
-      : `It passes only with its own changes to ${named}. Without those:\n${result.detail}`;
+  async #judge(check: Check, base: string, works: Scrutiny[], signal: AbortSignal): Promise<Objection | undefined> {
+    const { verify } = this.#parts;
+    const { command } = check;
+    const isOnly = works.length === 1;
+    const { result, failure } = await this.#outcomeOf(check, isOnly, signal);
+    if (signal.aborted) return { outcome: "check_failed", detail: result.detail };
+    if (result.passed ? command === (verify ?? command) : isOnly) for (const work of works) work.onChecked(result);
+    if (result.passed && failure) for (const work of works) work.onFlaky(failure);
+    if (result.passed) return undefined;
+    return isOnly && (command === verify || result.inSetup)
+      ? this.blame(base, result.detail, signal)
+      : { outcome: "check_failed", detail: result.detail };
   }
 
-  /** With `insist`, a failure is tried again, in case it was chance. `failure` is the first, if there was one. */
-  async #check(
-    { commit, tree }: Committed,
-    command: string,
-    insist: boolean,
-  ): Promise<{ result: CheckResult; failure: CheckResult | undefined }> {
-    const { check, flakyRetries, signal } = this.#parts;
-    const key = `${tree} ${command}`;
-    const results = this.#results.get(key) ?? [];
-    this.#results.set(key, results);
-    let result = results.at(-1);
-    while (!result || (!result.passed && insist && results.length <= flakyRetries && !signal.aborted)) {
-      result = await check(commit, command);
-      results.push(result);
+  async #judgeEarlier(
+    check: Check | undefined,
+    works: Scrutiny[],
+    signal: AbortSignal,
+  ): Promise<Objection | undefined> {
+    const { result } = check ? await this.#outcomeOf(check, works.length === 1, signal) : {};
+    if (!result || result.passed)
+      return works.some(({ concerns }) => concerns.length > 0) ? awaiting(works) : undefined;
+    const suspects: Scrutiny[] = [];
+    for (const each of works.length > 1 ? works : [])
+      if (each.work && each.judges.length > 0 && (await this.#parts.rewrites(each.work, each.judges)))
+        suspects.push(each);
+    if (this.#parts.flakyRetries <= 1) for (const suspect of suspects) this.#suspects.add(suspect);
+    return { ...awaiting(works, this.#evidence(works, result)), suspects };
+  }
+
+  #evidence(works: Scrutiny[], { detail }: CheckResult): string {
+    const judges = this.#judgesOf(works);
+    const named = judges.slice(0, 5).join(", ") + (judges.length > 5 ? ` and ${judges.length - 5} more` : "");
+    return `It passes only with its own changes to ${named}. Without those:\n${detail}`;
+  }
+
+  #commandsFor(works: Scrutiny[]): string[] {
+    return [...new Set([this.#parts.verify ?? [], works.flatMap(({ proofs }) => proofs)].flat())];
+  }
+
+  #judgesOf(works: Scrutiny[]): string[] {
+    return this.#parts.verify === undefined ? [] : [...new Set(works.flatMap(({ judges }) => judges))];
+  }
+
+  /** The project's check, on the new code with the judges that `base` has. */
+  async #earlierOf(base: string, top: Committed, works: Scrutiny[]): Promise<Check | undefined> {
+    const { verify: command, withEarlierJudges } = this.#parts;
+    const judges = this.#judgesOf(works);
+    const commit = judges.length > 0 ? await withEarlierJudges(base, top.commit, judges) : undefined;
+    return commit === undefined || command === undefined ? undefined : { commit, tree: commit, command };
+  }
+
+  async #begin(check: Check, signal: AbortSignal): Promise<Checked> {
+    return this.#resultsOf(check).at(-1) ?? this.#run(check, { signal, isAlone: false });
+  }
+
+  /** With `insist`, a failure is tried again by itself, in case it was chance or another check's doing. */
+  async #outcomeOf(check: Check, insist: boolean, signal: AbortSignal): Promise<Outcome> {
+    const { flakyRetries, onClash } = this.#parts;
+    const results = this.#resultsOf(check);
+    let result = await this.#begin(check, signal);
+    while (!result.passed && insist && !signal.aborted && (results.length <= flakyRetries || !result.wasAlone)) {
+      const wasCrowded = !result.wasAlone;
+      result = await this.#run(check, { signal, isAlone: true });
+      if (result.passed && wasCrowded) onClash();
     }
     return { result, failure: results.find(({ passed }) => !passed) };
   }
+
+  async #run(check: Check, options: CheckOptions): Promise<Checked> {
+    if (options.signal.aborted) return CALLED_OFF;
+    const result = await this.#parts.check(check.commit, check.command, options);
+    if (!options.signal.aborted) this.#resultsOf(check).push(result);
+    return result;
+  }
+
+  #resultsOf({ tree, command }: Check): Checked[] {
+    const key = `${tree} ${command}`;
+    const results = this.#results.get(key) ?? [];
+    this.#results.set(key, results);
+    return results;
+  }
+}
+
+function awaiting(works: Scrutiny[], evidence?: string): Objection {
+  return {
+    outcome: "awaiting",
+    detail: [...works.flatMap(({ concerns }) => concerns), evidence ?? []].flat().join("\n"),
+  };
 }

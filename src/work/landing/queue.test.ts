@@ -1,21 +1,55 @@
+import { setImmediate as turn } from "node:timers/promises";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Inspector } from "./inspector.ts";
+import { Lanes } from "./lanes.ts";
 import { MergeQueue } from "./queue.ts";
 
-/** A commit is the list of the changes in it. A tree fails when it holds all of some poisonous set. */
-function queueOver(poisons: number[][], userCommitsAt: number[]) {
-  const state = { tip: "", checks: 0, passed: new Set(), visited: [] };
-  const fails = (commit) => poisons.some((set) => set.every((change) => commit.split(" ").includes(`${change}`)));
+interface World {
+  /** A tree fails when it holds all of one of these sets of changes. */
+  poisons?: number[][];
+  /** The numbers of the checks during which a person commits. */
+  userCommitsAt?: number[];
+  /** The second of each pair cannot be put on top of the first. */
+  conflicts?: number[][];
+  /** These changes pass only with their own tests. */
+  weakening?: number[];
+  lanes?: number;
+  /** Checks fail when they run at the same time. */
+  shareAPort?: boolean;
+  /** Settles when the check of this commit is over. */
+  duringCheck?(commit: string): Promise<unknown> | undefined;
+}
+
+/** A commit is the list of the changes in it. */
+function queueOver({ poisons = [], userCommitsAt = [], conflicts = [], weakening = [], ...world }: World) {
+  const state = { tip: "", checks: [], passed: new Set(), visited: [] };
+  const holds = (commit, change) => commit.split(" ").includes(`${change}`);
+  const fails = (commit) => poisons.some((set) => set.every((change) => holds(commit, change)));
   const signal = new AbortController().signal;
-  async function check(commit) {
-    if (userCommitsAt.includes(state.checks++)) state.tip += " user";
-    if (!fails(commit)) state.passed.add(commit);
-    return { passed: !fails(commit), detail: commit };
-  }
+  const lanes = new Lanes(world.lanes ?? 1);
+
+  const check = (commit, _, { isAlone }) =>
+    lanes.run(isAlone ? "alone" : "check", async (company) => {
+      if (userCommitsAt.includes(state.checks.push(commit) - 1)) state.tip += " user";
+      await (world.duringCheck?.(commit) ?? turn());
+      const isWeakened = holds(commit, "earlier") && weakening.some((change) => holds(commit, change));
+      const passed = !fails(commit) && !isWeakened && (company.wasAlone || !world.shareAPort);
+      if (passed) state.passed.add(commit);
+      return { passed, detail: commit, wasAlone: company.wasAlone };
+    });
+  const inspecting = {
+    ...{ check, verify: "check", flakyRetries: 0, signal, onClash: () => lanes.narrow() },
+    withEarlierJudges: async (_, commit) => `${commit} earlier`,
+    rewrites: async (work) => weakening.includes(Number(work)),
+  };
   const queue = new MergeQueue({
-    worktree: { commit: async (parent, work) => ({ commit: `${parent} ${work}`, tree: `${parent} ${work}` }) },
-    newInspector: () => new Inspector({ check, verify: "check", flakyRetries: 0, signal }),
+    commit: async (parent, work) =>
+      conflicts.some(([first, second]) => holds(parent, first) && work === `${second}`)
+        ? { outcome: "conflict", detail: "", paths: ["shared"] }
+        : { commit: `${parent} ${work}`, tree: `${parent} ${work}`, merged: [] },
+    newInspector: () => new Inspector(inspecting),
+    lanes: () => lanes.count,
     tip: async () => state.tip,
     async advance(from, to) {
       if (state.tip !== from) return "moved";
@@ -25,19 +59,37 @@ function queueOver(poisons: number[][], userCommitsAt: number[]) {
     },
     signal,
   });
-  const land = (change) =>
-    queue.land({ work: `${change}`, proofs: [], judges: [], concerns: [], isWanted: async () => true, onChecked() {} });
-  return { state, fails, land };
+  const land = (change, more = {}) =>
+    queue.land({
+      ...{ task: `${change}`, work: `${change}`, paths: [], proofs: [], judges: [], concerns: [] },
+      ...{ isWanted: async () => true, onChecked() {}, onFlaky() {}, onStacked() {}, ...more },
+    });
+  return { state, fails, land, places: queue.places, queue, lanes };
 }
 
 const range = (length) => Array.from({ length }, (_, index) => index);
+const outcomeOf = async (landing) => (await landing).outcome;
+
+async function until(isSo) {
+  while (!isSo()) await turn();
+}
 
 test("the target only moves to what passed, and only work that breaks it is refused", async () => {
-  const poisons = fc.array(fc.uniqueArray(fc.nat(11), { minLength: 1, maxLength: 2 }), { maxLength: 4 });
+  const worlds = fc.record({
+    poisons: fc.array(fc.uniqueArray(fc.nat(11), { minLength: 1, maxLength: 2 }), { maxLength: 4 }),
+    userCommitsAt: fc.array(fc.nat(8), { maxLength: 3 }),
+    lanes: fc.integer({ min: 1, max: 3 }),
+    shareAPort: fc.boolean(),
+  });
   await fc.assert(
-    fc.asyncProperty(poisons, fc.array(fc.nat(8), { maxLength: 3 }), async (sets, userCommitsAt) => {
-      const { state, fails, land } = queueOver(sets, userCommitsAt);
-      const verdicts = await Promise.all(range(12).map(land));
+    fc.asyncProperty(worlds, fc.array(fc.nat(8), { minLength: 12, maxLength: 12 }), async (world, arrivals) => {
+      const { state, fails, land } = queueOver(world);
+      const verdicts = await Promise.all(
+        arrivals.map(async (turns, change) => {
+          for (const _ of range(turns)) await turn();
+          return land(change, { judges: change % 2 ? ["tests"] : [] });
+        }),
+      );
       expect(state.visited.filter((commit) => !state.passed.has(commit))).toEqual([]);
       for (const [change, { outcome }] of verdicts.entries()) {
         expect(state.tip.split(" ").filter((each) => each === `${change}`)).toHaveLength(outcome === "landed" ? 1 : 0);
@@ -48,7 +100,99 @@ test("the target only moves to what passed, and only work that breaks it is refu
 });
 
 test("one culprit among 64 results is found in about two checks for each halving", async () => {
-  const { state, land } = queueOver([[40]], []);
-  await Promise.all(range(64).map(land));
-  expect(state.checks).toBeLessThanOrEqual(15);
+  const { state, land } = queueOver({ poisons: [[40]] });
+  await Promise.all(range(64).map((change) => land(change)));
+  expect(state.checks.length).toBeLessThanOrEqual(15);
+});
+
+test("work that rewrites its tests is suspected first, so the rest of its batch is checked only once more", async () => {
+  const { state, land } = queueOver({ weakening: [5] });
+  const outcomes = await Promise.all(range(16).map((change) => outcomeOf(land(change, { judges: ["tests"] }))));
+  expect(outcomes).toEqual(range(16).map((change) => (change === 5 ? "awaiting" : "landed")));
+  expect(state.checks).toHaveLength(5);
+});
+
+test.each([
+  [[], ["landed", "landed"], " 0 1"],
+  [[[0]], ["check_failed", "landed"], " 1"],
+])(
+  "the next batch is checked meanwhile, and lands only on what it was checked on (%j)",
+  async (poisons, outcomes, tip) => {
+    const { state, land } = queueOver({
+      poisons,
+      lanes: 2,
+      duringCheck: (commit) => (commit === " 0" ? until(() => state.checks.includes(" 0 1")) : undefined),
+    });
+    const first = outcomeOf(land(0));
+    await until(() => state.checks.length > 0);
+    expect(await Promise.all([first, outcomeOf(land(1))])).toEqual(outcomes);
+    expect(state.tip).toBe(tip);
+    expect(state.passed).toContain(tip);
+  },
+);
+
+test("work that a longer chain waits on joins a check that has just begun, which happens to a batch only once", async () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  let isOpen = false;
+  const { state, land, queue } = queueOver({
+    duringCheck: (commit) =>
+      commit === " 0"
+        ? Promise.resolve(vi.advanceTimersByTime(1000))
+        : until(() => isOpen || (commit === " 0 1" && stacked.has(2))),
+  });
+  const stacked = new Set();
+  const arrive = (change) => land(change, { onStacked: () => stacked.add(change) });
+  queue.urgencyOf = Number;
+  await arrive(0);
+  const landings = [arrive(1)];
+  await until(() => state.checks.length === 2);
+  expect(queue.forecast).toEqual({ tasks: ["1"], inMs: 1000 });
+  landings.push(arrive(2));
+  await until(() => state.checks.length === 3);
+  landings.push(arrive(3));
+  await until(() => stacked.has(3));
+  isOpen = true;
+  await Promise.all(landings);
+  expect(state.visited).toEqual([" 0", " 0 1 2", " 0 1 2 3"]);
+});
+
+test("checks that get in each other's way fail nobody, and take turns from then on", async () => {
+  const { land, lanes } = queueOver({ lanes: 2, shareAPort: true });
+  expect(await outcomeOf(land(0, { judges: ["tests"] }))).toBe("landed");
+  expect(lanes.count).toBe(1);
+});
+
+test("a lane that gets no more done is given up", () => {
+  const lanes = new Lanes(4);
+  for (const [checks, ms] of [
+    [1, 1000],
+    [2, 1200],
+    [3, 1800],
+  ])
+    for (const _ of range(5)) lanes.record({ checks }, ms);
+  expect(lanes.count).toBe(2);
+});
+
+test("a conflict with work that then fails its check is no conflict", async () => {
+  const { land } = queueOver({ poisons: [[0]], conflicts: [[0, 1]] });
+  const outcomes = await Promise.all(range(2).map((change) => outcomeOf(land(change, { paths: ["shared"] }))));
+  expect(outcomes).toEqual(["check_failed", "landed"]);
+});
+
+test("a task that lost is next to land on those files, while other files go on", async () => {
+  const { state, land } = queueOver({ conflicts: [[0, 1]] });
+  const shared = { paths: ["shared"] };
+  const [, lost, held, other] = [land(0, shared), land(1, shared), land(2, shared), land(3)];
+  expect(await Promise.all([lost, other].map(outcomeOf))).toEqual(["conflict", "landed"]);
+  await Promise.all([land(4, { ...shared, task: "1" }), held]);
+  expect(state.tip).toBe(" 0 3 4 2");
+});
+
+test("nobody waits for a task that is not coming", async () => {
+  const { land, places } = queueOver({ conflicts: [[0, 1]] });
+  const [, lost, held] = range(3).map((change) => land(change, { paths: ["shared"] }));
+  await lost;
+  places.expect(() => false);
+  expect(await outcomeOf(held)).toBe("landed");
 });

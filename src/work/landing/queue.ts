@@ -1,145 +1,262 @@
-import type { CheckWorktree, Committed, Refusal } from "./check-worktree.ts";
-import type { Inspector, Objection, Scrutiny } from "./inspector.ts";
+import { Alarm } from "../../platform/process/alarm.ts";
+import { Batch } from "./batch.ts";
+import type { Candidate, Entry, LandingResult, Stacked } from "./candidate.ts";
+import type { Made, Refusal } from "./check-worktree.ts";
+import type { Inspector, Objection } from "./inspector.ts";
 import type { MessageDraft } from "./message.ts";
+import { Places, share } from "./places.ts";
 import type { Advance } from "./target.ts";
 
-export interface Candidate extends Scrutiny {
-  /** The agent's work as one commit. Undefined if it declared that no change was needed. */
-  work: string | undefined;
-  message: MessageDraft;
-  /** Asked at the last moment, since the task may have been called off during the check. */
-  isWanted(): Promise<boolean>;
-}
-
-export type LandingResult =
-  /** `checkedTree` is given for the last of a batch, which is the one that was checked. */
-  | { outcome: "landed"; commit: string; checkedTree?: string | undefined }
-  | { outcome: Refusal["outcome"] | Objection["outcome"] | "held" | "withdrawn" | "interrupted"; detail: string };
-
 export interface QueueParts {
-  worktree: Pick<CheckWorktree, "commit">;
+  commit(parent: string, work: string | undefined, message: MessageDraft): Promise<Made | Refusal>;
   newInspector(): Inspector;
+  /** How many checks can run at once. */
+  lanes(): number;
+  /** Runs this while nothing is being committed or checked. */
+  alone<T>(use: () => Promise<T>): Promise<T>;
   tip(): Promise<string>;
   advance(from: string, to: string): Promise<Advance>;
-
   signal: AbortSignal;
 }
 
-interface QueueEntry extends Candidate {
-  resolve(verdict: LandingResult): void;
-  reject(error: unknown): void;
-  /** How often the target has moved between its check and its landing. */
-  overtaken: number;
-}
-
-interface Stacked extends Committed {
-  entry: QueueEntry;
-}
-
 const MOST_OVERTAKINGS = 25;
+/** A check that is further on than this share of the usual time is not begun again. */
+const LATEST_YIELD = 0.6;
 
 /**
- * Lands results in the order they arrive. All that are waiting are checked as one batch, and a batch that fails is
- * halved until the culprit stands alone. The target only ever moves to a commit whose exact tree has passed.
+ * Commits each result on top of the last as it arrives, and checks all that are waiting as one batch. Where there are
+ * lanes for it, the next batch is checked meanwhile, on the assumption that this one will land. A batch that fails is
+ * split until the culprit stands alone. The target only ever moves to a commit whose exact tree has passed.
  */
 export class MergeQueue {
+  readonly #alarm = new Alarm();
+  readonly places = new Places(() => this.#alarm.ring());
+  /** How much work waits on a task, by any measure. */
+  urgencyOf: (task: string) => number = () => 0;
   readonly #parts: QueueParts;
-  #waiting: QueueEntry[] = [];
-  #draining = false;
-  #lastUse: Promise<unknown> = Promise.resolve();
+  #waiting: Entry[] = [];
+  /** Its first is on top of the target. The batches cover it from there, in order. */
+  #stack: Stacked[] = [];
+  #batches: Batch[] = [];
+  #arrivals = 0;
+  /** The number of the last entry that the next batch waits for. */
+  #lastDue = 0;
+  /** How long the last batch that passed took to check. */
+  #usualMs = 0;
+  #isDraining = false;
 
   constructor(parts: QueueParts) {
     this.#parts = parts;
+    parts.signal.addEventListener("abort", () => this.#alarm.ring());
   }
 
   land(candidate: Candidate): Promise<LandingResult> {
+    // It cannot land, so there is no sense in checking others with it.
+    const party = candidate.concerns.length > 0 ? { inspector: this.#parts.newInspector() } : undefined;
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ ...candidate, resolve, reject, overtaken: 0 });
-      if (!this.#draining) void this.#drain();
+      this.#waiting.push({
+        ...candidate,
+        resolve,
+        reject,
+        number: ++this.#arrivals,
+        overtaken: 0,
+        party,
+        contested: [],
+      });
+      this.#alarm.ring();
+      if (!this.#isDraining) void this.#drain();
     });
   }
 
-  /** Gives `use` the worktree to itself, between batches. */
+  /** Gives `use` the first worktree, and the machine, to itself. */
   inTurn<T>(use: () => Promise<T>): Promise<T> {
-    const result = this.#lastUse.then(use);
-    this.#lastUse = result.catch(() => {});
-    return result;
+    return this.#parts.alone(use);
+  }
+
+  /** The tasks that are expected to land next, and how soon. Nothing is expected of a check that is long overdue. */
+  get forecast(): { tasks: string[]; inMs: number } | undefined {
+    const [first] = this.#batches;
+    if (!first?.isLikelyToLand || first.ageMs > 1.5 * this.#usualMs) return undefined;
+    return { tasks: first.entries.map(({ task }) => task), inMs: this.#usualMs - first.ageMs };
   }
 
   async #drain(): Promise<void> {
-    this.#draining = true;
-    while (this.#waiting.length > 0) {
-      const batch = this.#waiting.splice(0);
-      await this.inTurn(() => this.#settle(batch, this.#parts.newInspector())).catch((error) => {
-        this.#waiting = this.#waiting.filter((entry) => !batch.includes(entry));
-        for (const entry of batch) entry.reject(error);
-      });
+    this.#isDraining = true;
+    while (this.#waiting.length + this.#stack.length > 0) {
+      const [first] = this.#batches;
+      const next = this.#nextToStack();
+      const { aborted } = this.#parts.signal;
+      // Lanes are not left idle for work that keeps arriving, nor while the target is moved.
+      if (!aborted && (!next || next.number > this.#lastDue)) this.#beginBatch();
+      if (aborted) await this.#interrupt();
+      else if (first && first.state !== "checking") await this.#guarded(first.entries, () => this.#settle(first));
+      else if (first && this.#holdsUpUrgentWork(first)) await this.#yield(first);
+      else if (next) await this.#guarded([next], () => this.#push(next));
+      else await this.#alarm.wait();
     }
-    this.#draining = false;
+    this.#isDraining = false;
   }
 
-  async #settle(batch: QueueEntry[], inspector: Inspector): Promise<void> {
-    const { tip, advance, signal } = this.#parts;
-    const base = await tip();
-    const stack = await this.#stack(batch, base, inspector);
-    const top = stack.at(-1);
-    if (!top) return;
-    const entries = stack.map(({ entry }) => entry);
-    const halve = async () => {
-      const middle = Math.ceil(entries.length / 2);
-      await this.#settle(entries.slice(0, middle), inspector);
-      await this.#settle(entries.slice(middle), inspector);
-    };
-
-    const objection = await inspector.inspect(base, top, entries);
-    if (signal.aborted) return interrupt(entries);
-    if (objection) return entries.length > 1 ? halve() : top.entry.resolve(objection);
-
-    const wanted = await keepWanted(entries);
-    if (wanted.length < entries.length) return this.#settle(wanted, inspector);
-
-    const advanced = await advance(base, top.commit);
-    if (advanced === "landed")
-      for (const { entry, commit } of stack)
-        entry.resolve({ outcome: "landed", commit, checkedTree: entry === top.entry ? top.tree : undefined });
-    else if (advanced === "moved") this.#requeue(entries);
-    else if (entries.length > 1) await halve();
-    else top.entry.resolve({ outcome: "held", detail: advanced.obstacle });
-  }
-
-  /** Commits each entry on top of the last. */
-  async #stack(batch: QueueEntry[], base: string, inspector: Inspector): Promise<Stacked[]> {
-    const { worktree, signal } = this.#parts;
-    const stack: Stacked[] = [];
-    for (const entry of batch) {
-      const result = signal.aborted
-        ? undefined
-        : await worktree.commit(stack.at(-1)?.commit ?? base, entry.work, entry.message);
-      if (!result || signal.aborted) interrupt([entry]);
-      else if ("commit" in result) stack.push({ entry, ...result });
-      // It may only clash with an entry that will itself fail, so it is not to blame until it stands first.
-      else if (stack.length > 0) this.#waiting.push(entry);
-      else entry.resolve(result.outcome === "check_failed" ? await inspector.blame(base, result.detail) : result);
-    }
-    return stack;
-  }
-
-  #requeue(entries: QueueEntry[]): void {
-    for (const entry of entries.toReversed()) {
-      if (++entry.overtaken < MOST_OVERTAKINGS) this.#waiting.unshift(entry);
-      else entry.resolve({ outcome: "held", detail: "the target keeps moving while the check runs" });
+  /** An error is that of the entries at hand, and the others go on. */
+  async #guarded(entries: Entry[], step: () => Promise<void>): Promise<void> {
+    try {
+      await step();
+    } catch (error) {
+      await this.#unstack();
+      this.#waiting = this.#waiting.filter((entry) => !entries.includes(entry));
+      for (const entry of entries) entry.reject(error);
     }
   }
-}
 
-async function keepWanted(entries: QueueEntry[]): Promise<QueueEntry[]> {
-  const wanted = await Promise.all(entries.map((entry) => entry.isWanted()));
-  for (const [index, entry] of entries.entries()) {
-    if (!wanted[index]) entry.resolve({ outcome: "withdrawn", detail: "" });
+  #nextToStack(): Entry | undefined {
+    const stacked = this.#stack.map(({ entry }) => entry);
+    const doubted = stacked.at(-1)?.party;
+    const awaited: string[] = [];
+    for (const entry of this.#waiting) {
+      const ahead = this.places.before(entry.task, entry.paths);
+      if (ahead.some((task) => !stacked.some((each) => each.task === task))) continue;
+      if (entry.mustStandFirst) return stacked.length === 0 ? entry : undefined;
+      if (stacked.some(({ paths }) => share(entry.contested, paths))) awaited.push(...entry.contested);
+      // What is put on top of work in doubt would most likely have to be put on again.
+      else if (!share(awaited, entry.paths)) return doubted && doubted !== entry.party ? undefined : entry;
+    }
+    return undefined;
   }
-  return entries.filter((_, index) => wanted[index]);
-}
 
-function interrupt(entries: QueueEntry[]): void {
-  for (const entry of entries) entry.resolve({ outcome: "interrupted", detail: "" });
+  async #push(entry: Entry): Promise<void> {
+    const { commit, tip, newInspector, signal } = this.#parts;
+    const parent = this.#stack.at(-1)?.commit ?? (await tip());
+    const result = await commit(parent, entry.work, entry.message);
+    if (signal.aborted) return;
+    if ("commit" in result) {
+      entry.onStacked(result.merged);
+      this.#waiting.splice(this.#waiting.indexOf(entry), 1);
+      if (this.#stack.push({ ...result, entry, parent }) === 1) this.#lastDue = this.#arrivals;
+    } else if (result.outcome === "conflict") {
+      entry.contested = result.paths;
+      if (this.#stack.some((below) => share(result.paths, below.entry.paths))) return;
+      this.places.keep(entry.task, result.paths);
+      this.#resolve(entry, result);
+    } else if (this.#stack.length > 0) entry.mustStandFirst = true;
+    else {
+      const refusal = result.outcome === "check_failed" ? await newInspector().blame(parent, result.detail) : result;
+      if (!signal.aborted) this.#resolve(entry, refusal);
+    }
+  }
+
+  get #unchecked(): Stacked[] {
+    return this.#stack.slice(this.#batches.flatMap(({ members }) => members).length);
+  }
+
+  #beginBatch(): void {
+    const { newInspector, lanes } = this.#parts;
+    const [bottom, ...above] = this.#unchecked;
+    if (!bottom) return;
+    const { party } = bottom.entry;
+    const used = this.#batches.reduce((sum, { lanesInUse }) => sum + lanesInUse, 0);
+    const mayJoin = !party && used < lanes() && this.#batches.every(({ isLikelyToLand }) => isLikelyToLand);
+    if (this.#batches.length > 0 && !mayJoin) return;
+
+    const end = above.findIndex(({ entry }) => entry.party !== party);
+    const batch = new Batch(
+      [bottom, ...(end < 0 ? above : above.slice(0, end))],
+      party?.inspector ?? newInspector(),
+      ({ state, ageMs }) => {
+        if (state === "passed") this.#usualMs = ageMs;
+        this.#lastDue = this.#arrivals;
+        this.#alarm.ring();
+      },
+    );
+    this.#batches.push(batch);
+  }
+
+  /** Whether work that a longer chain depends on has just missed this batch, and has no lane of its own. */
+  #holdsUpUrgentWork(batch: Batch): boolean {
+    const isFresh = batch.isLikelyToLand && batch.ageMs < LATEST_YIELD * this.#usualMs;
+    if (!isFresh || this.#batches.length > 1 || batch.entries.some(({ hasYielded }) => hasYielded)) return false;
+    const isMoreUrgent = ({ entry }: Stacked) =>
+      !entry.party && batch.entries.every(({ task }) => this.urgencyOf(entry.task) > this.urgencyOf(task));
+    return this.#unchecked.some(isMoreUrgent);
+  }
+
+  #yield({ entries }: Batch): Promise<void> {
+    for (const entry of entries) entry.hasYielded = true;
+    return this.#callOffBatches();
+  }
+
+  /** `batch` is the first, and its check is over. */
+  async #settle(batch: Batch): Promise<void> {
+    const { members, entries, base, top } = batch;
+    const objection = await batch.objection;
+    if (objection) return this.#refuse(batch, objection);
+
+    const wanted = await Promise.all(entries.map((entry) => entry.isWanted()));
+    if (wanted.includes(false)) {
+      await this.#unstack();
+      for (const entry of entries.filter((_, index) => !wanted[index]))
+        this.#resolve(entry, { outcome: "withdrawn", detail: "" });
+      return;
+    }
+
+    const advanced = await this.#parts.advance(base, top.commit);
+    if (advanced === "moved") return this.#startOver(entries);
+    if (advanced !== "landed") return this.#refuse(batch, { outcome: "held", detail: advanced.obstacle });
+    this.#batches.shift();
+    this.#stack.splice(0, members.length);
+    for (const { entry, commit } of members) {
+      this.places.release(entry.task);
+      entry.resolve({ outcome: "landed", commit, checkedTree: entry === top.entry ? top.tree : undefined });
+    }
+  }
+
+  /** Turns away an entry that stands alone, and splits a batch of several. */
+  async #refuse(batch: Batch, refusal: LandingResult & Pick<Objection, "suspects">): Promise<void> {
+    const { inspector, entries } = batch;
+    const suspects = entries.filter((entry) => refusal.suspects?.includes(entry));
+    if (entries.length === 1) {
+      await this.#unstack();
+      this.#resolve(entries[0] as Entry, refusal);
+      // The culprit is found, so those that were set apart on its account can go together again.
+      if (refusal.outcome !== "check_failed" && refusal.outcome !== "awaiting") return;
+      for (const entry of this.#waiting) if (entry.party?.inspector === inspector) entry.party = undefined;
+    } else if (suspects.length > 0 && suspects.length < entries.length) {
+      await this.#unstack(entries.findIndex((entry) => suspects.includes(entry)));
+      const party = { inspector };
+      for (const entry of entries) entry.party = suspects.includes(entry) ? party : undefined;
+      this.#waiting = [...this.#waiting.filter((entry) => !suspects.includes(entry)), ...suspects];
+    } else {
+      await this.#callOffBatches();
+      const halves = [{ inspector }, { inspector }];
+      for (const [index, entry] of entries.entries()) entry.party = halves[Number(index >= entries.length / 2)];
+    }
+  }
+
+  /** Someone else has moved the target. */
+  async #startOver(overtaken: Entry[]): Promise<void> {
+    await this.#unstack();
+    for (const entry of overtaken) {
+      if (++entry.overtaken >= MOST_OVERTAKINGS)
+        this.#resolve(entry, { outcome: "held", detail: "the target keeps moving while the check runs" });
+    }
+  }
+
+  async #interrupt(): Promise<void> {
+    await this.#unstack();
+    for (const entry of this.#waiting.splice(0)) entry.resolve({ outcome: "interrupted", detail: "" });
+  }
+
+  /** Puts what is stacked from this height up back at the head of the line. */
+  async #unstack(height = 0): Promise<void> {
+    await this.#callOffBatches();
+    this.#waiting.unshift(...this.#stack.splice(height).map(({ entry }) => entry));
+  }
+
+  async #callOffBatches(): Promise<void> {
+    await Promise.all(this.#batches.splice(0).map((batch) => batch.callOff()));
+  }
+
+  #resolve(entry: Entry, result: LandingResult): void {
+    this.#waiting = this.#waiting.filter((each) => each !== entry);
+    entry.resolve(result);
+  }
 }

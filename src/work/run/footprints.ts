@@ -1,6 +1,4 @@
 import { isFound } from "../../model/anchor.ts";
-import type { Attempt } from "../../model/attempt.ts";
-import { endingOf } from "../../model/attempt-state.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import { isFinished } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
@@ -10,8 +8,7 @@ import type { Region } from "./overlap.ts";
 /** The code that each task is expected to change. */
 export class Footprints {
   readonly #workspace: Workspace;
-  /** The files that a task's work changed, where that work met a conflict. */
-  readonly #contested = new Map<string, Region[]>();
+  #graph: TaskGraph | undefined;
   #anchored = new Map<string, { anchors: string; regions: Region[] }>();
 
   constructor(workspace: Workspace) {
@@ -19,8 +16,10 @@ export class Footprints {
   }
 
   /** Code that overlaps still does after it has moved, so one look serves until some task's anchors change. */
-  async refresh({ nodes }: TaskGraph): Promise<void> {
-    const tasks = [...nodes.values()]
+  async refresh(graph: TaskGraph): Promise<void> {
+    if (graph === this.#graph) return;
+    this.#graph = graph;
+    const tasks = [...graph.nodes.values()]
       .map(({ task }) => task)
       .filter(({ status, anchors }) => anchors?.length && !isFinished(status));
     if (tasks.every(({ id, anchors }) => this.#anchored.get(id)?.anchors === JSON.stringify(anchors))) return;
@@ -39,13 +38,7 @@ export class Footprints {
     }
   }
 
-  /** Tasks that conflicted take turns from then on, or they would only conflict again. */
-  learnFrom(attempt: Attempt): void {
-    const regions = attempt.work?.paths.map((path) => ({ path })) ?? [];
-    if (endingOf(attempt)?.outcome === "conflict") for (const id of attempt.tasks) this.#contested.set(id, regions);
-  }
-
   of(ids: string[]): Region[] {
-    return ids.flatMap((id) => [...(this.#anchored.get(id)?.regions ?? []), ...(this.#contested.get(id) ?? [])]);
+    return ids.flatMap((id) => this.#anchored.get(id)?.regions ?? []);
   }
 }

@@ -1,11 +1,11 @@
 import type { Attempt } from "../../model/attempt.ts";
 import { holderOf } from "../../model/attempt-state.ts";
 import { messageOf } from "../../model/errors.ts";
-import { linksOf, type TaskGraph } from "../../model/graph/graph.ts";
-import { ancestorsOf } from "../../model/graph/links.ts";
+import type { TaskGraph } from "../../model/graph/graph.ts";
 import { closableProjects } from "../../model/graph/progress.ts";
-import { readyGroups, type TaskGroup } from "../../model/graph/task-groups.ts";
+import type { TaskGroup } from "../../model/graph/task-groups.ts";
 import { ownWords } from "../../model/shareable.ts";
+import { Alarm } from "../../platform/process/alarm.ts";
 import { openAttempts } from "../../platform/store/attempts.ts";
 import { readRun } from "../../platform/store/runs.ts";
 import type { ActiveAttempt, Conclusion } from "../attempts/active-attempt.ts";
@@ -17,18 +17,16 @@ import { recover } from "../attempts/recovery.ts";
 import type { Run } from "../attempts/run.ts";
 import { afterError, carryOn, carryOut } from "../attempts/steps.ts";
 import type { AgentPool } from "../attempts/turn.ts";
-import { Alarm } from "./alarm.ts";
 import { Footprints } from "./footprints.ts";
 import { overlap } from "./overlap.ts";
 import { Parked } from "./parked.ts";
+import { ReadyWork } from "./ready-work.ts";
 import { progressOf } from "./scope.ts";
 import { Slots } from "./slots.ts";
 import { TargetTrials } from "./target-trials.ts";
 
 const POLL_MS = 500;
 const PRUNE_MS = 60_000;
-/** How long to leave a task alone that the tree shows as ready but could not be claimed. */
-const DECLINED_MS = 5000;
 
 export interface LoopOptions {
   grouped: boolean;
@@ -54,8 +52,10 @@ export class Loop {
   readonly #footprints: Footprints;
   /** By the id of the task or section. */
   readonly #underWay = new Map<string, UnderWay>();
-  readonly #begun = new Set<string>();
-  readonly #declinedUntil = new Map<string, number>();
+  readonly #ready: ReadyWork;
+  /** The projects that it has tried to close. */
+  readonly #closed = new Set<string>();
+  #graph: TaskGraph | undefined;
   #mode: RunMode = "running";
   #prunedAt = Date.now();
   #failure: { error: unknown } | undefined;
@@ -66,8 +66,10 @@ export class Loop {
     this.#options = options;
     this.#slots = new Slots(run.settings, agents.executor);
     this.#footprints = new Footprints(run.workspace);
+    this.#ready = new ReadyWork(run.workspace.db, options.grouped);
     this.#parked = new Parked(run);
     this.#trials = new TargetTrials(run);
+    run.queue.urgencyOf = (task) => this.#ready.chainAfter(task);
     run.signal.addEventListener("abort", () => this.#interrupt());
   }
 
@@ -76,34 +78,48 @@ export class Loop {
     const { target, settings, emit } = this.#run;
     const jobs = this.#agents.executor.slots === undefined ? this.#slots.limit : settings.jobs;
     emit({ type: "start", target: target.name, verify: settings.verify, jobs });
-    for (;;) {
-      const isExpectingMore = await this.#step().catch((error) => this.#fail(error));
+    for (let isRoused = true; ; isRoused = await this.#alarm.wait(POLL_MS)) {
+      const isExpectingMore = await this.#step(isRoused).catch((error) => this.#fail(error));
       if (!isExpectingMore && this.#underWay.size === 0 && !this.#alarm.hasRung) break;
-      await this.#alarm.wait(POLL_MS);
     }
     if (this.#failure) throw this.#failure.error;
   }
 
-  /** Returns whether there is something to wait for besides the attempts under way. */
-  async #step(): Promise<boolean> {
-    const { workspace, target, signal, emit, id } = this.#run;
+  /** Returns whether there is something to wait for besides the attempts under way. `isRoused`: one of those has moved on. */
+  async #step(isRoused: boolean): Promise<boolean> {
+    const { workspace, target, queue, health, signal, emit, id } = this.#run;
     const { pace } = this.#agents;
-    if (signal.aborted || this.#failure) return false;
-    if ((await recover(workspace)) > 0) emit({ type: "notice", message: "Cleared up after a run that died." });
+    if (signal.aborted || this.#failure) {
+      queue.places.expect((task) => this.#underWay.has(task));
+      return false;
+    }
+    const recovered = await recover(workspace);
+    if (recovered > 0) emit({ type: "notice", message: "Cleared up after a run that died." });
 
-    // With the target gone, every attempt would end in the same error.
-    const [graph, tip] = await Promise.all([this.#agents.graph.fresh(), target.tip()]);
-    emit({ type: "progress", ...progressOf(graph) });
+    // One that ends during the reading may not show in it as ready again.
+    const wereUnderWay = new Set(this.#underWay.keys());
+    const isIdle = !isRoused && recovered === 0 && (this.#underWay.size > 0 || this.#options.watch);
+    const graph = await (isIdle ? this.#agents.graph.recent() : this.#agents.graph.fresh());
+    const hasChanged = graph !== this.#graph;
+    this.#graph = graph;
+    if (hasChanged) emit({ type: "progress", ...progressOf(graph) });
     // If the tracker cannot answer now, the attempt asks again before it lands.
     for (const { active } of this.#underWay.values()) active?.notice(graph).catch(() => {});
     const open = openAttempts(workspace.db).filter(({ task }) => graph.nodes.has(task));
     const isPaused = readRun(workspace.db, id)?.paused === true;
+    // With the target gone, every attempt would end in the same error.
+    if (!isIdle) await target.tip();
     if (!isPaused) await this.#takeUpParked(graph, open);
+
     const mayStart = () => !isPaused && !pace.stopped && !pace.isBackingOff && !signal.aborted;
-    const ready = this.#unclaimed(graph, open);
-    await this.#trials.tryIfDue(tip, mayStart() && ready.length > 0);
+    const taken = [...this.#underWay.keys(), ...open.flatMap(({ task, tasks }) => [task, ...tasks])];
+    const ready = this.#ready.in(graph, taken, this.#underWay.size > 0);
+    const willStart = (task: string) => mayStart() && !health.failure && ready.some((group) => group.task.id === task);
+    queue.places.expect((task) => wereUnderWay.has(task) || this.#underWay.has(task) || willStart(task));
+    await this.#trials.tryIfDue(mayStart() && ready.length > 0);
     if (mayStart()) await this.#fillSlots(graph, this.#worthTrying(ready), open);
-    await this.#tidy(graph);
+    if (hasChanged) await this.#closeProjects(graph);
+    await this.#prune();
     this.#announce(
       isPaused ? "paused" : this.#options.watch && this.#underWay.size + ready.length === 0 ? "watching" : "running",
     );
@@ -111,21 +127,6 @@ export class Loop {
     const isAwaited = (attempt: Attempt) =>
       holderOf(attempt) ? holderOf(attempt) !== id : this.#parked.isWorthWaitingFor(attempt);
     return !pace.stopped && (this.#options.watch || isPaused || ready.length > 0 || open.some(isAwaited));
-  }
-
-  /** A task that has been begun comes first, while its work is still close to the target. */
-  #unclaimed(graph: TaskGraph, open: Attempt[]): TaskGroup[] {
-    const taken = new Set([...this.#underWay.keys(), ...open.flatMap(({ task, tasks }) => [task, ...tasks])]);
-    const isFree = ({ id }: { id: string }) => !taken.has(id) && (this.#declinedUntil.get(id) ?? 0) <= Date.now();
-    // Children that an agent adds to its task build on its work, so they wait for that attempt to end.
-    const isUnderAttempt = (id: string) => ancestorsOf(linksOf(graph), id).some((above) => taken.has(above));
-    const groups = readyGroups(graph, this.#options.grouped).filter(
-      ({ task, members }) => [task, ...members].every(isFree) && !isUnderAttempt(task.id),
-    );
-    const whole = groups.filter((group) => group.whole);
-    // Part of a section is taken only when nothing else could make the rest of it ready.
-    const chosen = whole.length > 0 || this.#underWay.size > 0 ? whole : groups;
-    return chosen.sort((a, b) => Number(this.#begun.has(b.task.id)) - Number(this.#begun.has(a.task.id)));
   }
 
   /** While the target fails its own check, only work that mends it can land. */
@@ -139,17 +140,29 @@ export class Loop {
   }
 
   async #fillSlots(graph: TaskGraph, ready: TaskGroup[], open: Attempt[]): Promise<void> {
-    const room = () => (this.#agents.pace.isProbing ? 1 - this.#slots.used : this.#slots.free(this.#underWay.size));
-    if (ready.length === 0 || room() <= 0) return;
-    const { avoidOverlap } = this.#run.settings;
-    if (avoidOverlap) await this.#footprints.refresh(graph);
+    const { queue, settings, signal } = this.#run;
+    const { places } = queue;
+    // Work that waits for a task to land must not keep that task from starting.
+    const hasRoomFor = ({ task }: TaskGroup) => {
+      if (this.#agents.pace.isProbing) return this.#slots.used === 0;
+      return (places.has(task.id) ? this.#slots.freeForAwaited : this.#slots.free(this.#underWay.size)) > 0;
+    };
+    if (ready.length === 0 || this.#slots.freeForAwaited <= 0) return;
+    if (settings.avoidOverlap) await this.#footprints.refresh(graph);
     const busy = this.#footprints.of(
       [...this.#underWay.values(), ...open.filter(holderOf)].flatMap(({ tasks }) => tasks),
     );
     for (const group of ready) {
-      if (room() <= 0 || this.#run.signal.aborted) return;
-      const footprint = this.#footprints.of(group.members.map(({ id }) => id));
-      if (avoidOverlap && overlap(footprint, busy)) continue;
+      const { id } = group.task;
+      // Those that have been begun come first, and only they can have a place.
+      if (signal.aborted || (!this.#ready.hasBegun(id) && !hasRoomFor(group))) return;
+      const footprint = this.#footprints.of(group.members.map((member) => member.id));
+      // It would lose again to a task that is to land before it.
+      const mustWait = places.has(id) ? places.before(id).length > 0 : overlap(footprint, busy);
+      if (mustWait || !hasRoomFor(group)) continue;
+      // The last slot is kept a moment for a task that would otherwise wait much longer for one.
+      const landing = this.#slots.freeForAwaited === 1 && !this.#ready.hasBegun(id) && queue.forecast;
+      if (landing && this.#ready.isSoonOutranked(group.task, landing)) return;
       busy.push(...footprint);
       this.#start(group, graph);
     }
@@ -159,10 +172,10 @@ export class Loop {
     const underWay: UnderWay = { tasks: group.members.map(({ id }) => id) };
     this.#launch(group.task.id, underWay, async (freeSlot) => {
       const claimed = await claim(this.#run, group);
-      if (!claimed) return void this.#declinedUntil.set(group.task.id, Date.now() + DECLINED_MS);
+      if (!claimed) return this.#ready.decline(group.task.id);
       underWay.active = claimed.active;
       if (this.#run.signal.aborted) this.#interrupt();
-      this.#begun.add(group.task.id);
+      this.#ready.begin(group.task.id);
       await this.#conclude(claimed.active, carryOut(this.#agents, claimed, graph, freeSlot));
     });
   }
@@ -175,6 +188,7 @@ export class Loop {
       const isOutside = graph.nodes.get(attempt.task)?.task.external || this.#underWay.has(attempt.task);
       const active = !lacksAgent && !isOutside && (await this.#parked.isDue(attempt)) && adopt(this.#run, attempt);
       if (!active) continue;
+      this.#ready.begin(attempt.task);
       this.#launch(attempt.task, { tasks: attempt.tasks, active }, async (freeSlot) =>
         this.#conclude(active, state.name === "reporting" ? undefined : carryOn(this.#agents, active, freeSlot)),
       );
@@ -210,20 +224,22 @@ export class Loop {
       const message = `The tracker has not heard about ${active.attempt.task} yet, and will be told later. ${messageOf(error)}`;
       this.#run.emit({ type: "notice", message });
     }
-    this.#footprints.learnFrom(active.attempt);
     this.#agents.pace.recordEnd(active.attempt);
     this.#run.health.recordEnd(active.attempt);
   }
 
-  async #tidy(graph: TaskGraph): Promise<void> {
+  async #closeProjects(graph: TaskGraph): Promise<void> {
     for (const { id } of closableProjects(graph)) {
-      if (this.#declinedUntil.has(id)) continue;
-      this.#declinedUntil.set(id, 0);
+      if (this.#closed.has(id)) continue;
+      this.#closed.add(id);
       await this.#run.tracker
         .setTaskStatus(id, "done", ownWords`All its tasks have finished.`)
         .catch((error) => (isOvertaken(error) ? undefined : Promise.reject(error)));
       this.#alarm.ring();
     }
+  }
+
+  async #prune(): Promise<void> {
     if (Date.now() - this.#prunedAt < PRUNE_MS) return;
     this.#prunedAt = Date.now();
     await releaseSpentWork(this.#run.workspace);

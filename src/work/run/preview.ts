@@ -1,4 +1,4 @@
-import { chainsWaiting, criticalPath, rounds } from "../../model/graph/chains.ts";
+import { criticalPath, type Duration, rounds, timesAhead } from "../../model/graph/chains.ts";
 import { concurrency } from "../../model/graph/concurrency.ts";
 import { buildGraph, type TaskGraph } from "../../model/graph/graph.ts";
 import { closableProjects, isClosable } from "../../model/graph/progress.ts";
@@ -9,6 +9,7 @@ import type { TreeTask } from "../../model/tracker.ts";
 import { requireSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { openTracker } from "../../tracking/trackers/open.ts";
+import { durationsIn } from "../attempts/durations.ts";
 import { workInScope } from "./scope.ts";
 import { capacityOf } from "./slots.ts";
 import type { RunOptions } from "./start.ts";
@@ -37,7 +38,7 @@ export async function previewRun(
   for (const { id } of closableProjects(graph)) finish(graph, id);
   const path = criticalPath(graph).map(named);
   const limit = concurrency(graph, capacityOf(requireSettings(workspace.root, options.settings)));
-  const steps = options.grouped ? playSections(graph) : playTasks(graph);
+  const steps = (options.grouped ? playSections : playTasks)(graph, durationsIn(workspace.db, graph));
   const widest = steps.reduce((most, step) => Math.max(most, step.length), 1);
   return {
     order: steps.flatMap((step, index) => step.map((group) => ({ ...group, round: index + 1 }))),
@@ -58,8 +59,8 @@ export async function previewRun(
 type Step = (Named & { tasks: string[] })[];
 
 /** In one pass, since a chain may be too long to work out what is ready after each task. */
-function playTasks(graph: TaskGraph): Step[] {
-  const { lengths } = chainsWaiting(graph);
+function playTasks(graph: TaskGraph, duration: Duration<TreeTask>): Step[] {
+  const lengths = timesAhead(graph, duration);
   const steps = rounds(graph).map((round) => {
     const ready = rank(
       round.filter(({ id }) => isReady(graph, id)),
@@ -71,9 +72,10 @@ function playTasks(graph: TaskGraph): Step[] {
   return steps.filter((step) => step.length > 0);
 }
 
-function playSections(graph: TaskGraph): Step[] {
+function playSections(graph: TaskGraph, duration: Duration<TreeTask>): Step[] {
   const steps: Step[] = [];
-  for (let groups = readyGroups(graph, true); groups.length > 0; groups = readyGroups(graph, true)) {
+  const ready = () => readyGroups(graph, true, duration);
+  for (let groups = ready(); groups.length > 0; groups = ready()) {
     const chosen = groups.some(({ whole }) => whole) ? groups.filter(({ whole }) => whole) : groups;
     for (const { members } of chosen) for (const { id } of members) finish(graph, id);
     steps.push(chosen.map(({ task, members }) => ({ ...named(task), tasks: members.map(({ id }) => id) })));

@@ -34,6 +34,11 @@ export class Slots {
     return limit === 1 ? 1 - underWay : Math.min(limit - this.#used, limit * (1 + WAITING_PER_SLOT) - underWay);
   }
 
+  /** The same for a task that waiting work waits for, and that must not be kept out by it. */
+  get freeForAwaited(): number {
+    return this.limit - this.#used;
+  }
+
   /** Returns the way to give it back, which may be called more than once. */
   take(): () => void {
     let isHeld = true;

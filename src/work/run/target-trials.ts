@@ -11,10 +11,11 @@ export class TargetTrials {
     this.#run = run;
   }
 
-  async tryIfDue(tip: string, wantsAgent: boolean): Promise<void> {
+  async tryIfDue(wantsAgent: boolean): Promise<void> {
     const { health, target, signal, emit } = this.#run;
-    const isDue = health.failure ? health.failure.commit !== tip : wantsAgent && !this.#hasTried;
-    if (!isDue || health.isStuck) return;
+    if (health.isStuck || !(health.failure || (wantsAgent && !this.#hasTried))) return;
+    const tip = await target.tip();
+    if (health.failure?.commit === tip) return;
     this.#hasTried = true;
     emit({ type: "trial" });
     const failed = (await tryTarget(this.#run, tip, true)).find(({ ok }) => !ok);

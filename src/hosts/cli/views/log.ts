@@ -2,6 +2,7 @@ import type { AttemptRecord, LogEntry, TaskLog } from "../../../app/queries/hist
 import type { TranscriptEntry } from "../../../app/results.ts";
 import { describeKept } from "../../../model/attempt.ts";
 import { formatDuration } from "../../../model/duration.ts";
+import { describeMerges } from "../../../model/merge.ts";
 import { keepTail, oneLine, printable } from "../../../model/text.ts";
 import { paint } from "../output.ts";
 import { describeUsage } from "./attempt.ts";
@@ -65,6 +66,7 @@ function attemptBlock(attempt: AttemptRecord, full: boolean): string {
     part("Transcript", transcript.map((entry) => entryText(entry, full)).join("")),
     part("Diff", diff && colourDiff(printable(diff))),
     part("Kept", attempt.kept && printable(describeKept(attempt.kept))),
+    part("Merged", printable(describeMerges(attempt.merged))),
     part("Check", check && printable(check)),
   ]
     .filter(Boolean)

@@ -9,7 +9,6 @@ import type { Launcher } from "../../../platform/agents/launcher.ts";
 import type { Settings } from "../../../platform/project/settings.ts";
 import { underPolicy } from "../../../platform/sandbox/place.ts";
 import { readAgentMessage } from "../../../platform/worktrees/agent-message.ts";
-import { carryOver, unresolvedIn } from "../../../platform/worktrees/carry.ts";
 import type { Worktrees } from "../../../platform/worktrees/worktrees.ts";
 import {
   callerFor,
@@ -20,6 +19,7 @@ import {
   type Resumable,
   resultWithoutTurn,
 } from "../executor.ts";
+import { carryOver, unresolvedIn } from "./carry.ts";
 import { type Desk, WorkerPool } from "./worker-pool.ts";
 import { completePrompt, type Prompts } from "./worktree-prompt.ts";
 
@@ -88,7 +88,7 @@ export class LocalExecutor implements Executor {
     if (observer.signal.aborted) return resultWithoutTurn("cancelled");
     if (problem) return resultWithoutTurn("unavailable", problem);
 
-    const carried = carry && (await carryOver(worktree, carry));
+    const carried = carry && (await carryOver(worktree, carry, observer.signal));
     if (job.keptBy) worktree.restoreKept(job.keptBy);
     const canRunCommands = !agent.hasOwnSandbox || this.#options.worktrees.sandbox.isOn;
     const prompts = await completePrompt(job, worktree.path, carried, canRunCommands);

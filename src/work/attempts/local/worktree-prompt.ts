@@ -1,9 +1,9 @@
 import { type Anchor, type AnchorLocation, anchorName, isFound, locationName } from "../../../model/anchor.ts";
 import { fenced, keepHead } from "../../../model/text.ts";
-import type { Carried } from "../../../platform/worktrees/carry.ts";
 import { locateAnchors } from "../../../tracking/anchors/locate.ts";
 import type { Job } from "../executor.ts";
 import { paragraphs } from "../prompt.ts";
+import type { Carried } from "./carry.ts";
 import { describeReporting } from "./reporting.ts";
 
 /** Shared among the anchors of one prompt. */

@@ -12,14 +12,18 @@ export class Alarm {
     this.#wake?.();
   }
 
-  async wait(limitMs: number): Promise<void> {
-    // Always by way of a timer, so that a loop which keeps ringing cannot starve the rest of the process.
+  /** Returns whether it rang. */
+  async wait(limitMs?: number): Promise<boolean> {
+    // Always by way of the event loop, so that a loop which keeps ringing cannot starve the rest of the process.
     let timer: NodeJS.Timeout | undefined;
     await new Promise<void>((wake) => {
       this.#wake = wake;
-      timer = setTimeout(wake, this.#hasRung ? 0 : limitMs);
+      if (this.#hasRung) setImmediate(wake);
+      else if (limitMs !== undefined) timer = setTimeout(wake, limitMs);
     });
     clearTimeout(timer);
+    const hasRung = this.#hasRung;
     this.#hasRung = false;
+    return hasRung;
   }
 }

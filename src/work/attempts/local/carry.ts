@@ -1,6 +1,7 @@
-import { git, splitNul } from "../git/git.ts";
-import { UNLANDED_SUBJECT } from "./snapshot.ts";
-import type { Worktree } from "./worktree.ts";
+import { git, splitNul } from "../../../platform/git/git.ts";
+import { UNLANDED_SUBJECT } from "../../../platform/worktrees/snapshot.ts";
+import type { Worktree } from "../../../platform/worktrees/worktree.ts";
+import { applyWork } from "../../landing/merging/apply-work.ts";
 
 /** The markers that `carryOver` can leave, as against any that a project's own files show. */
 const OUR_MARKERS = `^(<{7} HEAD$|>{7} [0-9a-f]+ \\(${UNLANDED_SUBJECT})`;
@@ -16,13 +17,14 @@ export interface Carried {
 export async function carryOver(
   worktree: Worktree,
   { attempt, commit }: { attempt: string; commit: string },
+  signal: AbortSignal,
 ): Promise<Carried> {
   const startedOver = await unresolvedIn(worktree.path, commit);
-  const unmerged = await worktree.apply(commit);
+  const { conflicts } = await applyWork(worktree, commit, signal);
   for (const path of startedOver)
     await worktree.checkout.tryGit(["--literal-pathspecs", "checkout", "HEAD", "--", path]);
   worktree.restoreKept(attempt);
-  return { conflicts: unmerged.filter((path) => !startedOver.includes(path)), startedOver };
+  return { conflicts: conflicts.filter((path) => !startedOver.includes(path)), startedOver };
 }
 
 /** The files to which this work adds our conflict markers. */
