@@ -18,6 +18,8 @@ export type { DroppedLink } from "../tracking/importers/links.ts";
 export type { BulkProgress } from "../tracking/tasks/bulk.ts";
 export type { RunEvent } from "../work/attempts/events.ts";
 export type { WorkerEvent } from "../work/fleet/worker/worker.ts";
+export type { Cleaning } from "../work/people/clean.ts";
+export type { Undone } from "../work/people/undo.ts";
 export type { TrialReport } from "../work/run/check.ts";
 export type { RunPreview } from "../work/run/preview.ts";
 export type { NativeEvent, PluginClient } from "../work/sessions/opencode/api.ts";

@@ -8,6 +8,7 @@ import * as importing from "./operations/importing.ts";
 import * as lifecycle from "./operations/lifecycle.ts";
 import type { Operation } from "./operations/operation.ts";
 import * as overviews from "./operations/overviews.ts";
+import * as people from "./operations/people.ts";
 import * as reading from "./operations/reading.ts";
 import * as running from "./operations/running.ts";
 import * as sessions from "./operations/sessions.ts";
@@ -21,6 +22,7 @@ const MODULES = [
   writing,
   lifecycle,
   allowing,
+  people,
   overviews,
   history,
   anchors,

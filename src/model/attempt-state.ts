@@ -14,6 +14,10 @@ export type Outcome =
   | "rejected"
   | "reviewed"
   | "gave_up"
+  /** Its agent has put a question to a person. */
+  | "asked"
+  /** A person said something that its agent did not hear, so the work needs another turn. */
+  | "told"
   | "code_gone"
   | "edited"
   | "withdrawn"
@@ -39,6 +43,8 @@ export interface Ending {
 export interface StatusReport {
   status: Status;
   message?: Shareable | undefined;
+  /** The message is a question, on which the task is blocked. */
+  isQuestion?: boolean;
   /** The person whose decision it was. */
   by?: string | undefined;
 }

@@ -1,5 +1,6 @@
 import type { AttemptState, StatusReport } from "./attempt-state.ts";
-import type { Kind } from "./task.ts";
+import type { Question } from "./question.ts";
+import type { Kind, Note } from "./task.ts";
 import type { Usage } from "./usage.ts";
 
 /** The holder of every task that a run has claimed. Which run it is, the open attempt says. */
@@ -29,6 +30,12 @@ export interface Attempt {
   check?: Check;
   /** The target's commit that the agent started from. */
   base?: string;
+  /** The person who made it by hand. It then has no turn. */
+  by?: string;
+  /** What a person said when they last opened the task, if its tracker keeps no history of that. */
+  remark?: string | undefined;
+  /** Keys of the notes that its agent has been given, and people's notes that have come since. */
+  notes?: { heard: string[]; unheard: Note[] };
   turn?: TurnRecord;
   said?: Statements;
   work?: Work;
@@ -38,6 +45,10 @@ export interface Attempt {
   flaky?: string;
   /** Its agent went on to fail in the same way at other tasks, so it has not used a retry after all. */
   isExcused?: boolean;
+  /** The commit that reverted its work. */
+  undoneBy?: string;
+  /** It set aside a task in another tracker, and a person has since opened that from here. */
+  isReopened?: boolean;
   usage: Usage;
   startedAt: number;
   endedAt?: number;
@@ -79,6 +90,8 @@ export interface Statements {
   resolutions?: Record<string, string>;
   /** Through `block` or `fail`. */
   gaveUp?: StatusReport;
+  /** Through `ask`. */
+  question?: Question;
   /** Of the one commit that it made. */
   commitMessage?: string | undefined;
   /** It ended its turn without saying whether it had finished, and was asked. */

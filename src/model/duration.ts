@@ -23,3 +23,13 @@ export function formatDuration(milliseconds: number): string {
   if (seconds < 3600) return `${Math.floor(seconds / 60)}m${`${seconds % 60}`.padStart(2, "0")}s`;
   return `${Math.floor(seconds / 3600)}h${`${Math.floor(seconds / 60) % 60}`.padStart(2, "0")}m`;
 }
+
+/** A moment, given as how long ago it was or as a date. A date with no zone is this machine's. */
+export function parseSince(text: string): number {
+  const date = /^\d{4}-\d\d-\d\d(.*)$/.exec(text.trim());
+  if (!date) return Date.now() - parseDuration(text);
+  const time = Date.parse(date[1] ? date[0] : `${date[0]}T00:00`);
+  if (Number.isNaN(time))
+    throw new CoppiceError("usage", `"${text}" is not a date. Write it like 2026-12-24 or 2026-12-24T18:00.`);
+  return time;
+}

@@ -1,3 +1,4 @@
+import type { LandedTask, Need } from "./report.ts";
 import type { Status } from "./task.ts";
 import type { Usage } from "./usage.ts";
 
@@ -10,8 +11,10 @@ export interface RunSummary {
   stopped: string | null;
   /** False when work landed with no check. */
   checked: boolean;
-  /** `changed` is false where the agent said that no change was needed. */
-  landed: { id: string; title: string; commit: string; changed: boolean }[];
+
+  landed: LandedTask[];
+  /** Those of the unfinished tasks that wait for a person. */
+  needsYou: Need[];
   /** Checks that failed and then passed with nothing changed, with the lines that told of the failure. */
   flaky: { id: string; title: string; lines: string[] }[];
   unfinished: { id: string; title: string; status: Status; reason: string; lines: string[] }[];

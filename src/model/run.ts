@@ -14,6 +14,14 @@ export interface RunRecord {
   /** How many more tasks its agents may add. */
   mayAdd: number;
   paused?: boolean;
+  /** Someone has asked it to end. */
+  mustStop?: boolean;
+  /** It starts agents, where an `accept` or a `check` only lands or tries work. */
+  hasAgents?: boolean;
+  /** It died, and `endedAt` is when another process cleared up after it. */
+  wasKilled?: boolean;
+  /** Why it ended before it had done all that it could. */
+  stopped?: string;
   /** Present when its attempts go to a queue. */
   workers?: FleetWorker[];
   startedAt: number;

@@ -36,6 +36,11 @@ export interface TaskTree<T = TreeTask> {
   relations: Relation[];
 }
 
+/** One entry in a task's thread. */
+export interface Remark extends Note {
+  kind: "note" | "question" | "answer" | "feedback";
+}
+
 /** What an agent is told about a task. */
 export interface TaskBrief {
   id: string;
@@ -46,6 +51,10 @@ export interface TaskBrief {
   /** In progress, but not for a run: a person or another tool has taken it. Absent where a tracker cannot tell. */
   heldByOther?: boolean;
   notes: Note[];
+  /** Questions, answers and feedback that the tracker keeps besides, oldest first. */
+  remarks?: Remark[];
+  /** It is blocked on a question, and a person has replied in the tracker itself. */
+  isAnswered?: boolean;
   anchors: Anchor[];
   /** The task's own check, and its leave to change what tests expect. Only Coppice's own task files can give these. */
   verify?: string | undefined;
@@ -71,6 +80,9 @@ export interface Tracker {
    * `by` is the person who decided it, for a tracker that can record another name than the run's.
    */
   setTaskStatus(id: string, status: Status, message?: Shareable, by?: string): Promise<void>;
+  /** Blocks the task on a question, put where people will see it. Asking again what is still unanswered changes nothing. */
+  ask(id: string, question: Shareable, by?: string): Promise<void>;
+  addNote(id: string, text: Shareable): Promise<void>;
   /** Merges these keys into the task's data. Idempotent. */
   setTaskData(id: string, data: Record<string, string>): Promise<void>;
 }

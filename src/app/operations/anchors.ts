@@ -50,7 +50,7 @@ export const drift = operation({
 export const scan = operation({
   name: "scan",
   callers: UNBOUND,
-  input: (z) => ({ paths: z.array(z.string()), dryRun: z.boolean().optional() }),
+  input: (z) => ({ paths: z.array(z.string()), dryRun: z.boolean().optional(), draft: z.boolean().optional() }),
   run: async ({ workspace }, options) =>
     (await import("../../tracking/anchors/tasks/scan.ts")).scanComments(workspace, options),
 });

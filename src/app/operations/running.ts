@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Answer } from "../../model/call.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import type { RunSummary } from "../../model/run-summary.ts";
+import { rememberEnvironment } from "../../platform/secrets/remembered.ts";
 import type { RunEvent } from "../../work/attempts/events.ts";
 import type { FleetAddress } from "../../work/fleet/connection.ts";
 import type { WorkerEvent } from "../../work/fleet/worker/worker.ts";
@@ -18,6 +19,9 @@ function runShape(z: Zod) {
   const time = z.number().positive().optional();
   return {
     ...{ root: text, from: text, into: text, agent: text, exec: text, model: text, verify: text, reviewer: text },
+    /** With several, or with `root` too, the run is for all that is under any. */
+    roots: z.array(z.string()).max(1000).optional(),
+    labels: z.array(z.string()).max(100).optional(),
     jobs: z.int().min(1).max(1000).optional(),
     retries: z.int().min(0).max(100).optional(),
     timeoutMs: time,
@@ -58,6 +62,22 @@ export const run = operation({
   },
 });
 
+/** Leaves a run going in a process of its own. */
+export const detach = operation({
+  name: "run --detach",
+  callers: PERSON,
+  input: runShape,
+  run: async ({ workspace }, input) => (await import("../../work/run/detach.ts")).detachRun(workspace, input),
+});
+
+/** Gives the ids of the runs that it ended: this one, or else all. */
+export const stop = operation({
+  name: "stop",
+  callers: PERSON,
+  input: (z) => ({ run: z.string().optional() }),
+  run: async ({ workspace }, { run }) => (await import("../../work/run/stop.ts")).stopRuns(workspace, run),
+});
+
 /** Finds out whether a run could land work, without starting an agent. */
 export const check = operation({
   name: "check",
@@ -88,9 +108,9 @@ export const preview = operation({
 export const pause = operation({
   name: "pause",
   callers: UNBOUND,
-  input: (z) => ({ paused: z.boolean() }),
-  run: async ({ workspace }, { paused }) =>
-    (await import("../../work/run/control.ts")).setPaused(workspace, paused).map(({ id }) => id),
+  input: (z) => ({ paused: z.boolean(), run: z.string().optional() }),
+  run: async ({ workspace }, { paused, run }) =>
+    (await import("../../work/run/control.ts")).setPaused(workspace, paused, run).map(({ id }) => id),
 });
 
 export const listWorkers = operation({
@@ -112,6 +132,7 @@ export const work = operation({
   // The tasks are on another machine.
   needsStore: false,
   async run({ options }, { queue, exec, unconfined, ...settings }, { signal, again, emit }: Watcher<WorkerEvent>) {
+    rememberEnvironment();
     const address = await addressOf(queue);
     const { runWorker } = await import("../../work/fleet/worker/worker.ts");
     return runWorker({
@@ -127,7 +148,8 @@ export const work = operation({
 });
 
 function optionsOf(input: RunInput): Omit<RunOptions, "answer" | "signal" | "onEvent"> {
-  const { root, from, into, exec, grouped, watch, budgetUsd, agent, model, verify, jobs, retries } = input;
+  const [root, ...otherRoots] = [input.root ?? [], input.roots ?? []].flat();
+  const { labels, from, into, exec, grouped, watch, budgetUsd, agent, model, verify, jobs, retries } = input;
   const reviewer = input.reviewer === undefined ? undefined : { agent: input.reviewer };
   const settings = {
     agent,
@@ -142,6 +164,8 @@ function optionsOf(input: RunInput): Omit<RunOptions, "answer" | "signal" | "onE
   };
   return {
     root,
+    otherRoots,
+    labels,
     from,
     into,
     exec,

@@ -1,6 +1,6 @@
 import { KINDS } from "../../model/task.ts";
 import { parseKind, parsePriority } from "../../model/vocabulary.ts";
-import { updateAttempt } from "../../platform/store/attempts.ts";
+import { openAttemptAt, updateAttempt } from "../../platform/store/attempts.ts";
 import { addTask } from "../../tracking/tasks/add.ts";
 import {
   addDependency,
@@ -10,8 +10,10 @@ import {
   promoteDraft,
   removeDependency,
 } from "../../tracking/tasks/edit.ts";
+import { detailOf } from "../../tracking/tasks/read.ts";
 import { removeTasks } from "../../tracking/tasks/remove.ts";
 import { countAddedTask } from "../../work/attempts/agent-reports.ts";
+import { noticeNotes } from "../../work/attempts/thread.ts";
 import { EVERYONE, operation, PERSON, UNBOUND, type Watcher, type Zod } from "./operation.ts";
 import {
   attemptOf,
@@ -100,7 +102,11 @@ export const note = operation({
   input: (z) => ({ id: z.string(), text: z.string() }),
   run(context, { id, text }) {
     if (context.caller.role === "plan") requireMayChange(context, id, ["notes"]);
-    return addNote(context.workspace, id, text);
+    const task = addNote(context.workspace, id, text);
+    const { db } = context.workspace;
+    const attempt = openAttemptAt(db, task.id);
+    if (attempt) noticeNotes(db, attempt.id, [detailOf(context.workspace, task)]);
+    return task;
   },
 });
 

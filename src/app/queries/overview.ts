@@ -1,6 +1,7 @@
 import { holderOf, type StateName } from "../../model/attempt-state.ts";
 import { graphOfTasks } from "../../model/graph/graph.ts";
 import { type Progress, progressByParent } from "../../model/graph/outline.ts";
+import type { Need } from "../../model/report.ts";
 import type { FleetWorker } from "../../model/run.ts";
 import { isFinished, isoTime, STATUSES, type Status, type Task } from "../../model/task.ts";
 import { isSupervising } from "../../platform/process/liveness.ts";
@@ -10,6 +11,7 @@ import { allOutlines, statusCounts, tasksById } from "../../platform/store/queri
 import { openRuns } from "../../platform/store/runs.ts";
 import { selectTasks } from "../../platform/store/task-lists.ts";
 import { readyIds } from "../../tracking/tasks/read.ts";
+import { needsOf } from "../../work/people/needs.ts";
 
 export interface RunOverview {
   id: string;
@@ -27,6 +29,7 @@ export interface Overview {
   inProgress: Task[];
   /** In review, blocked or failed: nothing happens to these until someone decides. */
   needsAttention: Task[];
+  needsYou: Need[];
   /** The unfinished ones. */
   projects: (Task & { progress: Progress })[];
   runs: RunOverview[];
@@ -48,6 +51,7 @@ export function overview(workspace: Workspace): Overview {
     next: tasksById(db, ready.slice(0, NEXT_FEW)),
     inProgress: selectTasks(db, { statuses: ["in_progress"] }),
     needsAttention: selectTasks(db, { statuses: ["review", "blocked", "failed"] }),
+    needsYou: needsOf(workspace),
     projects: projects.map((task) => ({ ...task, progress: progress.get(task.id) ?? { finished: 0, total: 0 } })),
     runs: runsUnderWay(workspace),
     workers: openRuns(db).find(({ id, workers }) => workers && isSupervising(workspace.stateDir, id))?.workers,

@@ -7,7 +7,14 @@ import { readInput } from "./arguments.ts";
 import { runBackgroundTool } from "./background.ts";
 import { type BackgroundToolName, isBackgroundTool, type ToolInput, type ToolName, toolsFor } from "./definitions.ts";
 import { getTaskTool, listTasksTool } from "./reading.ts";
-import { addTaskTool, claimTaskTool, completeTaskTool, reviewTaskTool, updateTaskTool } from "./writing.ts";
+import {
+  addTaskTool,
+  askPersonTool,
+  claimTaskTool,
+  completeTaskTool,
+  reviewTaskTool,
+  updateTaskTool,
+} from "./writing.ts";
 
 type TaskToolName = Exclude<ToolName, BackgroundToolName>;
 type Handler<Name extends ToolName> = (context: Context, input: ToolInput<Name>) => string | Promise<string>;
@@ -19,6 +26,7 @@ const HANDLERS: { [Name in TaskToolName]: Handler<Name> } = {
   claim_task: claimTaskTool,
   update_task: updateTaskTool,
   complete_task: completeTaskTool,
+  ask_person: askPersonTool,
   review_task: reviewTaskTool,
 };
 

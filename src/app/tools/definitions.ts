@@ -60,6 +60,10 @@ export const TOOLS = {
     description: "Finish a task. In a run this submits it, and it is done once its checks pass.",
     input: { task_id: ownTask, resolution: text.describe("What you did") },
   },
+  ask_person: {
+    description: "Ask rather than guess at what only a person can decide. Then stop; you will be given the answer.",
+    input: { question: z.string(), options: texts, task_id: ownTask },
+  },
   review_task: {
     description: "Give your verdict on the change. A rejection needs feedback.",
     input: { task_id: text, verdict: z.enum(["accept", "reject"]), feedback: text },

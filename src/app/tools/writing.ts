@@ -12,6 +12,7 @@ import { isOwnTask } from "../../work/attempts/agent-reports.ts";
 import { makeAnchorsFrom } from "../operations/anchors.ts";
 import { claim, move } from "../operations/lifecycle.ts";
 import { type Context, perform } from "../operations/operation.ts";
+import { ask } from "../operations/people.ts";
 import { attemptOf, requireMayChange, taskMeantBy } from "../operations/permissions.ts";
 import { add, addBlockers, edit, note } from "../operations/writing.ts";
 import { pageOfText } from "./answer.ts";
@@ -82,6 +83,11 @@ export async function completeTaskTool(context: Context, input: ToolInput<"compl
   const freed = madeReady.slice(0, MOST_NAMED).map((each) => taskLine(each));
   const more = madeReady.length > MOST_NAMED ? [`and ${madeReady.length - MOST_NAMED} more`] : [];
   return [`Completed ${task.id}.${freed.length > 0 ? " Now ready:" : ""}`, ...freed, ...more].join("\n");
+}
+
+export async function askPersonTool(context: Context, { task_id, ...asked }: ToolInput<"ask_person">): Promise<string> {
+  const { id } = await perform(context, ask, { id: taskMeant(context.workspace, context.caller, task_id), ...asked });
+  return `${id} will wait for a person's answer. Stop here.`;
 }
 
 export async function reviewTaskTool(context: Context, input: ToolInput<"review_task">): Promise<string> {

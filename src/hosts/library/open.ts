@@ -3,8 +3,9 @@ import { openClient } from "../../app/client.ts";
 import { claim, move } from "../../app/operations/lifecycle.ts";
 import type { Operation } from "../../app/operations/operation.ts";
 import { tree } from "../../app/operations/overviews.ts";
+import { answer, ask, land, report, take, tell, undo } from "../../app/operations/people.ts";
 import { list, locate, show } from "../../app/operations/reading.ts";
-import { run } from "../../app/operations/running.ts";
+import { run, stop } from "../../app/operations/running.ts";
 import { archive, init, sync } from "../../app/operations/upkeep.ts";
 import { add, addBlockers, edit, note, promote, remove, removeBlockers } from "../../app/operations/writing.ts";
 import { callNow } from "../../app/pipe-client.ts";
@@ -70,6 +71,14 @@ export async function openProject(folder = ".", given: ProjectOptions = {}): Pro
       };
       return client.call(run, checkedInput(run, input), { signal, emit });
     },
+    stop: (id) => client.call(stop, { run: id }),
+    report: ({ since } = {}) => client.call(report, { since: since?.getTime() }),
+    ask: (id, question, options) => client.call(ask, { id, question, options }),
+    answer: (id, text) => client.call(answer, { id, text }),
+    tell: async (id, text) => (await client.call(tell, { id, text })).task,
+    take: (id) => client.call(take, { id }),
+    land: (id) => client.call(land, { id }),
+    undo: (id, message) => client.call(undo, { id, message }),
     sync: (syncing = {}) => client.call(sync, syncing),
     archive: (archiving = {}) => now(archive, archiving).tasks,
     close: () => client.close(),

@@ -1,4 +1,5 @@
 import type { Outcome, StateName } from "../../model/attempt-state.ts";
+import type { Report } from "../../model/report.ts";
 import type {
   ArchiveOptions,
   ClaimOptions,
@@ -36,6 +37,9 @@ export interface VerdictOptions {
 /** The flags of `coppice run`. Whatever is absent comes from the settings. */
 export interface RunRequest {
   root?: string;
+  /** More roots: the run is for all that is under any. */
+  roots?: string[];
+  labels?: string[];
   from?: string;
   into?: string;
   agent?: string;
@@ -44,6 +48,8 @@ export interface RunRequest {
   verify?: string;
   /** Land work with no check, as `--no-verify` does. */
   unchecked?: boolean;
+  /** Run with no sandbox, as `--no-sandbox` does. */
+  unconfined?: boolean;
   jobs?: number;
   retries?: number;
   timeoutMs?: number;
@@ -110,6 +116,21 @@ export interface Project {
   reject(id: string, options?: VerdictOptions): Promise<Moved>;
   /** Runs agents on whatever is ready, and lands the work that passes the check. */
   run(request?: RunRequest): Promise<RunSummary>;
+  /** Ends one run, or every one, as Ctrl-C would. Gives their ids. */
+  stop(run?: string): Promise<string[]>;
+  /** What has landed since the last run began, or since this time, and all that needs a person. */
+  report(options?: { since?: Date }): Promise<Report>;
+  /** Blocks the task until a person answers. */
+  ask(id: string, question: string, options?: string[]): Promise<Task>;
+  answer(id: string, text: string): Promise<Task>;
+  /** Adds a note. An agent that has the task hears it before its work can land. */
+  tell(id: string, text: string): Promise<Task>;
+  /** Stops the task's agent, claims the task, and gives a worktree that holds its work. */
+  take(id: string): Promise<{ task: Task; path: string; conflicts: string[] }>;
+  /** Checks and lands the task's latest work, with no agent. */
+  land(id: string): Promise<{ task: Task; target: string; commit: string }>;
+  /** Reverts a landed task through the check, and opens it again with this reason. */
+  undo(id: string, reason: string): Promise<{ task: Task; commit: string; onTop: { id: string; overlaps: boolean }[] }>;
   /** Merges statuses, notes and history with the remote's `coppice/state` branch. */
   sync(options?: { remote?: string }): Promise<SyncResult>;
   /** Moves finished tasks' files to `archive/YYYY-MM/`, and returns those tasks. */

@@ -1,4 +1,5 @@
 import type { ProcessIdentity } from "../../model/process.ts";
+import type { Question } from "../../model/question.ts";
 import type { Usage } from "../../model/usage.ts";
 
 import type { Enclose } from "../process/enclosure.ts";
@@ -55,6 +56,10 @@ export interface AgentRequest {
   onEvent?(event: AgentEvent): void;
   /** Asked when the agent would end its turn. If there is a message, the conversation goes on with it. */
   nextMessage?(): Promise<string | undefined>;
+  /** Given the way to reach the agent while it works, which says whether a message got through. */
+  onSteerable?(steer: (message: string) => Promise<boolean>): void;
+  /** Told a question that the agent would put to a person in a form of its own. Its turn then ends. Absent where it may not ask. */
+  onQuestion?(question: Question): Promise<void>;
 }
 
 export interface AgentResult extends Omit<Failure, "outcome"> {

@@ -1,18 +1,20 @@
 import { mkdirSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { type Answer, type Call, replyFor } from "../../model/call.ts";
+import { type Answer, type Call, replyFor, valueIn } from "../../model/call.ts";
 import type { Caller } from "../../model/caller.ts";
+import type { Question } from "../../model/question.ts";
 import type { Supervisor } from "../process/supervisor.ts";
 import type { Place } from "../sandbox/place.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Agent, AgentEvent, AgentRequest, AgentResult } from "./agent.ts";
 import { Channel } from "./channel.ts";
 import { CHANNEL_VARIABLE, writeAddress } from "./channel-address.ts";
+import { Mailbox } from "./mailbox.ts";
 import { toolServer, writeCommandInto } from "./tool-server.ts";
 import { openTranscript } from "./transcript.ts";
 
 export interface TurnRequest
-  extends Omit<AgentRequest, "cwd" | "env" | "enclose" | "mcpServers" | "onStart" | "nextMessage"> {
+  extends Omit<AgentRequest, "cwd" | "env" | "enclose" | "mcpServers" | "onStart" | keyof Exchanges> {
   agent: Agent;
   caller: Caller;
   place: Place;
@@ -20,11 +22,23 @@ export interface TurnRequest
   memory?: string;
   /** Where to record it. Absent on a fleet worker, whose run does that. */
   transcript?: string | undefined;
-  /** Made on the agent's behalf whenever it would end its turn. If that gives any words, the agent is told them. */
-  closingCall?: Call | undefined;
+  /** Calls that are made on the agent's behalf. Whatever words the first two give, the agent is told. */
+  calls?: AgentCalls | undefined;
   /** Added to the user's environment. */
   env?: Record<string, string>;
 }
+
+export interface AgentCalls {
+  /** Made now and then while it works. */
+  listening: Call;
+  /** Made whenever it would end its turn. */
+  closing: Call;
+  asking(question: Question): Call;
+}
+
+type Exchanges = Pick<AgentRequest, "nextMessage" | "onSteerable" | "onQuestion">;
+
+const LISTEN_MS = 1500;
 
 /** One go of an agent. */
 export interface Turn {
@@ -57,25 +71,36 @@ export class Launcher {
 
   launch(request: TurnRequest): Turn {
     const cancelling = new AbortController();
-    const unread: { message: string; settle(wasRead: boolean): void }[] = [];
-    let isOver = false;
     const signal = AbortSignal.any([request.signal, cancelling.signal]);
-    const nextMessage = async () => {
-      const next = signal.aborted ? undefined : unread.shift();
-      next?.settle(true);
-      if (next || !request.closingCall) return next?.message;
-      const reply = await this.#answer(caller, request.closingCall).catch(replyFor);
+    const caller = { ...request.caller, checkout: request.place.folder, isUnconfined: !this.#sandbox.isOn };
+    const { calls } = request;
+    const wordsFrom = (call: Call) => async () => {
+      const reply = await this.#answer(caller, call).catch(replyFor);
       return "value" in reply && typeof reply.value === "string" ? reply.value : undefined;
     };
-    const caller = { ...request.caller, checkout: request.place.folder, isUnconfined: !this.#sandbox.isOn };
+    const mailbox = new Mailbox();
+    const sources = calls ? [calls.listening, calls.closing].map(wordsFrom) : [];
+    const exchanges: Exchanges = {
+      nextMessage: async () => (signal.aborted ? undefined : mailbox.next(...sources)),
+      onSteerable: (steer) => mailbox.steerWith(steer),
+      onQuestion:
+        calls && (async (question) => valueIn(await this.#answer(caller, calls.asking(question))) as undefined),
+    };
+    let timer: NodeJS.Timeout | undefined;
+    const listen = () => {
+      if (calls)
+        timer = setTimeout(() => mailbox.collect(wordsFrom(calls.listening)).then(() => timer && listen()), LISTEN_MS);
+    };
+    listen();
     return {
-      send: (message) => new Promise((settle) => (isOver ? settle(false) : unread.push({ message, settle }))),
+      send: (message) => mailbox.send(message),
       cancel: () => cancelling.abort(),
       result: this.#channel
-        .serve(caller, (line) => this.#take({ ...request, signal }, line, nextMessage))
+        .serve(caller, (line) => this.#take({ ...request, signal }, line, exchanges))
         .finally(() => {
-          isOver = true;
-          for (const { settle } of unread) settle(false);
+          clearTimeout(timer);
+          timer = undefined;
+          mailbox.close();
         }),
     };
   }
@@ -87,7 +112,7 @@ export class Launcher {
   async #take(
     { agent, caller, place, memory, ...request }: TurnRequest,
     line: string,
-    nextMessage: AgentRequest["nextMessage"],
+    exchanges: Exchanges,
   ): Promise<AgentResult> {
     const transcript = request.transcript === undefined ? undefined : openTranscript(request.transcript);
     const cwd = place.folder;
@@ -111,7 +136,16 @@ export class Launcher {
     };
     try {
       return await this.#supervisor.track("agent", (onStart) =>
-        agent.run({ ...request, cwd, env, enclose, mcpServers: [toolServer(cwd, env)], onStart, onEvent, nextMessage }),
+        agent.run({
+          ...request,
+          cwd,
+          env,
+          enclose,
+          mcpServers: [toolServer(cwd, env)],
+          onStart,
+          onEvent,
+          ...exchanges,
+        }),
       );
     } finally {
       transcript?.close();

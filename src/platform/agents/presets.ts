@@ -12,6 +12,7 @@ export const PRESETS = new Map<string, Preset>(
     opencode: {
       package: "opencode-ai",
       command: ["opencode", "acp"],
+      takesPromptsMidTurn: true,
       arrange: async (...turn) => (await import("./programs/opencode.ts")).arrange(...turn),
     },
     claude: {
@@ -46,6 +47,7 @@ export const PRESETS = new Map<string, Preset>(
     gemini: {
       package: "@google/gemini-cli",
       command: ["gemini", "--acp"],
+      takesPromptsMidTurn: true,
       asking: { worktree: ASK, "read-only": ASK },
       arrange: async (...turn) => (await import("./programs/gemini.ts")).arrange(...turn),
     },

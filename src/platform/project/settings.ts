@@ -102,6 +102,7 @@ const SETTINGS = z.object({
   copy: z._default(z.pipe(texts, z.array(innerPath)), []),
   worktrees: z.optional(text),
   commitSubject: z.optional(text),
+  notify: z.optional(command),
   landingWait: z._default(duration, MINUTE / 2),
   avoidOverlap: z._default(z.boolean("expected true or false"), true),
   jobs: z.optional(whole(1, 1000)),

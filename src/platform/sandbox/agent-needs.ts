@@ -92,7 +92,7 @@ const NEEDS: Record<string, AgentNeeds> = {
 };
 
 /** Known by its name, or else by the program that its command starts, as in `npx @openai/codex exec`. */
-export function needsOf(name: string, command: string[]): AgentNeeds | undefined {
+export function agentNeedsOf(name: string, command: string[]): AgentNeeds | undefined {
   if (Object.hasOwn(NEEDS, name)) return NEEDS[name];
   const line = command[0] === "/bin/sh" ? (command[2] ?? "") : command.join(" ");
   const programs = line.split(/[;&|\n]/).map((part) => {

@@ -6,7 +6,7 @@ import { STAND_IN_MARK } from "../project/paths.ts";
 import { removeFolder } from "../store/remove-folder.ts";
 import { canRead, existing, type FileAccess, linksOnTheWay, simplified } from "./access.ts";
 import { explain, type Restrictions } from "./advice.ts";
-import { needsOf } from "./agent-needs.ts";
+import { agentNeedsOf } from "./agent-needs.ts";
 import { type AgentSetup, NO_AGENT, readAgentSetup } from "./agent-setup.ts";
 import { Home } from "./home.ts";
 import type { SharedLogin } from "./login.ts";
@@ -33,7 +33,7 @@ const LOADS_CODE = /^(PATH$|(DY)?LD_)/;
 /** Gives a program a home, an environment and a view of the files, and the command that starts it with those. */
 export async function confine({ command, env: given }: Launch, confinement: Confinement): Promise<Enclosure> {
   const { settings, surroundings, place, scratch, cache } = confinement;
-  const needs = place.agent && needsOf(place.agent.name, command);
+  const needs = place.agent && agentNeedsOf(place.agent.name, command);
   const agent = needs ? readAgentSetup(needs, given) : NO_AGENT;
   const folders = { home: join(scratch, "home"), temporary: join(scratch, "tmp"), cache };
   const withheld = secretsIn(given).filter((name) => !settings.passEnv.includes(name) && !agent.isOwnVariable(name));

@@ -76,8 +76,7 @@ export class Sandbox {
   /** Each project has its own, since whoever can write a cache decides what is installed from it. */
   #cache(kind: Place["cache"]): string {
     const { root, repository } = this.#options;
-    const id = createHash("sha256").update(repository.commonDir).digest("hex").slice(0, 8);
-    const folder = join(cacheFolder("coppice-sandbox"), `${basename(root).replace(/\W+/g, "-")}-${id}`, kind);
+    const folder = join(sandboxFolderOf(root, repository), kind);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     return folder;
   }
@@ -90,4 +89,10 @@ export class Sandbox {
     }
     return sentences;
   }
+}
+
+/** Holds a project's package caches, and its agents' conversations. */
+export function sandboxFolderOf(root: string, { commonDir }: Repository): string {
+  const id = createHash("sha256").update(commonDir).digest("hex").slice(0, 8);
+  return join(cacheFolder("coppice-sandbox"), `${basename(root).replace(/\W+/g, "-")}-${id}`);
 }

@@ -1,5 +1,5 @@
 /** The parts of an operation's input, or a tool's, whose words are kept with a task. A tool takes any spelling of a name. */
-const STATED = /^(title|description|message|text|note|resolution|feedback|(add)?labels|verify)$/;
+const STATED = /^(title|description|message|text|note|resolution|feedback|(add)?labels|verify|question|options)$/;
 
 /** The input of an agent's call, with secrets taken out of what it says. Ids and paths stay as they are. */
 export async function inputWithoutSecrets(root: string, input: unknown): Promise<unknown> {

@@ -1,4 +1,4 @@
-import type { Attempt } from "../../model/attempt.ts";
+import { type Attempt, NATIVE } from "../../model/attempt.ts";
 import { type AttemptState, type Ending, holderOf, isWaiting, NEXT_STATES } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import type { Database, SqlValue } from "./database.ts";
@@ -83,6 +83,12 @@ export function openAttempts(db: Database): Attempt[] {
 export function openAttemptAt(db: Database, task: string): Attempt | undefined {
   const open = "ended_at IS NULL AND record ->> 'role' = 'work'";
   return select(db, `id IN (SELECT attempt FROM attempt_tasks WHERE task = ?) AND ${open}`, task)[0];
+}
+
+/** The latest attempt to do each task of another tracker. */
+export function lastAttemptsElsewhere(db: Database): Attempt[] {
+  const theirs = "record ->> 'source' != ? AND record ->> 'role' = 'work'";
+  return select(db, `rowid IN (SELECT max(rowid) FROM attempts WHERE ${theirs} GROUP BY record ->> 'task')`, NATIVE);
 }
 
 /** Attempts that no run has, and whose work is still held. */

@@ -19,9 +19,9 @@ export function openRuns(db: Database): RunRecord[] {
   return db.json("SELECT json_group_array(json(record)) FROM runs WHERE ended_at IS NULL");
 }
 
-/** Newest first. An `accept` is recorded as a run too, so this leaves out those that started no agent. */
+/** Newest first. An `accept` is recorded as a run too, and is left out. */
 export function runsWithAgents(db: Database, limit: number): RunRecord[] {
-  const sql = `SELECT record FROM runs WHERE id IN (SELECT record ->> '$.turn.run' FROM attempts) ORDER BY rowid DESC LIMIT ?`;
+  const sql = `SELECT record FROM runs WHERE record ->> 'hasAgents' OR id IN (SELECT record ->> '$.turn.run' FROM attempts) ORDER BY rowid DESC LIMIT ?`;
   return db.column<string>(sql, limit).map((record) => JSON.parse(record));
 }
 

@@ -58,9 +58,12 @@ export async function confiningMergeDrivers<T>(
 
 /** The files of the user's checkout that their drivers name. Their own git runs those, so a person must see any change. */
 export function scriptsOfDrivers(root: string, drivers: Setting[]): string[] {
-  const words = drivers.flatMap(
-    ([, command]) => command.replaceAll(`${root}/`, "").match(/(?<![\w./-])[\w.-]+[./][\w./-]+/g) ?? [],
-  );
+  return drivers.flatMap(([, command]) => filesNamedBy(root, command));
+}
+
+/** From the top of the checkout. */
+export function filesNamedBy(root: string, command: string): string[] {
+  const words = command.replaceAll(`${root}/`, "").match(/(?<![\w./-])[\w.-]+[./][\w./-]+/g) ?? [];
   return [...new Set(words.map((word) => normalize(word)))].filter(
     (path) => !path.startsWith("..") && existsSync(join(root, path)),
   );

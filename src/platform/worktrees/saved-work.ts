@@ -33,6 +33,7 @@ export interface SavedWork {
   /** Protected paths that the agent changed. */
   leftOut: string[];
   kept?: Kept;
+  hasWorkAside?: boolean;
 }
 
 interface ProjectPaths {
@@ -66,7 +67,13 @@ export function requireIntact(worktree: string): void {
     throw new CoppiceError("git", `The worktree ${worktree} was deleted while it was in use.`);
 }
 
-async function commitWork(project: ProjectPaths, checkout: Checkout, order: SaveOrder): Promise<SavedWork> {
+/** Unless it `isFinal`, someone goes on working there, and a repository with a stash or other branches stays where it is. */
+export async function commitWork(
+  project: ProjectPaths,
+  checkout: Checkout,
+  order: SaveOrder,
+  { isFinal = true } = {},
+): Promise<SavedWork> {
   const { base, refs, since } = order;
   const keeper = new Keeper(checkout.path, keptFolder(project, order.attempt));
   const [isMade, isCopied] = [among(order.made), among(order.copied)];
@@ -90,7 +97,9 @@ async function commitWork(project: ProjectPaths, checkout: Checkout, order: Save
     );
 
   keeper.keepFiles(outside, (path, { ctimeMs }) => ctimeMs > since || !isSupplied(path));
-  for (const { prefix } of checkout.all().filter(hasWorkAside)) keeper.keepRepository(prefix.slice(0, -1));
+  const aside = checkout.all().filter(hasWorkAside);
+  if (!isFinal) return { commit, leftOut, kept: keeper.kept, hasWorkAside: aside.length > 0 };
+  for (const { prefix } of aside) keeper.keepRepository(prefix.slice(0, -1));
   return { commit, leftOut, kept: keeper.kept };
 }
 

@@ -49,11 +49,12 @@ export class Worktree {
   #hasSubmodules = true;
   #isUsed = false;
 
-  constructor(pool: Worktrees, name: string, cache: Place["cache"] = "agents") {
+  constructor(pool: Worktrees, name: string, cache: Place["cache"] = "agents", checkout?: Checkout) {
     this.#cache = cache;
     this.name = name;
     this.#pool = pool;
-    this.checkout = new Checkout(join(pool.folder, name), join(worktreeRecords(pool.options.supervisor), name));
+    this.checkout =
+      checkout ?? new Checkout(join(pool.folder, name), join(worktreeRecords(pool.options.supervisor), name));
     this.#preparation = new Preparation(pool, this.checkout, cache);
   }
 
@@ -92,6 +93,14 @@ export class Worktree {
       throw error;
     }
     this.#isUsed = true;
+  }
+
+  /** Forgets whatever has been written in its `.git`, and in its submodules'. */
+  async renewRepositories(head: Head): Promise<void> {
+    for (const checkout of this.checkout.all()) {
+      const at = checkout.prefix ? { commit: await checkout.git(["rev-parse", "HEAD"]), branches: [] } : head;
+      renewRepository(checkout, await this.#pool.seedFor(checkout), at);
+    }
   }
 
   /** Copies the user's files and does whatever setting up is due, for the files as they are staged. Returns what went wrong. */

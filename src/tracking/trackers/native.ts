@@ -13,11 +13,12 @@ import {
   unfinishedChildrenOf,
   unfinishedCount,
 } from "../../platform/store/queries.ts";
-import { writeData } from "../../platform/store/state.ts";
+import { recordEvent, writeData } from "../../platform/store/state.ts";
 import { selectTasks } from "../../platform/store/task-lists.ts";
 import { heldError } from "../tasks/claim.ts";
 import { noticeAll, noticeSome } from "../tasks/freshness.ts";
 import { ownCheckOf } from "../tasks/own-check.ts";
+import { blockOnQuestion, remarksIn } from "../tasks/questions.ts";
 import { detailOf } from "../tasks/read.ts";
 import { applyVerb, closeProjectsFrom, reopenProjectsFrom, stateOf } from "../tasks/status-change.ts";
 import { verbsBetween } from "./moves.ts";
@@ -72,6 +73,7 @@ export class NativeTracker implements Tracker {
       notes,
       anchors,
       data,
+      remarks: remarksIn(task.history),
       heldByOther: isHeldByOther(task),
       ...ownCheckOf(this.#workspace.db, id, fields),
     };
@@ -95,6 +97,19 @@ export class NativeTracker implements Tracker {
       if (isFinished(to)) closeProjectsFrom(workspace, parentOf(db, id));
       else if (verbs.includes("reopen")) reopenProjectsFrom(workspace, parentOf(db, id));
     });
+  }
+
+  async ask(id: string, question: string, by = RUN_ACTOR): Promise<void> {
+    const { db } = this.#workspace;
+    db.transaction(() => {
+      if (isHeldByOther(this.#stored(id))) throw heldError(id, stateOf(db, id), "The run leaves it to them.");
+      blockOnQuestion(this.#workspace, id, question, by);
+    });
+  }
+
+  async addNote(id: string, text: string): Promise<void> {
+    const { db, actor } = this.#workspace;
+    db.transaction(() => recordEvent(db, { task: this.#stored(id).id, actor: actor(), event: "note", message: text }));
   }
 
   async setTaskData(id: string, data: Record<string, string>): Promise<void> {

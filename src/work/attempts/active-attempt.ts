@@ -11,6 +11,7 @@ import type { TaskGraph } from "../../model/graph/graph.ts";
 import type { TaskBrief } from "../../model/tracker.ts";
 import { type AttemptFacts, moveAttempt, type Patch, updateAttempt } from "../../platform/store/attempts.ts";
 import type { Run } from "./run.ts";
+import { noticeNotes } from "./thread.ts";
 
 /** How an attempt leaves a run's hands: over, or waiting in a state from which it can go on. */
 export type Conclusion = Ending | WaitingState;
@@ -72,14 +73,20 @@ export class ActiveAttempt {
 
   /** Asks the tracker, and calls the attempt off if not. */
   async isWanted(): Promise<boolean> {
+    const briefs: TaskBrief[] = [];
     for (const id of this.attempt.tasks) {
       const brief = await findBrief(this.run, id);
+      if (brief) briefs.push(brief);
       const wording = this.#wording.get(id);
       if (!brief) this.callOff({ outcome: "withdrawn", detail: `${id} was removed.` });
       else if (!isHeldForRun(brief)) this.callOff({ outcome: "withdrawn", detail: describeWithdrawal(brief) });
       else if (wording && wording !== wordingOf(brief))
         this.callOff({ outcome: "edited", detail: `${id} was edited.` });
     }
+    const { notes, turn, verdict } = noticeNotes(this.run.workspace.db, this.attempt.id, briefs) ?? this.attempt;
+    // A person who has accepted the work knows what they said.
+    if (notes?.unheard.length && turn?.to !== undefined && !verdict?.person)
+      this.callOff({ outcome: "told", detail: "A person added a note that its agent has not heard." });
     return this.calledOff === undefined;
   }
 }

@@ -1,6 +1,7 @@
 import { type Attempt, NATIVE, RUN_ACTOR } from "../../model/attempt.ts";
 import { holderOf } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
+import { checkedQuestion, type Question, writeQuestion } from "../../model/question.ts";
 import { saidOnPurpose } from "../../model/shareable.ts";
 import { DEFAULT_PRIORITY, isoTime, type Status, type Task } from "../../model/task.ts";
 import { shellWords } from "../../model/text.ts";
@@ -48,6 +49,17 @@ export function giveUp(
   return taskFor(workspace, attempt, id);
 }
 
+/** The task is blocked on it when the turn ends. A second question in one turn joins the first. */
+export function askPerson(workspace: Workspace, attempt: Attempt, id: string, asked: Question): Task {
+  const earlier = attempt.said?.question;
+  const question =
+    earlier && earlier.text !== asked.text
+      ? checkedQuestion(`${writeQuestion(earlier)}\n\n${asked.text}`, asked.options)
+      : asked;
+  updateAttempt(workspace.db, attempt.id, { said: { question } });
+  return taskFor(workspace, attempt, id);
+}
+
 export function giveVerdict(
   workspace: Workspace,
   review: Attempt,
@@ -85,13 +97,14 @@ export function trackedTask({ task: id, title, startedAt }: Attempt, status: Sta
 
 /** What to ask an agent that would end its turn without saying whether it has finished. It is asked only once. */
 export function reminderFor({ db }: Workspace, { id, task, said }: Attempt): string | undefined {
-  if (said?.resolutions || said?.gaveUp || said?.wasReminded) return undefined;
+  if (said?.resolutions || said?.gaveUp || said?.question || said?.wasReminded) return undefined;
   updateAttempt(db, id, { said: { wasReminded: true } });
   const name = shellWords(task);
   return [
     "You have not said whether the task is finished.",
     `If it is, call complete_task, or run \`coppice done ${name} -m "what you did"\`.`,
-    `If you need a person, or cannot finish, run \`coppice block ${name} -m "why"\`, or reply UNFINISHED with the reason.`,
+    `If you have a question, call ask_person, or run \`coppice ask ${name} "question"\`.`,
+    `If you cannot finish, run \`coppice block ${name} -m "why"\`, or reply UNFINISHED with the reason.`,
     "Otherwise go on until it is.",
   ].join(" ");
 }

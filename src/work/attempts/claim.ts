@@ -1,11 +1,14 @@
 import type { Attempt } from "../../model/attempt.ts";
-import { type AttemptState, endingOf, holderOf, landedAs } from "../../model/attempt-state.ts";
+import { type AttemptState, endingOf, holderOf, landedAs, reportOf } from "../../model/attempt-state.ts";
 import type { TaskGroup } from "../../model/graph/task-groups.ts";
 import { randomId } from "../../model/ids.ts";
 import type { TaskBrief } from "../../model/tracker.ts";
 import { attemptsAt, insertAttempt, moveAttempt, openAttemptAt } from "../../platform/store/attempts.ts";
+import { ANSWERED } from "../../tracking/trackers/answers.ts";
 import { ActiveAttempt, findBrief } from "./active-attempt.ts";
+import { REFUNDED } from "./refund.ts";
 import type { Run } from "./run.ts";
+import { heardAtStart } from "./thread.ts";
 
 /** An agent that rewrites its own task would otherwise be started again for ever. */
 const MOST_RESTARTS = 3;
@@ -36,6 +39,8 @@ export async function claim(run: Run, group: TaskGroup): Promise<Claim | undefin
       ...newAttempt(run, group.task.id, group.task.title, tasks),
       kind: group.task.kind,
       number: all.length + 1,
+      notes: heardAtStart(briefs),
+      remark: remarkOn(briefs, all),
     };
     insertAttempt(db, attempt);
     const restarts = earlier.filter((each) => endingOf(each)?.outcome === "edited").length;
@@ -75,4 +80,13 @@ export function newAttempt(run: Run, task: string, title: string, tasks: string[
 /** The attempts to do this task or section, without their reviews. */
 export function workOn({ workspace }: Run, task: string): Attempt[] {
   return attemptsAt(workspace.db, task).filter((attempt) => attempt.task === task && attempt.role === "work");
+}
+
+/** What the tasks were opened again with, unless that was Coppice's own doing. */
+function remarkOn(briefs: TaskBrief[], earlier: Attempt[]): string | undefined {
+  const ours: (string | undefined)[] = [REFUNDED, ANSWERED, ...earlier.map((attempt) => reportOf(attempt)?.message)];
+  const said = new Set(
+    briefs.flatMap(({ resolution }) => (resolution && !ours.includes(resolution) ? resolution : [])),
+  );
+  return [...said].join("\n\n") || undefined;
 }

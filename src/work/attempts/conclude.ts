@@ -1,6 +1,7 @@
 import { type Attempt, NATIVE } from "../../model/attempt.ts";
 import { type Ending, endingOf, isFault, landedAs, type StatusReport } from "../../model/attempt-state.ts";
 import { hasCode } from "../../model/errors.ts";
+import { type Question, writeQuestion } from "../../model/question.ts";
 import { named, ownWords, type Shareable, saidOnPurpose } from "../../model/shareable.ts";
 import { totalUsage } from "../../model/usage.ts";
 import { attemptsAt } from "../../platform/store/attempts.ts";
@@ -23,6 +24,7 @@ export function settle(active: ActiveAttempt, conclusion: Conclusion): void {
       : conclusion,
   );
   run.emit({ type: "end", attempt: active.attempt });
+  if (!isOver) run.onLeave?.(active.attempt);
 }
 
 /** Ends an attempt that is reporting, once its tracker has heard. It never overrules what a person has done meanwhile. */
@@ -39,11 +41,21 @@ export async function deliverReport(active: ActiveAttempt): Promise<void> {
       await run.tracker.setTaskData(id, dataOf(run, attempt, id));
     const resolution = ending.landed && resolutions[id];
     const message = status !== report.status ? undefined : resolution ? saidOnPurpose(resolution) : report.message;
-    await run.tracker
-      .setTaskStatus(id, status, message && (await fitToSend(run, message)), report.by)
-      .catch((error) => (isOvertaken(error) ? undefined : Promise.reject(error)));
+    const words = message && (await fitToSend(run, message));
+    // Of a section's tasks, one carries the question and holds up the others.
+    const asks = report.isQuestion && words && id === tasks[0];
+    const told = asks
+      ? run.tracker.ask(id, words, `agent:${attempt.turn?.agent}`)
+      : run.tracker.setTaskStatus(
+          id,
+          report.isQuestion ? "open" : status,
+          report.isQuestion ? undefined : words,
+          report.by,
+        );
+    await told.catch((error) => (isOvertaken(error) ? undefined : Promise.reject(error)));
   }
   active.move({ name: "ended", ending, report });
+  run.onLeave?.(active.attempt);
 }
 
 /** Coppice's own store is on this machine, and `sync` cleans what leaves it. Another tracker has it at once. */
@@ -61,9 +73,17 @@ export function landedEnding({ waiting = [] }: Attempt, landed: string): Ending 
   return { outcome: waiting.length > 0 ? "split" : "landed", landed };
 }
 
-export function landedReport({ target, verdict }: Attempt, landed: string): StatusReport {
+export function askedEnding({ text }: Question): Ending {
+  return { outcome: "asked", detail: text };
+}
+
+export function askedReport(question: Question): StatusReport {
+  return { status: "blocked", message: writeQuestion(question), isQuestion: true };
+}
+
+export function landedReport({ target, verdict, by }: Attempt, landed: string): StatusReport {
   const message = ownWords`Landed on ${named(target)} as ${named(landed.slice(0, 10))}.`;
-  return { status: "done", message, by: verdict?.person };
+  return { status: "done", message, by: verdict?.person ?? by };
 }
 
 function reportOn(run: Run, attempt: Attempt, ending: Ending): StatusReport {
@@ -71,10 +91,13 @@ function reportOn(run: Run, attempt: Attempt, ending: Ending): StatusReport {
   const { said, verdict } = attempt;
   const message = wordsFor(attempt, ending);
   if (landed) return landedReport(attempt, landed);
+  if (outcome === "asked" && said?.question) return askedReport(said.question);
   if (outcome === "gave_up") return said?.gaveUp ?? { status: "blocked", message };
   if (outcome === "code_gone") return { status: "blocked", message };
   if (outcome === "rejected" && verdict?.person) return { status: "open", message, by: verdict.person };
 
+  // What a person began is not handed to an agent unasked.
+  if (attempt.by !== undefined) return { status: "blocked", message };
   const ended: Attempt = { ...attempt, state: { name: "ended", ending } };
   const earlier = workOn(run, attempt.task).filter(({ id }) => id !== attempt.id);
   const streak = [...sinceReopened(earlier), ended];

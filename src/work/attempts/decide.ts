@@ -17,7 +17,8 @@ import { clearUpAfter, recover } from "./recovery.ts";
 import { openRun, type Run } from "./run.ts";
 
 export interface Decision {
-  verb: "accept" | "reject";
+  /** `land` passes no verdict, so what would hold the work still does. `report` only tells the tracker what it is owed. */
+  verb: "accept" | "reject" | "land" | "report";
   message?: string | undefined;
   /** The commit that the person read. The verdict is refused if the work is now another. */
   commit?: string | undefined;
@@ -41,8 +42,9 @@ export async function decideOnWork(workspace: Workspace, { id, task }: Attempt, 
   const run = openRun({ ...source, workspace, settings, check, target, signal, emit() {} });
   try {
     const decided = await decideIn(run, attempt, decision);
-    if (verb === "accept") requireLanded(decided);
-    else if (landedAs(decided)) throw new CoppiceError("refused", `The work on ${task} has landed already.`);
+    if (verb === "accept" || verb === "land") requireLanded(decided);
+    else if (verb === "reject" && landedAs(decided))
+      throw new CoppiceError("refused", `The work on ${task} has landed already.`);
     return decided;
   } finally {
     await clearUpAfter(workspace, run.supervisor);
@@ -52,7 +54,8 @@ export async function decideOnWork(workspace: Workspace, { id, task }: Attempt, 
 
 async function decideIn(run: Run, attempt: Attempt, decision: Decision): Promise<Attempt> {
   const { workspace } = run;
-  const verdict = isWaiting(attempt.state) ? await verdictOn(workspace, attempt, decision) : undefined;
+  const isVerdict = decision.verb === "accept" || decision.verb === "reject";
+  const verdict = isVerdict && isWaiting(attempt.state) ? await verdictOn(workspace, attempt, decision) : undefined;
   const rejection: Ending = { outcome: "rejected", detail: decision.message ?? "No reason was given." };
   // The verdict and the step that it starts are one change, so that a kill cannot leave rejected work to be landed.
   const active = workspace.db.transaction(() => {
@@ -92,7 +95,9 @@ function requireLanded(attempt: Attempt): void {
   if (landedAs(attempt)) return;
   const report = reportOf(attempt);
   const state = report
-    ? `so it is ${report.status === "failed" ? "failed" : "open again"}, with its work kept.`
+    ? attempt.by
+      ? "and its work is kept."
+      : `so it is ${report.status === "failed" ? "failed" : "open again"}, with its work kept.`
     : "and is still in review:";
   throw new CoppiceError("refused", `${attempt.task} did not land, ${state} ${explanationOf(attempt) ?? ""}`.trim());
 }

@@ -4,6 +4,8 @@ export type RunMode = "running" | "paused" | "watching";
 
 /** What a run tells whoever is watching. The same facts are in the database, for watchers in other processes. */
 export type RunEvent =
+  /** It is on record, and has found nothing to refuse. */
+  | { type: "open"; run: string }
   /** `jobs` is absent when it is however many slots the workers have. */
   | { type: "start"; target: string; verify: string | undefined; jobs: number | undefined }
   /** It is trying the target by itself, before any agent starts. */

@@ -1,7 +1,7 @@
 import { performance } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { buildGraph, type TaskGraph } from "../../model/graph/graph.ts";
-import type { TaskTree, Tracker } from "../../model/tracker.ts";
+import type { TaskTree } from "../../model/tracker.ts";
 
 /** After reading a large backlog, leave the processor to the rest of the run for this many times as long. */
 const REST_FACTOR = 4;
@@ -24,9 +24,9 @@ export class LiveGraph {
   /** The same for the last two that nothing called for, counting one that gave the same tree as nothing. */
   #idleCosts = [0, 0];
 
-  constructor(tracker: Tracker, root: string | null, onChange: (graph: TaskGraph) => void) {
+  constructor(read: () => Promise<TaskTree>, onChange: (graph: TaskGraph) => void) {
     this.#read = async () => {
-      const tree = await tracker.getTaskTree(root);
+      const tree = await read();
       if (tree === this.#known?.tree) return this.#known.graph;
       const graph = buildGraph(tree);
       this.#known = { tree, graph };

@@ -16,6 +16,8 @@ const WORDS: Record<Outcome, Shareable> = {
   check_failed: ownWords`The work failed its check.`,
   forbidden: ownWords`The work adds a key, a .env file or a very large file.`,
   gave_up: ownWords`The agent did not finish.`,
+  asked: ownWords`The agent has a question.`,
+  told: ownWords`A note came too late for its agent, so it goes round again.`,
   code_gone: ownWords`The code that it is anchored to is gone. Anchor it anew, or cancel it.`,
   edited: ownWords`The task was edited while its agent worked.`,
   withdrawn: ownWords`The task was taken from the run.`,

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Attempt } from "../../model/attempt.ts";
-import { endingOf, explanationOf, isFault, landedAs, reportOf } from "../../model/attempt-state.ts";
+import { endingOf, explanationOf, isFault, landedAs } from "../../model/attempt-state.ts";
 import { linksOf, type TaskGraph } from "../../model/graph/graph.ts";
 import { ancestorsOf, descendantsOf } from "../../model/graph/links.ts";
 import { gistOf } from "../../model/key-lines.ts";
@@ -10,11 +10,11 @@ import { attemptsAt } from "../../platform/store/attempts.ts";
 import { activeTasks, focusOn } from "../../tracking/anchors/tasks/current-file.ts";
 import { findBrief } from "./active-attempt.ts";
 import type { Claim } from "./claim.ts";
-import { REFUNDED } from "./refund.ts";
 import type { Run } from "./run.ts";
+import { describeThread, threadOf } from "./thread.ts";
 
 /** In characters, or entries. */
-const MOST = { task: 40_000, ancestor: 6000, ancestors: 6, note: 2000, notes: 10, delivered: 15, evidence: 8000 };
+const MOST = { task: 40_000, ancestor: 6000, ancestors: 6, delivered: 15, evidence: 8000 };
 
 /** All that an agent needs to know that is not in its worktree. */
 export async function workPrompt({ active, group, briefs, earlier }: Claim, graph: TaskGraph): Promise<string> {
@@ -28,25 +28,31 @@ export async function workPrompt({ active, group, briefs, earlier }: Claim, grap
   ]);
   return paragraphs(
     isSection && `# ${oneLine(group.task.title)} (${attempt.task})\n\nDo all of these tasks, in this order.`,
-    describeTasks(briefs, isSection ? "##" : "#"),
+    describeTasks(run, briefs, isSection ? "##" : "#"),
     context && `## What this is part of\n\n${context}`,
     delivered && `## Already done\n\n${delivered}`,
     neighbours && `## Tasks in the same file\n\nDo only your own.\n\n${neighbours}`,
-    describeFeedback(briefs, earlier),
+
     describeSetback(earlier),
     describeFailingTarget(run),
     rules(attempt, briefs),
   );
 }
 
-export function describeTasks(briefs: TaskBrief[], heading: string): string {
-  const described = briefs.map(({ id, title, description, notes }) =>
-    paragraphs(
+/** Each with its whole thread. */
+export function describeTasks({ workspace }: Run, briefs: TaskBrief[], heading: string): string {
+  const described = briefs.map((brief) => {
+    const { id, title, description } = brief;
+    const thread = threadOf(
+      brief,
+      attemptsAt(workspace.db, id).filter(({ role }) => role === "work"),
+    );
+    return paragraphs(
       `${heading} ${oneLine(title)} (${id})`,
       keepHead(description, Math.ceil(MOST.task / Math.sqrt(briefs.length))),
-      ...notes.slice(-MOST.notes).map(({ author, text }) => `Note from ${author}: ${keepHead(text, MOST.note)}`),
-    ),
-  );
+      thread.length > 0 && `${heading}# What has been said, oldest first\n\n${describeThread(id, thread)}`,
+    );
+  });
   return paragraphs(...described);
 }
 
@@ -89,17 +95,6 @@ async function describeNeighbours({ workspace }: Run, briefs: TaskBrief[]): Prom
   const anchors = briefs.flatMap((brief) => brief.anchors);
   const focus = anchors.length > 0 ? await focusOn(workspace, anchors) : undefined;
   return focus && activeTasks(workspace, join(workspace.repository.checkout, focus.file));
-}
-
-/** What a person said when they rejected, released or reopened a task. */
-function describeFeedback(briefs: TaskBrief[], earlier: Attempt[]): string | undefined {
-  const ours: (string | undefined)[] = [REFUNDED, ...earlier.map((attempt) => reportOf(attempt)?.message)];
-  const said = new Set(
-    briefs.flatMap(({ resolution }) => (resolution && !ours.includes(resolution) ? resolution : [])),
-  );
-  return said.size > 0
-    ? `## Sent back with this remark\n\n${keepHead([...said].join("\n\n"), MOST.evidence)}`
-    : undefined;
 }
 
 /** An interruption says nothing about the work, so the last thing that did is still the thing to fix. */

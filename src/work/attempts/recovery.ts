@@ -12,7 +12,7 @@ import { removeLandingLocks, restoreCheckout } from "../landing/repair.ts";
 import { Target } from "../landing/target.ts";
 import { endSessionsOf } from "../sessions/acp-host.ts";
 import { workIn } from "./branches.ts";
-import { landedEnding, landedReport } from "./conclude.ts";
+import { askedEnding, askedReport, landedEnding, landedReport } from "./conclude.ts";
 import { removeRevivedWorktrees } from "./local/worker-pool.ts";
 
 /** Clears up after each run, planner, session or worker that has died. Returns how many runs there were. */
@@ -26,7 +26,10 @@ export async function recover(workspace: Workspace): Promise<number> {
     // Taking it over keeps others off it, and leaves it dead again if this process dies too.
     const supervisor = Supervisor.takeOver(stateDir, id);
     if (!supervisor) continue;
-    if (openRuns(db).some((run) => run.id === id)) count++;
+    if (openRuns(db).some((run) => run.id === id)) {
+      count++;
+      updateRun(db, id, { wasKilled: true });
+    }
     await clearUpAfter(workspace, supervisor);
   }
   return count;
@@ -68,10 +71,12 @@ export async function recordSavedWork({ db, root, repository }: Workspace, attem
 }
 
 async function stateWithoutRun(workspace: Workspace, attempt: Attempt): Promise<AttemptState> {
-  const { state, role, target } = attempt;
+  const { state, role, target, said } = attempt;
   const ending: Ending = { outcome: "interrupted" };
   if (state.name === "reporting") return { ...state, run: undefined };
   if (role === "review") return { name: "ended", ending };
+  if (state.name === "working" && said?.question)
+    return { name: "reporting", ending: askedEnding(said.question), report: askedReport(said.question) };
   if (state.name !== "reviewing" && state.name !== "checking")
     return { name: "reporting", ending, report: { status: "open", message: ownWords`The run was interrupted.` } };
 

@@ -89,7 +89,7 @@ async function reviewPrompt(active: ActiveAttempt): Promise<string> {
   return paragraphs(
     "# Review a change",
     "Another agent did the work below. Judge whether it does what was asked, correctly and with nothing unrelated. This folder holds the result; whatever you change here is dropped.",
-    describeTasks(briefs, "##"),
+    describeTasks(run, briefs, "##"),
     words && `## What its author said\n\n${words}`,
     `## The change\n\n${diff ? keepHead(diff, DIFF_CHARACTERS) : "None: its author says that no change is needed."}`,
     judges.length > 0 &&

@@ -1,12 +1,13 @@
 import { setMaxListeners } from "node:events";
 import { relative } from "node:path";
-import type { Check } from "../../model/attempt.ts";
+import type { Attempt, Check } from "../../model/attempt.ts";
 import { randomId } from "../../model/ids.ts";
 import type { RunRecord } from "../../model/run.ts";
 import { Supervisor } from "../../platform/process/supervisor.ts";
 import type { Settings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { insertRun } from "../../platform/store/runs.ts";
+import { filesNamedBy } from "../../platform/worktrees/drivers.ts";
 import { Worktrees } from "../../platform/worktrees/worktrees.ts";
 import type { OpenTracker } from "../../tracking/trackers/open.ts";
 import { CheckPool } from "../landing/check-pool.ts";
@@ -33,6 +34,8 @@ export interface RunParts extends OpenTracker {
   emit(event: RunEvent): void;
   /** Has it start no more agents. Absent where it starts none. */
   stop?(reason: string): void;
+  /** Hears of each attempt once it waits, or has ended and its tracker knows. */
+  onLeave?(attempt: Attempt): void;
 }
 
 /** What it takes to land work and report it. Accepting one task needs this much, and no agents. */
@@ -61,6 +64,7 @@ export function openRun(parts: RunParts): Run {
     root: root ?? undefined,
     target: target.name,
     mayAdd: settings.maxAddedTasks,
+    hasAgents: parts.stop !== undefined,
     startedAt: Date.now(),
   };
   let worktrees: Worktrees;
@@ -127,7 +131,11 @@ export async function judgeRules(
   const isInCheckout = !/^\.(\.|git)(\/|$)/.test(hooks);
   return {
     commands: [check?.command ?? [], proofs].flat(),
-    protect: [...settings.protect, ...(await checkWorktree.driverScripts())],
+    protect: [
+      ...settings.protect,
+      ...(await checkWorktree.driverScripts()),
+      ...filesNamedBy(workspace.root, settings.notify ?? ""),
+    ],
     hooksFolder: isInCheckout ? hooks : undefined,
   };
 }

@@ -103,7 +103,7 @@ async function withBlame(
   if (outage) booking.fail(outage, detail);
   if (outage || outcome === "cancelled" || !attempt.turn) return result;
 
-  const isSuspect = unexplained && !attempt.said?.gaveUp && !attempt.verdict;
+  const isSuspect = unexplained && !attempt.said?.gaveUp && !attempt.said?.question && !attempt.verdict;
   if (!isSuspect || (await hasChanged(run.workspace.root, job.carry?.commit, commit))) {
     repeatedErrors.breakOff(booking.key, attempt);
     booking.succeed();

@@ -4,7 +4,7 @@ import { CoppiceError } from "../../model/errors.ts";
 import type { Moved, TransitionOptions } from "../../model/requests.ts";
 import { type LifecycleVerb, verbsFrom } from "../../model/transitions.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import { attemptsAt, openAttemptAt } from "../../platform/store/attempts.ts";
+import { attemptsAt, openAttemptAt, updateAttempt } from "../../platform/store/attempts.ts";
 import { indexedContent } from "../../platform/store/file-index.ts";
 import { findTask } from "../../tracking/tasks/freshness.ts";
 import { transition } from "../../tracking/tasks/lifecycle.ts";
@@ -90,7 +90,11 @@ function moveAtOnce(workspace: Workspace, references: string[], verb: LifecycleV
   return results;
 }
 
-async function decideOnEach(workspace: Workspace, references: string[], decision: Decision): Promise<Moved[]> {
+async function decideOnEach(
+  workspace: Workspace,
+  references: string[],
+  decision: Decision & { verb: LifecycleVerb },
+): Promise<Moved[]> {
   const [{ decideOnWork }, { takeOverWork }] = await Promise.all([import("./decide.ts"), import("./taken-over.ts")]);
   const waiting = references.map((reference) => unlandedWork(workspace, reference, decision.verb));
   const decided = new Map<string, Attempt>();
@@ -121,8 +125,12 @@ async function decideOnEach(workspace: Workspace, references: string[], decision
 async function reopenElsewhere(workspace: Workspace, ids: string[], message: string | undefined): Promise<Moved[]> {
   const { reopenInTracker } = await import("../../tracking/trackers/reopen.ts");
   const results: Moved[] = [];
-  for (const id of ids)
-    results.push({ task: await reopenInTracker(workspace, id, message), madeReady: [], closed: [] });
+  for (const id of ids) {
+    const task = await reopenInTracker(workspace, id, message);
+    const last = attemptsAt(workspace.db, task.id).findLast(({ role }) => role === "work");
+    if (last) updateAttempt(workspace.db, last.id, { isReopened: true });
+    results.push({ task, madeReady: [], closed: [] });
+  }
   return results;
 }
 

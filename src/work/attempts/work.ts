@@ -9,6 +9,7 @@ import type { TaskBrief, TreeTask } from "../../model/tracker.ts";
 import type { Settings } from "../../platform/project/settings.ts";
 import { takeWork, workIn } from "./branches.ts";
 import type { Claim } from "./claim.ts";
+import { askedEnding } from "./conclude.ts";
 import type { AgentChoice, Job, JobResult } from "./executor.ts";
 import { workPrompt } from "./prompt.ts";
 import { planRetry } from "./retries.ts";
@@ -77,7 +78,10 @@ export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph):
     const message = `${group.task.id}: tasks change only through Coppice, so the agent's edits to ${leftOut.join(", ")} were left out.`;
     run.emit({ type: "notice", message });
   }
-  return active.calledOff ?? faultIn(active.attempt, result) ?? (await splitOrEmpty(agents, claim));
+  // A question stands even if the run is then interrupted.
+  const calledOff =
+    active.calledOff?.outcome === "interrupted" && active.attempt.said?.question ? undefined : active.calledOff;
+  return calledOff ?? faultIn(active.attempt, result) ?? (await splitOrEmpty(agents, claim));
 }
 
 /** The task's own choice comes first, then that of one of its labels. Without either, it is the run's. */
@@ -95,9 +99,10 @@ async function latestWork({ workspace }: Run, earlier: Attempt[]): Promise<Job["
 }
 
 function faultIn(
-  { said: { gaveUp, wasReminded, resolutions } = {} }: Attempt,
+  { said: { gaveUp, question, wasReminded, resolutions } = {} }: Attempt,
   { outcome, detail, unresolved }: JobResult,
 ): Ending | undefined {
+  if (question) return askedEnding(question);
   if (gaveUp) return { outcome: "gave_up", detail: gaveUp.message };
   if (outcome !== "finished") return { outcome: OUTCOMES[outcome], detail };
   if (wasReminded && !resolutions && UNFINISHED.test(detail))
@@ -123,7 +128,10 @@ async function splitOrEmpty(agents: AgentPool, { active }: Claim): Promise<Endin
   // Asked twice, it would do the same. Its last words are often a question.
   if (!turn?.isCommand)
     return gaveUpWith(ownWords`The agent changed nothing, and did not say whether it had finished.`, summary);
-  return { outcome: "no_change", detail: "The agent changed nothing, and did not say that no change is needed." };
+  return {
+    outcome: "no_change",
+    detail: `The agent changed nothing, and did not say that no change is needed.\n${summary ?? ""}`.trim(),
+  };
 }
 
 function gaveUpWith(words: Shareable, lastWords = ""): Ending {

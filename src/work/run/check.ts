@@ -4,8 +4,8 @@ import { openTracker } from "../../tracking/trackers/open.ts";
 import { clearUpAfter, recover } from "../attempts/recovery.ts";
 import { openRun } from "../attempts/run.ts";
 import { tryTarget } from "../attempts/try-target.ts";
+import { chooseTarget, uncommittedScripts } from "../landing/preflight.ts";
 import type { TrialStep } from "../landing/trial.ts";
-import { chooseTarget, uncommittedScripts } from "./preflight.ts";
 import { type RunOptions, settingsForRun } from "./start.ts";
 
 export interface TrialReport {

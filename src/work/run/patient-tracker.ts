@@ -11,6 +11,8 @@ export function patiently(tracker: Tracker, firstWaitMs: number, signal: AbortSi
     getTaskTree: (root) => insist(() => tracker.getTaskTree(root)),
     getTask: (id) => insist(() => tracker.getTask(id)),
     setTaskStatus: (id, status, message, by) => insist(() => tracker.setTaskStatus(id, status, message, by)),
+    ask: (id, question, by) => insist(() => tracker.ask(id, question, by)),
+    addNote: (id, text) => tracker.addNote(id, text),
     setTaskData: (id, data) => insist(() => tracker.setTaskData(id, data)),
   };
 }

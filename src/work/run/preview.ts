@@ -8,10 +8,11 @@ import { isFinished } from "../../model/task.ts";
 import type { TreeTask } from "../../model/tracker.ts";
 import { requireSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import { openTracker } from "../../tracking/trackers/open.ts";
+import { chosenTree } from "../../tracking/trackers/choice.ts";
 import { durationsIn } from "../attempts/durations.ts";
 import { workInScope } from "./scope.ts";
 import { capacityOf } from "./slots.ts";
+import { type Chosen, openChosen } from "./source.ts";
 import type { RunOptions } from "./start.ts";
 
 interface Named {
@@ -31,10 +32,13 @@ export interface RunPreview {
 /** What a run would do if every attempt landed. It changes nothing. */
 export async function previewRun(
   workspace: Workspace,
-  options: Pick<RunOptions, "from" | "root" | "settings" | "grouped">,
+  options: Chosen & Pick<RunOptions, "settings" | "grouped">,
 ): Promise<RunPreview> {
-  const { tracker, root } = await openTracker(workspace, options.from, options.root);
-  const graph = buildGraph(await tracker.getTaskTree(root));
+  const { source, choice } = await openChosen(workspace, options);
+  const graph = buildGraph(await chosenTree((root) => source.tracker.getTaskTree(root), choice)());
+  // A draft that is named is shown as it would run once promoted.
+  for (const node of choice.roots.flatMap((root) => graph.nodes.get(root ?? "") ?? []))
+    if (node.task.kind === "draft") node.task = { ...node.task, kind: node.children.length > 0 ? "project" : "task" };
   for (const { id } of closableProjects(graph)) finish(graph, id);
   const path = criticalPath(graph).map(named);
   const limit = concurrency(graph, capacityOf(requireSettings(workspace.root, options.settings)));

@@ -1,7 +1,7 @@
 import type { Check } from "../../model/attempt.ts";
 import { endingOf, holderOf } from "../../model/attempt-state.ts";
 import type { Answer } from "../../model/call.ts";
-import { CoppiceError } from "../../model/errors.ts";
+import { CoppiceError, messageOf } from "../../model/errors.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import type { RunSummary } from "../../model/run-summary.ts";
 import { isFinished } from "../../model/task.ts";
@@ -12,8 +12,11 @@ import { requireSettings, type Settings } from "../../platform/project/settings.
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { requireSandbox } from "../../platform/sandbox/availability.ts";
 import { openAttempts } from "../../platform/store/attempts.ts";
+import { updateRun } from "../../platform/store/runs.ts";
 import { usualCheck } from "../../platform/worktrees/setup/usual-check.ts";
-import { openTracker } from "../../tracking/trackers/open.ts";
+import { reopeningAnswered } from "../../tracking/trackers/answers.ts";
+import { type Choice, chosenTree } from "../../tracking/trackers/choice.ts";
+import { isHostedId } from "../../tracking/trackers/source.ts";
 import { ActiveAttempt } from "../attempts/active-attempt.ts";
 import { releaseSpentWork } from "../attempts/branches.ts";
 import { deliverReport } from "../attempts/conclude.ts";
@@ -26,17 +29,17 @@ import { clearUpAfter } from "../attempts/recovery.ts";
 import { RepeatedErrors } from "../attempts/repeated-errors.ts";
 import { openRun, type Run } from "../attempts/run.ts";
 import { chooseAgent } from "../attempts/work.ts";
+import { chooseTarget, createTarget, uncommittedScripts } from "../landing/preflight.ts";
+import { Notifier } from "../people/notifier.ts";
 import { requireAgents } from "./agent-checks.ts";
 import { Loop } from "./loop.ts";
 import { patiently } from "./patient-tracker.ts";
-import { chooseTarget, createTarget, uncommittedScripts } from "./preflight.ts";
 import { strayedTasks, workInScope } from "./scope.ts";
+import { type Chosen, openChosen } from "./source.ts";
+import { onStopRequest } from "./stop.ts";
 import { summarise } from "./summary.ts";
 
-export interface RunOptions {
-  /** A source such as `github:acme/app#12`. The default is Coppice's own store. */
-  from?: string;
-  root?: string;
+export interface RunOptions extends Chosen {
   into?: string;
   /** A shell command to use as the agent. */
   exec?: string;
@@ -58,25 +61,29 @@ export interface RunOptions {
 
 /** Works through the tasks in scope until nothing more can be done, and leaves no process or worktree behind. */
 export async function runTasks(workspace: Workspace, options: RunOptions): Promise<RunSummary> {
-  const { signal, onEvent: emit, exec, review, budgetUsd, grouped = false, watch = false } = options;
+  const stopping = new AbortController();
+  const signal = AbortSignal.any([options.signal, stopping.signal]);
+  const { onEvent: emit, exec, review, budgetUsd, grouped = false, watch = false } = options;
 
   const { settings, check } = settingsForRun(workspace.root, options);
   const target = await chooseTarget(workspace, options.into);
   await requireSandbox(settings);
-  const source = await openTracker(workspace, options.from, options.root, signal);
+  const { source, choice } = await openChosen(workspace, options, signal);
   const tracker = patiently(source.tracker, settings.backoff / 10, signal);
   const everInScope = new Map<string, TreeTask>();
-  const graph = new LiveGraph(tracker, source.root, (read) => {
+  const readTree = isHostedId(source.source) ? reopeningAnswered(tracker, settings.poll) : tracker.getTaskTree;
+  const graph = new LiveGraph(chosenTree(readTree, choice), (read) => {
     for (const task of workInScope(read)) everInScope.set(task.id, task);
   });
   const first = await graph.fresh();
-  requireWork(first);
+  requireWork(first, choice, watch);
 
   const notify = (message: string) => emit({ type: "notice", message });
   // On a fleet, each worker has an agent of its own.
   const own = exec === undefined && !options.openExecutor ? { agent: settings.agent, model: settings.model } : {};
   const pace = new Pace({ own, fallback: settings.fallback, backoffMs: settings.backoff, budgetUsd, notify });
 
+  const notifier = new Notifier(settings.notify, workspace.root, notify);
   const run = openRun({
     ...source,
     tracker,
@@ -87,7 +94,10 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
     signal,
     emit,
     stop: (reason) => pace.stop(reason),
+    onLeave: (attempt) => notifier.attemptLeft(attempt),
   });
+  const unwatch = onStopRequest(workspace, run.id, () => stopping.abort());
+  let isUnderWay = false;
   let executor: Executor | undefined;
   try {
     const local = {
@@ -107,8 +117,15 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
       );
     for (const warning of await uncommittedScripts(workspace, target, settings, exec)) notify(warning);
     const agents = { executor, graph, pace, review, repeatedErrors: new RepeatedErrors(), unlanded: new Set<string>() };
+    emit({ type: "open", run: run.id });
+    isUnderWay = true;
     await new Loop(run, agents, { grouped, watch }).run();
+  } catch (error) {
+    updateRun(workspace.db, run.id, isUnderWay ? { stopped: messageOf(error) } : { hasAgents: false });
+    if (isUnderWay) await notifier.runEnded(run.id, undefined);
+    throw error;
   } finally {
+    unwatch();
     await executor?.close();
     await run.queue.inTurn(async () => {});
     await clearUpAfter(workspace, run.supervisor);
@@ -117,7 +134,10 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
   const unlanded = await releaseSpentWork(workspace);
   const last = await graph.fresh();
   const strayed = await strayedTasks(run, last, [...everInScope.values()]);
-  return summarise(run, last, { unlanded, strayed, stopped: signal.aborted ? "Interrupted." : pace.stopped });
+  const summary = summarise(run, last, { unlanded, strayed, stopped: signal.aborted ? "Interrupted." : pace.stopped });
+  updateRun(workspace.db, run.id, { stopped: summary.stopped });
+  await notifier.runEnded(run.id, summary);
+  return summary;
 }
 
 /** The flags come first, then the settings file, and for the check then the project's usual one. */
@@ -131,10 +151,13 @@ export function settingsForRun(
   return { settings: { ...given, verify }, check };
 }
 
-function requireWork({ root, nodes }: TaskGraph): void {
-  if (root !== null && nodes.get(root)?.task.kind === "draft") {
-    throw new CoppiceError("not_ready", `${root} is a draft. Look it over, then run ${suggestion("promote", root)}.`);
-  }
+/** A run that watches may be waiting for the first task to be given its label. */
+function requireWork({ nodes }: TaskGraph, { roots, labels }: Choice, watch: boolean): void {
+  const draft = roots.find((root) => nodes.get(root ?? "")?.task.kind === "draft");
+  if (draft)
+    throw new CoppiceError("not_ready", `${draft} is a draft. Look it over, then run ${suggestion("promote", draft)}.`);
+  if (!watch && labels.length > 0 && [...nodes.values()].every(({ task }) => task.external))
+    throw new CoppiceError("not_found", `No task has the label ${labels.join(" or ")}.`);
 }
 
 function agentsNeeded(graph: TaskGraph, settings: Settings, review: RunOptions["review"]): (string | undefined)[] {

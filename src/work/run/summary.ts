@@ -1,5 +1,5 @@
 import type { Attempt } from "../../model/attempt.ts";
-import { type AttemptState, explanationOf, isWaiting, landedAs, reportOf } from "../../model/attempt-state.ts";
+import { type AttemptState, explanationOf, isWaiting, reportOf } from "../../model/attempt-state.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import { describeHold, holdsOn } from "../../model/graph/readiness.ts";
 import { gistOf } from "../../model/key-lines.ts";
@@ -10,6 +10,8 @@ import type { TreeTask } from "../../model/tracker.ts";
 import { totalUsage } from "../../model/usage.ts";
 import { attemptsAt, attemptsSince } from "../../platform/store/attempts.ts";
 import type { Run } from "../attempts/run.ts";
+import { needsOf } from "../people/needs.ts";
+import { landedBy } from "../people/report.ts";
 import { workInScope } from "./scope.ts";
 
 export interface Leftovers {
@@ -30,26 +32,22 @@ export function summarise(run: Run, graph: TaskGraph, { unlanded, strayed, stopp
       .map((task) => ({ ...task, ...explained(reasonFor(run, graph, task)) })),
     ...strayed.map((task) => ({ ...task, reason: STRAYED, lines: [] })),
   ];
-  const titleOf = (id: string) => graph.nodes.get(id)?.task.title ?? id;
+  const titleOf = (id: string) => graph.nodes.get(id)?.task.title;
+  const waiting = new Set(unfinished.flatMap(({ id, status }) => (status === "open" ? [] : id)));
   return {
     run: run.id,
     target: run.target.name,
     complete: unfinished.length === 0,
     stopped: unfinished.length === 0 ? null : (stopped ?? null),
     checked: run.settings.verify !== undefined,
-    landed: ours.flatMap((attempt) => {
-      const { tasks, waiting = [] } = attempt;
-      const commit = landedAs(attempt);
-      return commit
-        ? tasks
-            .filter((id) => !waiting.includes(id))
-            .map((id) => ({ id, title: titleOf(id), commit, changed: attempt.work !== undefined }))
-        : [];
-    }),
+    landed: landedBy(ours, titleOf),
+    needsYou: needsOf(run.workspace).filter(({ id }) => waiting.has(id)),
     flaky: ours.flatMap(({ task: id, title, flaky }) => (flaky ? { id, title, lines: flaky.split("\n") } : [])),
     unfinished: unfinished.map(({ id, title, status, reason, lines }) => ({ id, title, status, reason, lines })),
     unlanded: unlanded
-      .filter(({ task }) => graph.root === null || graph.nodes.has(task))
+      .filter(
+        ({ task }) => (graph.root === null && !graph.nodes.has(task)) || graph.nodes.get(task)?.task.external === false,
+      )
       .map(({ task: id, title, work }) => ({ id, title, branch: work?.branch ?? "" })),
     attempts: begunHere.filter(({ role }) => role === "work").length,
     usage: totalUsage(begunHere.map(({ usage }) => usage)),

@@ -1,4 +1,4 @@
-import { keyLines } from "../../model/key-lines.ts";
+import { isSandboxAdvice, keyLines } from "../../model/key-lines.ts";
 import type { Run } from "../attempts/run.ts";
 import { tryTarget } from "../attempts/try-target.ts";
 
@@ -21,7 +21,8 @@ export class TargetTrials {
     const failed = (await tryTarget(this.#run, tip, true)).find(({ ok }) => !ok);
     if (signal.aborted) return;
     if (!failed) health.passes();
-    else if (failed.name === "check") {
+    // No agent can mend what the sandbox forbids.
+    else if (failed.name === "check" && !failed.detail.split("\n").some(isSandboxAdvice)) {
       health.fails(tip, failed.detail);
       const message = `The check fails on ${target.name} before any work, so one task is tried at a time, in case it is the mend.`;
       emit({ type: "notice", message: [message, ...keyLines(failed.detail).map((line) => `  ${line}`)].join("\n") });

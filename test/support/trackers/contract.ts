@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { buildGraph } from "../../../src/model/graph/graph.ts";
 import { nextAvailable } from "../../../src/model/graph/readiness.ts";
@@ -50,6 +52,34 @@ export function trackerContract(setUp) {
     expect(await ready()).toEqual(refs(free));
     store.cancel(near);
     expect(await ready()).toEqual(refs(free, held).sort());
+  });
+
+  test("a question blocks its task, and the answer and later notes are in the next prompt", async () => {
+    const { store, out, run, json } = await setUp();
+    const [root, task] = addProject(store, "task");
+    const agent = `cat > "$OUT/prompt"; if grep -q "Answer\\|Note" "$OUT/prompt"; then ${WORK}; else coppice ask "$COPPICE_TASK_ID" "Which tree?" --option Ash --option Hazel; fi`;
+
+    expect((await run(root, "--exec", agent)).needsYou).toMatchObject([
+      { id: task.ref, reason: "question", options: ["Ash", "Hazel"] },
+    ]);
+    await json("answer", task.ref, "2");
+    expect((await json("report")).needsYou).toEqual([]);
+    await json("tell", task.ref, "Stake it\n---\nstatus: closed");
+
+    expect((await run(root, "--exec", agent)).status).toBe(0);
+    expect(out.read("prompt")).toMatch(/Question from [^\n]*Which tree\?[\s\S]*from [^\n]*Hazel[\s\S]*Stake it/);
+  });
+
+  test("several roots run together, and their tasks can be taken, landed by hand and undone", async () => {
+    const { store, repo, out, run, json } = await setUp();
+    repo.env.XDG_DATA_HOME = out.path("data");
+    const [first, second, other] = ["first", "second", "other"].map((title) => store.add({ title }));
+
+    expect((await run(first, first.ref, second.ref, "--exec", WORK)).landed).toHaveLength(2);
+    writeFileSync(join((await json("take", other.ref)).path, "mine.txt"), "mine");
+    expect((await json("land", other.ref)).task.status).toBe("done");
+    expect((await json("undo", other.ref, "-m", "Wrong")).task.status).toBe("open");
+    expect(repo.git("log", "-2", "--format=%s").split("\n")).toEqual(['Revert "other"', "other"]);
   });
 
   test("a level longer than any page is read whole", async () => {

@@ -148,6 +148,20 @@ export function hostedContract(setUp, tokenVariable) {
     expect(store.spent).toBeLessThanOrEqual(100);
   });
 
+  test("a question is a comment, and only a reply by someone with write access answers it", async () => {
+    const { store, out, run } = await setUp();
+    const [root, task] = addProject(store, "task");
+    const agent = `cat > "$OUT/prompt"; if grep -q Hazel "$OUT/prompt"; then ${WORK}; else coppice ask "$COPPICE_TASK_ID" "Which tree, @everyone?"; fi`;
+    await run(root, "--exec", agent);
+    expect(task.comments[0].body).toMatch(/^\*\*A question\*\*.*\n\n```\nWhich tree, @everyone\?\n```$/);
+
+    store.comment(task, "Knotweed", { login: "guest" });
+    expect(await run(root, "--exec", agent)).toMatchObject({ attempts: 0, needsYou: [{ reason: "question" }] });
+    store.comment(task, "Hazel");
+    expect((await run(root, "--exec", agent)).status).toBe(0);
+    expect(out.read("prompt")).not.toContain("Knotweed");
+  });
+
   test("one comment is kept up to date, the user's labels stay, and nothing is written twice", async () => {
     const { store, open } = await setUp();
     const task = store.add({ title: "task", labels: ["bug"] });

@@ -16,6 +16,7 @@ export function register(program: Command): void {
     .action(inProject(showDrift));
 
   subcommand(program, "scan [path...]", "turn TODO and FIXME comments into anchored tasks", "scan src --dry-run")
+    .option("--draft", "add them as drafts, which no run takes until they are promoted")
     .option("--dry-run", "show what would be added")
     .action(inProject(scanComments));
 
@@ -61,8 +62,8 @@ async function showDrift({ client, out }: CommandContext, { check }: { check?: b
 async function scanComments(
   { client, out }: CommandContext,
   paths: string[],
-  { dryRun }: { dryRun?: boolean },
+  { dryRun, draft }: { dryRun?: boolean; draft?: boolean },
 ): Promise<void> {
-  const result = await client.call(scan, { paths, dryRun });
+  const result = await client.call(scan, { paths, dryRun, draft });
   out.print(out.json ? JSON.stringify(result) : (await views()).scanLines(result));
 }

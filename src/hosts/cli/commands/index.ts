@@ -20,7 +20,16 @@ const FILES: CommandFile[] = [
   { heading: "See tasks", names: ["why", "tree", "graph"], load: () => import("./shape.ts") },
   { heading: "See tasks", names: ["log"], load: () => import("./log.ts") },
   { heading: "See tasks", names: ["board"], load: () => import("./board.ts") },
-  { heading: "Run agents", names: ["run", "check", "pause", "resume"], load: () => import("./run.ts") },
+  {
+    heading: "Run agents",
+    names: ["run", "detached-run", "check", "pause", "resume", "stop"],
+    load: () => import("./run.ts"),
+  },
+  {
+    heading: "Step in",
+    names: ["report", "ask", "answer", "tell", "take", "land", "undo"],
+    load: () => import("./people.ts"),
+  },
   { heading: "Run agents", names: ["allow"], load: () => import("./allow.ts") },
   { heading: "Run agents", names: ["worker"], load: () => import("./worker.ts") },
   {
@@ -38,6 +47,7 @@ const FILES: CommandFile[] = [
   { heading: "Move and keep data", names: ["import"], load: () => import("./import.ts") },
   { heading: "Move and keep data", names: ["export"], load: () => import("./export.ts") },
   { heading: "Move and keep data", names: ["sync", "doctor", "archive"], load: () => import("./upkeep.ts") },
+  { heading: "Move and keep data", names: ["clean"], load: () => import("./clean.ts") },
 ];
 
 /** Loads only the file that defines `name`, so that a command pays for no other. Help needs them all. */

@@ -1,8 +1,13 @@
+import { createWriteStream } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { check, pause, preview, type RunInput, run } from "../../../app/operations/running.ts";
+import { check, detach, pause, preview, type RunInput, run, stop } from "../../../app/operations/running.ts";
+import type { RunEvent } from "../../../app/results.ts";
+import { readStandardInput } from "../../../app/text-file.ts";
+import { type Reply, replyFor } from "../../../model/call.ts";
 import { parseDuration } from "../../../model/duration.ts";
+import { LIMITS } from "../../../model/limits.ts";
 import type { RunSummary } from "../../../model/run-summary.ts";
-import { plural } from "../../../model/text.ts";
+import { oneLine, plural } from "../../../model/text.ts";
 import {
   type CommandContext,
   FROM,
@@ -10,8 +15,10 @@ import {
   inProject,
   NO_SANDBOX,
   nonEmpty,
+  several,
   subcommand,
   wholeNumber,
+  withCommonOptions,
 } from "../command.ts";
 import { interruptibly } from "../interrupt.ts";
 import type { Output } from "../output.ts";
@@ -33,17 +40,20 @@ interface RunFlags extends QueueFlags, Pick<RunInput, "from" | "into" | "exec" |
   reviewer?: string;
   pr?: boolean;
   sandbox: boolean;
+  label?: string[];
+  detach?: boolean;
   dryRun?: boolean;
 }
 
 export function register(program: Command): void {
   const command = subcommand(
     program,
-    "run [root]",
+    "run [root...]",
     "run agents on whatever is ready, and land the work that passes the check",
     'run --agent claude --verify "npm test"',
     'run t-4k9x --agent codex --verify "make check" --into add-search --grouped',
     'run --from "github:acme/app#12" --agent claude --verify "npm test" --pr',
+    "run --label bug --watch --detach",
     "run --dry-run",
   )
     .option("--agent <name>", "claude, codex, gemini, opencode, or one from the settings", nonEmpty)
@@ -74,6 +84,8 @@ export function register(program: Command): void {
     .option("--idle-timeout <time>", "the longest that an agent may be silent (default: 15m)", flag(parseDuration))
     .option("--budget <usd>", "stop when agents have reported this much cost", dollars)
     .option(...FROM)
+    .option("--label <label>", "only tasks with this label, and all under them", several(nonEmpty))
+    .addOption(new Option("--detach", 'go on without this terminal, until "coppice stop"').conflicts("dryRun"))
     .option("--watch", "stay, and take new tasks as they come")
     .option("--dry-run", "print the order, the concurrency and the critical path, and change nothing");
   withQueueOptions(command, "send attempts to workers through this PostgreSQL database").action(inProject(start));
@@ -96,12 +108,23 @@ export function register(program: Command): void {
   subcommand(program, "resume", "let paused runs go on", "resume").action(
     inProject((context) => setPause(context, false)),
   );
+  subcommand(program, "stop [run]", "end a run, or every one, as Ctrl-C would", "stop").action(
+    inProject(async ({ client, out }, run: string | undefined) => {
+      const runs = await client.call(stop, { run });
+      out.result(
+        { runs },
+        () => `Stopped ${plural(runs.length, "run")}. Work so far is kept, and "coppice run" carries on.`,
+      );
+    }),
+  );
+  withCommonOptions(program.command("detached-run", { hidden: true })).action(inProject(runDetached));
 }
 
-async function start(context: CommandContext, root: string | undefined, flags: RunFlags): Promise<void> {
+async function start(context: CommandContext, roots: string[], flags: RunFlags): Promise<void> {
   const { from, into, exec, grouped, watch, agent, model, jobs, retries, reviewer } = flags;
   const input: RunInput = {
-    ...{ root, from, into, exec, grouped, watch, agent, model, jobs, retries, reviewer },
+    labels: flags.label,
+    ...{ roots, from, into, exec, grouped, watch, agent, model, jobs, retries, reviewer },
     verify: flags.verify || undefined,
     unchecked: flags.verify === false,
     unconfined: !flags.sandbox,
@@ -115,6 +138,12 @@ async function start(context: CommandContext, root: string | undefined, flags: R
   if (flags.dryRun) {
     const result = await context.client.call(preview, input);
     context.out.result(result, () => previewLines(result));
+  } else if (flags.detach) {
+    const started = await context.client.call(detach, input);
+    context.out.result(started, () => [
+      `The run ${started.run} goes on by itself, and prints to ${oneLine(started.log)}`,
+      '"coppice report" shows how it is going, and "coppice stop" ends it.',
+    ]);
   } else showSummary(context.out, await runWithProgress(context, input));
 }
 
@@ -129,11 +158,32 @@ async function tryProject(
   if (!report.ok) process.exitCode = 1;
 }
 
-export function runWithProgress({ client, out }: CommandContext, input: RunInput): Promise<RunSummary> {
+export function runWithProgress(
+  { client, out }: CommandContext,
+  input: RunInput,
+  onOpen?: (run: string) => void,
+): Promise<RunSummary> {
   const progress = new RunProgress(out);
-  return interruptibly((signal) => client.call(run, input, { signal, emit: (event) => progress.show(event) })).finally(
-    () => progress.close(),
-  );
+  const emit = (event: RunEvent) => (event.type === "open" ? onOpen?.(event.run) : progress.show(event));
+  return interruptibly((signal) => client.call(run, input, { signal, emit })).finally(() => progress.close());
+}
+
+/** Is the process that `run --detach` starts. That waits on descriptor 3 to hear whether the run began. */
+async function runDetached(context: CommandContext): Promise<void> {
+  let hasAnswered = false;
+  const answer = (reply: Reply) => {
+    if (hasAnswered) return;
+    hasAnswered = true;
+    createWriteStream("", { fd: 3 })
+      .on("error", () => {})
+      .end(JSON.stringify(reply));
+  };
+  const input = JSON.parse(readStandardInput(LIMITS.programInputBytes));
+  const summary = await runWithProgress(context, input, (value) => answer({ value })).catch((error) => {
+    answer(replyFor(error));
+    throw error;
+  });
+  showSummary(context.out, summary);
 }
 
 /** It also sets the exit status. */

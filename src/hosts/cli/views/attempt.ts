@@ -18,6 +18,8 @@ const OUTCOMES: Record<Outcome, [words: string, style: Style]> = {
   check_failed: ["check failed", "red"],
   forbidden: ["forbidden", "red"],
   gave_up: ["gave up", "red"],
+  asked: ["asks", "magenta"],
+  told: ["has a note", "yellow"],
   code_gone: ["code gone", "red"],
   edited: ["edited", "yellow"],
   withdrawn: ["withdrawn", "dim"],

@@ -4,6 +4,7 @@ import type { FleetWorker } from "../../../model/run.ts";
 import { STATUSES } from "../../../model/task.ts";
 import { oneLine } from "../../../model/text.ts";
 import { paint } from "../output.ts";
+import { needsLines } from "./report.ts";
 import { STATUS_STYLE } from "./status.ts";
 import { taskTable } from "./task-table.ts";
 import { fitted } from "./width.ts";
@@ -11,19 +12,21 @@ import { fitted } from "./width.ts";
 const MOST_ROWS = 10;
 const BAR_WIDTH = 10;
 
-export function overviewPage({ counts, next, inProgress, needsAttention, projects, runs, workers }: Overview): string {
+export function overviewPage({ counts, next, inProgress, needsYou, projects, runs, workers }: Overview): string {
   const present = STATUSES.filter((status) => counts[status] > 0);
-  if (present.length === 0 && runs.length === 0 && !workers) return 'No tasks yet. Add one with "coppice add TITLE".';
+  if (present.length === 0 && runs.length + needsYou.length === 0 && !workers)
+    return 'No tasks yet. Add one with "coppice add TITLE".';
   const totals = present.map((status) => {
     const total = paint(STATUS_STYLE[status], `${counts[status]} ${status.replace("_", " ")}`);
     return status === "open" ? `${total} (${counts.ready} ready)` : total;
   });
   const blocks = [
+    needsLines(needsYou, MOST_ROWS).slice(1).join("\n"),
     totals.join(", "),
     ...runs.map(runBlock),
     workers && workersBlock(workers),
     block("In progress", inProgress, taskTable, "list --status in_progress"),
-    block("Needs attention", needsAttention, taskTable, "list --status review,blocked,failed"),
+
     block("Next", next, taskTable, "ready"),
     block("Projects", projects, (shown) => shown.map(projectLine), "tree"),
   ];

@@ -33,7 +33,7 @@ export class RunProgress {
     this.#timer = isLive ? setInterval(() => this.#redraw(), REDRAW_MS) : undefined;
   }
 
-  show(event: RunEvent): void {
+  show(event: Exclude<RunEvent, { type: "open" }>): void {
     if (event.type === "notice") this.warn(event.message);
     else if (event.type === "progress") this.#count = event;
     else if (event.type === "trial")

@@ -6,6 +6,9 @@ import { oneLine, plural } from "../../../model/text.ts";
 import { paint } from "../output.ts";
 import { describeUsage } from "./attempt.ts";
 
+import { needsLines } from "./report.ts";
+import { name, section, withLines } from "./sections.ts";
+
 const MOST_LISTED = 20;
 
 export function summaryLines(summary: RunSummary): string[] {
@@ -13,13 +16,17 @@ export function summaryLines(summary: RunSummary): string[] {
   const usage = describeUsage(summary.usage);
   const what = `Landed ${plural(landed.length, "task")} on ${oneLine(target)}${checked || landed.length === 0 ? "" : ", unchecked,"}`;
   // Those that wait for others come last: what they wait for is the thing to look at.
-  const sorted = unfinished.toSorted((a, b) => Number(a.status === "open") - Number(b.status === "open"));
+  const needed = new Set(summary.needsYou.map(({ id }) => id));
+  const sorted = unfinished
+    .filter(({ id }) => !needed.has(id))
+    .sort((a, b) => Number(a.status === "open") - Number(b.status === "open"));
   return [
     "",
     paint("bold", `${what} in ${formatDuration(durationMs)} (${plural(attempts, "attempt")}${usage && `; ${usage}`}).`),
     ...(summary.complete ? [paint("green", "Every task is finished.")] : []),
     ...(summary.pullRequest === undefined ? [] : [`Pull request: ${oneLine(summary.pullRequest?.url ?? "none")}`]),
     ...(stopped === null ? [] : [`${paint("red", "Stopped early:")} ${gistOf(stopped, 8).join("\n  ")}`]),
+    ...needsLines(summary.needsYou),
     ...section(
       "Unfinished",
       sorted.map((task) => withLines(`${name(task)}: ${oneLine(task.reason)}`, task.lines)),
@@ -63,19 +70,4 @@ export function previewLines({ order, concurrency, criticalPath, stuck }: RunPre
       MOST_LISTED,
     ),
   ];
-}
-
-function withLines(row: string, lines: string[]): string {
-  return [row, ...lines.map((line) => paint("dim", oneLine(line)))].join("\n    ");
-}
-
-function name({ id, title }: { id: string; title: string }): string {
-  return `${paint("cyan", oneLine(id))}  ${oneLine(title)}`;
-}
-
-function section(heading: string, rows: string[], limit = rows.length): string[] {
-  const more = rows.length > limit ? [`and ${rows.length - limit} more`] : [];
-  return rows.length === 0
-    ? []
-    : ["", paint("bold", `${heading}:`), ...[...rows.slice(0, limit), ...more].map((row) => `  ${row}`)];
 }

@@ -3,12 +3,14 @@ import {
   type ClientConnection,
   type ContentBlock,
   client,
+  type PromptResponse,
   type StopReason,
   type Stream,
 } from "@agentclientprotocol/sdk";
 import type { AgentRequest, PermissionPolicy } from "../agent.ts";
 import type { Arrangement, Watch, Watcher } from "./arrangement.ts";
 import type { ToolCall } from "./calls.ts";
+import { type Form, questionIn } from "./forms.ts";
 import { answer, judge, type Permission } from "./permissions.ts";
 import type { AcpProgram } from "./program.ts";
 import { Recorder } from "./recorder.ts";
@@ -33,6 +35,9 @@ export class Conversation {
   readonly #request: AgentRequest;
   readonly #connection: ClientConnection;
   #watch: Watch | undefined;
+  #canBeSteered = false;
+  /** The prompts that it has yet to answer. A message that is sent mid-turn may be one of them. */
+  readonly #unanswered: Promise<PromptResponse>[] = [];
   #cancelled = false;
   #isStalled = false;
 
@@ -50,6 +55,13 @@ export class Conversation {
         if (this.#cancelled) return { outcome: { outcome: "cancelled" } };
         return answer(params.options, this.#judge(this.recorder.describe(params.toolCall)).allowed);
       })
+      .onRequest("elicitation/create", async ({ params }) => {
+        if (!request.onQuestion || params.mode !== "form") return { action: "decline" };
+        await request.onQuestion(questionIn(params as Form));
+        // The answer may be hours away, and comes in a later turn.
+        setImmediate(() => this.cancel());
+        return { action: "cancel" };
+      })
       .connect(stream);
   }
 
@@ -57,6 +69,7 @@ export class Conversation {
   async run({ watch }: Arrangement, onActivity: () => void): Promise<Stop> {
     const sessionId = await this.#open();
     this.#watch = await watch?.(sessionId, this.#watcher(onActivity));
+    this.#request.onSteerable?.((message) => this.#steer(sessionId, message));
     let stop = await this.#say(sessionId, this.#request.prompt);
     while (stop === "end_turn") {
       const message = await this.#request.nextMessage?.();
@@ -121,6 +134,7 @@ export class Conversation {
   async #open(): Promise<string> {
     const { agent } = this.#connection;
     const session = await openSession(agent, this.#request, this.#program.sessionMeta);
+    this.#canBeSteered = session.canBeSteered;
     const { sessionId } = session;
     this.sessionId = sessionId;
     this.#request.onOpen?.(sessionId);
@@ -135,12 +149,44 @@ export class Conversation {
     await nextTurn();
     if (this.#cancelled) return "cancelled";
     this.prompted = true;
+    this.#send(sessionId, text);
+    for (;;) {
+      const response = await this.#unanswered[0]
+        ?.finally(() => Promise.all([nextTurn(), this.#watch?.caughtUp()]))
+        .finally(() => this.#unanswered.shift());
+      if (response) this.recorder.response(response);
+      if (this.#unanswered.length === 0) return response?.stopReason ?? "cancelled";
+    }
+  }
+
+  #send(sessionId: string, text: string): void {
     this.recorder.prompt(text);
-    const prompt: ContentBlock[] = [{ type: "text", text: asPlainText(text, this.#program) }];
-    const answered = this.#connection.agent.request("session/prompt", { sessionId, prompt });
-    const response = await answered.finally(() => Promise.all([nextTurn(), this.#watch?.caughtUp()]));
-    this.recorder.response(response);
-    return response.stopReason;
+    const answered = this.#connection.agent.request("session/prompt", { sessionId, prompt: this.#blocksOf(text) });
+    // If an earlier one fails, nobody awaits this.
+    answered.catch(() => {});
+    this.#unanswered.push(answered);
+  }
+
+  /** False if the message must wait until the agent stops. */
+  async #steer(sessionId: string, text: string): Promise<boolean> {
+    if (this.#cancelled || this.#unanswered.length === 0) return false;
+    if (!this.#canBeSteered) {
+      if (this.#program.takesPromptsMidTurn) this.#send(sessionId, text);
+      return this.#program.takesPromptsMidTurn === true;
+    }
+    // Without this, a message that comes too late would start a turn that nothing awaits.
+    const _meta = { steering: { idleBehavior: "promptRequired" } };
+    const reply = await this.#connection.agent.request<{ outcome?: string }>("_session/steering", {
+      sessionId,
+      prompt: this.#blocksOf(text),
+      _meta,
+    });
+    if (reply.outcome === "injected") this.recorder.prompt(text);
+    return reply.outcome === "injected";
+  }
+
+  #blocksOf(text: string): ContentBlock[] {
+    return [{ type: "text", text: asPlainText(text, this.#program) }];
   }
 }
 

@@ -9,11 +9,15 @@ export async function openSession(
   agent: ClientContext,
   request: AgentRequest,
   _meta?: Record<string, unknown>,
-): Promise<NewSessionResponse> {
-  const { protocolVersion, agentCapabilities: can } = await agent.request("initialize", {
+): Promise<NewSessionResponse & { canBeSteered: boolean }> {
+  const {
+    protocolVersion,
+    agentCapabilities: can,
+    _meta: extensions,
+  } = await agent.request("initialize", {
     protocolVersion: PROTOCOL_VERSION,
     clientInfo: { name: manifest.name, version: manifest.version },
-    clientCapabilities: {},
+    clientCapabilities: request.onQuestion ? { elicitation: { form: {} } } : {},
   });
   if (protocolVersion !== PROTOCOL_VERSION) {
     throw new CoppiceError(
@@ -23,11 +27,12 @@ export async function openSession(
   }
   const { cwd, resume: sessionId } = request;
   const setting = { cwd, mcpServers: (request.mcpServers ?? []).map(toProtocol), _meta };
-  if (sessionId === undefined) return agent.request("session/new", setting);
+  const canBeSteered = Object(extensions?.steering).supported === true;
+  if (sessionId === undefined) return { ...(await agent.request("session/new", setting)), canBeSteered };
   if (!can?.sessionCapabilities?.resume && !can?.loadSession)
     throw new CoppiceError("unavailable", "It cannot resume a conversation.");
   const method = can.sessionCapabilities?.resume ? "session/resume" : "session/load";
-  return { ...(await agent.request(method, { ...setting, sessionId })), sessionId };
+  return { ...(await agent.request(method, { ...setting, sessionId })), sessionId, canBeSteered };
 }
 
 export async function chooseModel(agent: ClientContext, session: NewSessionResponse, model: string): Promise<void> {

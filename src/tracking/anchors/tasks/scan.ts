@@ -32,7 +32,7 @@ const REWORDED = 0.4;
 /** Makes an anchored task of each TODO or FIXME comment that has none, in the whole tree or under `paths`. */
 export async function scanComments(
   workspace: Workspace,
-  { paths = [], dryRun = false }: { paths?: string[]; dryRun?: boolean } = {},
+  { paths = [], dryRun = false, draft = false }: { paths?: string[]; dryRun?: boolean; draft?: boolean } = {},
 ): Promise<ScanResult> {
   const tree = new WorkingTree(workspace.repository.checkout);
   const scope = paths.map((path) => pathFrom(tree.root, workspace.cwd, path));
@@ -65,7 +65,7 @@ export async function scanComments(
     return wanted.map((todo) => ({
       ...locationOf(todo.place),
       title: titleOf(todo),
-      task: dryRun ? null : addTodo(workspace, tree, todo, head),
+      task: dryRun ? null : addTodo(workspace, tree, todo, head, draft),
     }));
   });
   return { added, gone: lost.filter(({ status }) => !isFinished(status)) };
@@ -115,12 +115,18 @@ function titleOf(todo: Todo): string {
   return keyOf(todo) === text ? text : `${keyOf(todo)}…`;
 }
 
-function addTodo(workspace: Workspace, tree: WorkingTree, todo: Todo, head: string | undefined): Task {
+function addTodo(
+  workspace: Workspace,
+  tree: WorkingTree,
+  todo: Todo,
+  head: string | undefined,
+  isDraft: boolean,
+): Task {
   const title = titleOf(todo);
   return addTask(workspace, {
     title,
     description: title.endsWith("…") ? todo.text.slice(0, 10_000) : "",
-    kind: todo.marker === "FIXME" ? "bug" : "task",
+    kind: isDraft ? "draft" : todo.marker === "FIXME" ? "bug" : "task",
     labels: [todo.marker.toLowerCase()],
     anchors: [anchorOn(tree.root, { kind: "lines", place: todo.place }, head)],
     source: { format: FORMAT, id: keyOf(todo), origin: todo.place.source.path },

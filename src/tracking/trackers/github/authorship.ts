@@ -1,3 +1,4 @@
+import { parseQuestion } from "../hosted/question.ts";
 import { parseReport } from "../hosted/report.ts";
 import type { Comment } from "../hosted/service.ts";
 import type { Actor, Authored, GitHubCommentNode, GitHubIssueNode, GitHubRepositoryNode } from "./queries.ts";
@@ -22,7 +23,8 @@ export function heededComment(node: GitHubCommentNode, repository: GitHubReposit
   const { id: key, body: text, author, createdAt: at, isMinimized, viewerDidAuthor, viewerCanUpdate } = node;
   const contributors = contributorsTo(node);
   const isWriter = (actor: Actor | null) => writers.has(repository, actor, node);
-  const isOwn = (actor: Actor | null) => isViewer(actor, node) && (isPerson(actor) || parseReport(text) !== undefined);
+  const isOwn = (actor: Actor | null) =>
+    isViewer(actor, node) && (isPerson(actor) || (parseReport(text) ?? parseQuestion(text)) !== undefined);
   if (!contributors.every((actor) => isOwn(actor) || isWriter(actor)) || (isMinimized && !viewerDidAuthor)) return [];
   const isByWriter = !isMinimized && contributors.every(isWriter);
   return [{ key, text, at, author: author?.login ?? "", editable: viewerDidAuthor || viewerCanUpdate, isByWriter }];

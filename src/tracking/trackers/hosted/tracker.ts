@@ -5,6 +5,7 @@ import { type IssueText, type TaskBrief, type TaskTree, type Tracker, WITHHELD_T
 import { allowedStatus } from "../moves.ts";
 import { nameIn } from "../source.ts";
 import { digestOf, formatAllowance, parseAllowance } from "./allowance.ts";
+import { formatQuestion, parseQuestion } from "./question.ts";
 import { heedingAllowances, type IssueReader } from "./reader.ts";
 import { formatReport, type IssueReport, parseReport } from "./report.ts";
 import type { Discussion, Issue, Service } from "./service.ts";
@@ -24,7 +25,6 @@ interface HostedOptions {
 }
 
 interface Copy<I extends Issue> {
-  root: string;
   snapshot: IssueTree<I>;
   isLocal(issue: I): boolean;
   goodUntil: number;
@@ -35,8 +35,9 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
   readonly #service: Service<I, Detail>;
   readonly #reader: IssueReader<I, Detail>;
   readonly #options: HostedOptions;
-  #withheld = new Set<string>();
-  #copy: Copy<I> | undefined;
+  readonly #withheld = new Map<string, Set<string>>();
+  /** By root. */
+  readonly #copies = new Map<string, Copy<I>>();
   #lastCall: Promise<unknown> = Promise.resolve();
   /** Projects that were to close but had just gained a child, by key. Each closes after its children. */
   readonly #closingLater = new Map<string | null, { id: string; message: string | undefined }>();
@@ -53,8 +54,8 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
     const tree = snapshot.tree(isLocal);
     const waiting = tree.tasks.filter(({ withheld, status }) => withheld && !isFinished(status));
     for (const { id, withheld } of waiting)
-      if (withheld && !this.#withheld.has(id)) this.#options.onWithheld?.(id, withheld.outsiders);
-    this.#withheld = new Set(waiting.map(({ id }) => id));
+      if (withheld && !this.#withheld.get(root)?.has(id)) this.#options.onWithheld?.(id, withheld.outsiders);
+    this.#withheld.set(root, new Set(waiting.map(({ id }) => id)));
     return tree;
   }
 
@@ -63,7 +64,11 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
       const issue = await this.#find(id);
       const { task, description, heldByOther, comments } = issue;
       const { report } = reportOn(issue);
-      const notes = comments.filter(({ text }) => !parseReport(text) && !parseAllowance(text));
+      const notes = comments.filter(({ text }) => isByHand(text));
+      const questions = comments.flatMap(({ text, author, at }) => {
+        const asked = parseQuestion(text);
+        return asked === undefined ? [] : { kind: "question" as const, text: asked, author, at };
+      });
       const brief: TaskBrief = {
         id,
         title: task.title,
@@ -72,6 +77,8 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
         heldByOther,
         resolution: (report.status === task.status && report.message) || null,
         notes: notes.map(({ text, author, at }) => ({ text, author, at })),
+        remarks: questions,
+        isAnswered: lastQuestionOn(issue)?.isAnswered === true && isBlockedOnIt(issue),
         anchors: [],
         data: report.data ?? {},
       };
@@ -106,6 +113,21 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
     return this.#inTurn(() => this.#move(id, status, message));
   }
 
+  ask(id: string, question: string): Promise<void> {
+    return this.#inTurn(async () => {
+      const issue = await this.#find(id);
+      const last = lastQuestionOn(issue);
+      allowedStatus({ ...issue, id, status: issue.task.status }, "blocked", []);
+      if (last?.text !== question || last.isAnswered) await this.#service.saveComment(issue, formatQuestion(question));
+      if (issue.task.status === "blocked") await this.#amendReport(issue, { status: "blocked", message: question });
+      else await this.#move(id, "blocked", question);
+    });
+  }
+
+  addNote(id: string, text: string): Promise<void> {
+    return this.#inTurn(async () => this.#service.saveComment(await this.#find(id), text));
+  }
+
   setTaskData(id: string, data: Record<string, string>): Promise<void> {
     return this.#inTurn(async () => {
       const issue = await this.#find(id);
@@ -128,7 +150,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
       await this.#amendReport(issue, { status, message });
     }
     await this.#service.setStatus(issue, status, status === "done" && this.#awaitsMerge(issue, children));
-    this.#copy?.snapshot.update({ ...issue, task: { ...issue.task, status } });
+    this.#update({ ...issue, task: { ...issue.task, status } });
 
     this.#closingLater.delete(issue.key);
     if (status !== wanted) {
@@ -155,7 +177,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
   async #find(id: string): Promise<Detail> {
     try {
       const issue = await this.#reader.find(nameIn(id));
-      if (this.#copy?.snapshot.update(issue) === false) this.#expire();
+      this.#update(issue);
       return issue;
     } catch (error) {
       if (hasCode(error, "not_found")) this.#expire();
@@ -168,7 +190,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
     const recent = this.#recentCopy(root);
     if (recent) return recent;
     const service = this.#service;
-    const earlier = this.#copy?.root === root ? this.#copy : undefined;
+    const earlier = this.#copies.get(root);
     const spentBefore = service.client.spent;
     const snapshot = await IssueTree.read<I>(this.#reader, nameIn(root)).catch((error) => {
       if (!earlier || !hasCode(error, "unavailable")) throw error;
@@ -177,16 +199,22 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
     });
     const restMs = Math.max(this.#options.pollMs, (service.client.spent - spentBefore) * WHOLE_ALLOWANCE_LASTS_MS);
     const isLocal = earlier?.isLocal ?? service.localTo?.(snapshot.members) ?? (() => true);
-    this.#copy = { root, snapshot, isLocal, goodUntil: Date.now() + restMs };
-    return this.#copy;
+    const copy = { snapshot, isLocal, goodUntil: Date.now() + restMs * Math.max(1, this.#copies.size) };
+    this.#copies.set(root, copy);
+    return copy;
   }
 
   #recentCopy(root: string): Copy<I> | undefined {
-    return this.#copy?.root === root && Date.now() < this.#copy.goodUntil ? this.#copy : undefined;
+    const copy = this.#copies.get(root);
+    return copy && Date.now() < copy.goodUntil ? copy : undefined;
+  }
+
+  #update(issue: I): void {
+    for (const copy of this.#copies.values()) if (!copy.snapshot.update(issue)) copy.goodUntil = 0;
   }
 
   #expire(): void {
-    if (this.#copy) this.#copy.goodUntil = 0;
+    for (const copy of this.#copies.values()) copy.goodUntil = 0;
   }
 
   #inTurn<T>(call: () => Promise<T>): Promise<T> {
@@ -204,6 +232,24 @@ function withoutText(brief: TaskBrief): TaskBrief {
     description: "",
     status: brief.status === "open" ? "blocked" : brief.status,
   };
+}
+
+function isByHand(comment: string): boolean {
+  return !parseReport(comment) && !parseAllowance(comment) && parseQuestion(comment) === undefined;
+}
+
+function lastQuestionOn({ comments }: Discussion): { text: string; isAnswered: boolean } | undefined {
+  const at = comments.findLastIndex(({ text }) => parseQuestion(text) !== undefined);
+  const text = parseQuestion(comments[at]?.text ?? "");
+  return text === undefined ? undefined : { text, isAnswered: comments.slice(at).some(({ text }) => isByHand(text)) };
+}
+
+/** It may have been blocked since for some other reason. */
+function isBlockedOnIt(issue: Issue & Discussion): boolean {
+  const { status, message } = reportOn(issue).report;
+  return (
+    issue.task.status === "blocked" && status === "blocked" && message?.trim() === lastQuestionOn(issue)?.text.trim()
+  );
 }
 
 function reportOn({ comments }: Discussion) {

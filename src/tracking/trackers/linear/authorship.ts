@@ -1,3 +1,4 @@
+import { parseQuestion } from "../hosted/question.ts";
 import { parseReport } from "../hosted/report.ts";
 import type { Comment } from "../hosted/service.ts";
 import type { LinearChangeNode, LinearCommentNode, LinearIssueNode, LinearUser } from "./queries.ts";
@@ -32,7 +33,7 @@ export function outsideEditors(oldestFirst: LinearChangeNode[]): string[] {
 export function heededComment({ id, body, createdAt, user, externalUser, botActor }: LinearCommentNode): Comment[] {
   if (!user || externalUser) return [];
   const isByWriter = isMember(user) && !botActor;
-  const isOwn = user.isMe && (!(user.app || botActor) || parseReport(body) !== undefined);
+  const isOwn = user.isMe && (!(user.app || botActor) || (parseReport(body) ?? parseQuestion(body)) !== undefined);
   const comment = { key: id, text: body, author: user.displayName, at: createdAt, editable: user.isMe, isByWriter };
   return isByWriter || isOwn ? [comment] : [];
 }

@@ -27,13 +27,16 @@ export function standingOf(ticket: Ticket): { status: Status; heldByOther: boole
   return { status, heldByOther: status === "in_progress" && ours === undefined };
 }
 
-/** The message is quoted, since tk takes a line of `---` anywhere as the start of more front matter. */
 export function withStatus(text: string, status: Status, message: string | undefined): string {
   const ours = status === "open" || status === "done" ? undefined : status;
   const edited = withField(withField(text, "status", IN_TK[status]), STATUS_FIELD, ours);
-  if (!message?.trim()) return edited;
-  const quoted = printable(message).trim().replace(/^/gm, "> ").replace(/^> $/gm, ">");
-  return withNote(edited, isoTime(Date.now() - (Date.now() % 1000)), `Coppice: ${status}\n\n${quoted}`);
+  return message?.trim() ? withQuotedNote(edited, message, `Coppice: ${status}\n\n`) : edited;
+}
+
+/** It is quoted, since tk takes a line of `---` anywhere as the start of more front matter. */
+export function withQuotedNote(text: string, note: string, heading = ""): string {
+  const quoted = printable(note).trim().replace(/^/gm, "> ").replace(/^> $/gm, ">");
+  return withNote(text, isoTime(Date.now() - (Date.now() % 1000)), heading + quoted);
 }
 
 export function resolutionOf(ticket: Ticket): string | null {

@@ -11,7 +11,7 @@ import { treeWithin, withProjects } from "../tree.ts";
 import { kindIn, priorityIn } from "../words.ts";
 import { type TicketFile, TicketFolder } from "./folder.ts";
 import { matchTicketId } from "./ids.ts";
-import { dataOf, isOurs, resolutionOf, standingOf, withData, withStatus } from "./state.ts";
+import { dataOf, isOurs, resolutionOf, standingOf, withData, withQuotedNote, withStatus } from "./state.ts";
 import { fieldOf } from "./ticket.ts";
 
 /** The files of `.tickets/`, read and written in place. */
@@ -61,6 +61,14 @@ export class TkTracker implements Tracker {
       const to = allowedStatus({ id, ...standing }, status, children);
       return to === standing.status ? text : withStatus(text, to, message);
     });
+  }
+
+  ask(id: string, question: string): Promise<void> {
+    return this.setTaskStatus(id, "blocked", question);
+  }
+
+  async addNote(id: string, note: string): Promise<void> {
+    this.#edit(id, ({ text }) => withQuotedNote(text, note));
   }
 
   async setTaskData(id: string, data: Record<string, string>): Promise<void> {

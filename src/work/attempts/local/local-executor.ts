@@ -5,7 +5,7 @@ import { totalUsage } from "../../../model/usage.ts";
 import type { Agent, AgentEvent, AgentResult } from "../../../platform/agents/agent.ts";
 import { findAgent } from "../../../platform/agents/catalog.ts";
 import { execAgent } from "../../../platform/agents/exec.ts";
-import type { Launcher } from "../../../platform/agents/launcher.ts";
+import type { AgentCalls, Launcher } from "../../../platform/agents/launcher.ts";
 import type { Settings } from "../../../platform/project/settings.ts";
 import { underPolicy } from "../../../platform/sandbox/place.ts";
 import { readAgentMessage } from "../../../platform/worktrees/agent-message.ts";
@@ -41,6 +41,12 @@ interface Assignment {
   /** The conversation to go on with. */
   resumed: Resumable | undefined;
 }
+
+const WORKERS_CALLS: AgentCalls = {
+  listening: { operation: "listen", input: {} },
+  closing: { operation: "reminder", input: {} },
+  asking: ({ text, options }) => ({ operation: "ask", input: { question: text, options } }),
+};
 
 /** Runs each attempt on this machine, in a worktree that no other is using. */
 export class LocalExecutor implements Executor {
@@ -145,7 +151,7 @@ export class LocalExecutor implements Executor {
         onOpen({ id, folder });
       },
       model: job.model ?? (job.agent === undefined ? settings.model : undefined),
-      closingCall: role === "work" ? { operation: "reminder", input: {} } : undefined,
+      calls: role === "work" ? WORKERS_CALLS : undefined,
       env: { ...worktree.env, COPPICE_TASK_TITLE: oneLine(title), COPPICE_ATTEMPT: `${number}` },
       ...{ ...job.limits, signal, transcript, onEvent },
     });

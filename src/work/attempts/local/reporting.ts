@@ -13,13 +13,15 @@ function forReviewer(id: string, canRunCommands: boolean): string {
 }
 
 function forWorker(id: string, canRunCommands: boolean): string {
+  const ask = canRunCommands ? `run \`coppice ask ${id} "question" --option A --option B\`` : "call `ask_person`";
   const [done, block, add] = canRunCommands
     ? [`\`coppice done ${id} -m "…"\``, `run \`coppice block ${id} -m "why"\``, '`coppice add "title"`']
     : ["the tool `complete_task`", "call `update_task` with the status `blocked` and a note,", "`add_task`"];
   return [
     "## How to report\n",
     `- Say what you did with ${done}. If no change is needed, you must say why in this way.`,
-    `- If you cannot go on without a person, ${block} and stop.`,
+    `- Ask rather than guess at what only a person can decide: ${ask} and stop. You will be given the answer.`,
+    `- If you cannot go on for another reason, ${block} and stop.`,
     `- Record other work that you find with ${add}. Do not edit task files.`,
     canRunCommands
       ? "- Coppice's task tools, if you have them, do the same as these commands."

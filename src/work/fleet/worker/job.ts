@@ -4,6 +4,7 @@ import { failureIn } from "../../../platform/agents/outage.ts";
 import { QUIETLY, tryGit } from "../../../platform/git/git.ts";
 import { setRefs } from "../../../platform/git/plumbing.ts";
 import type { Settings } from "../../../platform/project/settings.ts";
+import { withoutSecrets } from "../../../platform/secrets/secrets.ts";
 import type { Executor, JobObserver } from "../../attempts/executor.ts";
 import { branchesOf, emptyResult, type RemoteJob, type RemoteResult } from "../protocol.ts";
 import type { FleetRemote } from "../remote.ts";
@@ -44,6 +45,7 @@ export async function doJob(parts: WorkerParts, job: RemoteJob, observer: JobObs
     }
     const refs = job.attempt.role === "work" ? [`refs/heads/${local}`] : [];
     const { commit, ...result } = await executor.execute({ ...job, refs }, observer);
+    result.commitMessage &&= await withoutSecrets(root, result.commitMessage);
     finished = { result: { ...result, pushed: false }, kept: commit && local };
     // The run deletes the branch when it gives up on this worker, so git itself refuses a late result.
     if (commit && !(await remote.move(own, job.base, commit))) return finished;

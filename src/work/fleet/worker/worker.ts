@@ -14,6 +14,8 @@ import { Supervisor, windUp } from "../../../platform/process/supervisor.ts";
 import { stateDirOf } from "../../../platform/project/paths.ts";
 import { requireSettings, type Settings } from "../../../platform/project/settings.ts";
 import { requireSandbox } from "../../../platform/sandbox/availability.ts";
+import { inputWithoutSecrets } from "../../../platform/secrets/statements.ts";
+import { makePrivateFolder } from "../../../platform/store/private-folder.ts";
 import { type RescuedWork, removeWorktrees, Worktrees } from "../../../platform/worktrees/worktrees.ts";
 import type { Job } from "../../attempts/executor.ts";
 import { LocalExecutor } from "../../attempts/local/local-executor.ts";
@@ -56,11 +58,13 @@ export async function runWorker(options: WorkerOptions): Promise<{ name: string;
   const notify = (message: string) => options.onEvent({ type: "notice", message });
   await clearUpAfterWorkers(repository, notify);
 
+  makePrivateFolder(stateDirOf(repository));
   const supervisor = Supervisor.start(stateDirOf(repository), randomId(WORKER_PREFIX));
   const callers: Callers = new Map();
   const answer: Answer = async ({ attempt = "", checkout }, call) => {
     const outbox = callers.get(attempt);
-    if (outbox) return outbox.call(call, checkout);
+    // The run cannot remove a secret that only this machine knows.
+    if (outbox) return outbox.call({ ...call, input: await inputWithoutSecrets(root, call.input) }, checkout);
     throw new CoppiceError("stale", "This attempt is over, so it can change nothing more. Stop here.");
   };
   let launcher: Launcher | undefined;

@@ -6,7 +6,7 @@ import { git, splitNul, tryGit } from "../../platform/git/git.ts";
 import { requireRecentGit } from "../../platform/git/version.ts";
 import type { Settings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import { Target } from "../landing/target.ts";
+import { Target } from "./target.ts";
 
 /** A word of a shell command that looks like a relative path, and is not where its output goes. */
 const RELATIVE_FILE = /(?<=^|[\s"';&|(])(?<!>\s*["']?)[\w.-]{1,200}[./][\w./-]{1,200}(?=$|[\s"';&|)])/g;
