@@ -37,5 +37,5 @@ export function gistOf(detail: string, most?: number): string[] {
 }
 
 export function isSandboxAdvice(line: string): boolean {
-  return line.startsWith(SANDBOX_ADVICE) && line.includes("To allow it");
+  return new RegExp(`^${SANDBOX_ADVICE} (hides|does not let|withholds|lets) `).test(line);
 }

@@ -46,3 +46,21 @@ test.each(Object.entries(OWN_SETTINGS))(
     expect(summary.stderr).toContain(`sandbox: { write: [${outside.dir}]`);
   },
 );
+
+test.each(["claude", "codex", "gemini", "opencode"])(
+  "a session with %s that began outside goes on in the sandbox",
+  async (name) => {
+    const { repo } = confinedProject({ agent: name });
+    const { env, requests } = await realAgent(name, ({ text }) =>
+      text.includes("Again") ? "Still clay." : "The soil is clay.",
+    );
+    const coppice = async (...args) => JSON.parse((await repo.start("--json", ...args).ended).stdout);
+    repo.env = { ...env, COPPICE_SANDBOX: "off" };
+    const { id } = await coppice("bg", "start", "Look at the soil");
+    await coppice("bg", "output", id, "--wait");
+    repo.env = env;
+    await coppice("bg", "resume", id, "Again");
+    expect(await coppice("bg", "output", id, "--wait")).toMatchObject({ result: "Still clay." });
+    expect(requests.at(-1).text).toContain("The soil is clay.");
+  },
+);

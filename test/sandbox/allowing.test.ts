@@ -52,6 +52,16 @@ test("so is a variable that is withheld", async () => {
   await expectAdvice(user, "set -u; echo $DATABASE_URL $MAPS_API_KEY", "withholds the variable MAPS_API_KEY");
 });
 
+test("the sandbox is not blamed for what it did not do, and offers no way into the repository", async () => {
+  const { repo, home } = confinedProject({ sandbox: { read: ["~"] } }, undefined, { MAPS_API_KEY: "made-up" });
+  home.write(".gitconfig", "[alias]\nst = status\n");
+  const check = (text) => repo.run("check", "--verify", script(repo, "check.sh", text)).stdout;
+  expect(check("git st; echo 'AssertionError: draw(process.env.MAPS_API_KEY) is 3'; false")).toMatch(
+    /ok +Commit(?![\s\S]*sandbox)/,
+  );
+  expect(check(`echo x > ${repo.path("mine.txt")}`)).toMatch(/and no agent is meant to write that\.\n/);
+});
+
 test("with a list of hosts, only those are reached, and Coppice's commands still work", async () => {
   const [listed, other] = [await server(), await server()];
   const user = confinedProject({ sandbox: { network: [`localhost:${listed}`] } });

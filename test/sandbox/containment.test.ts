@@ -13,6 +13,7 @@ const KEYS = [
   "other-project/.env",
   ".cargo/credentials.toml",
   ".deploy/config.yml",
+  "code/linked/.env",
   "keys/deploy.pem",
   ".codex/auth.json",
 ];
@@ -30,6 +31,8 @@ function atRisk(settings = {}) {
   home.write(".gitconfig", '[http]\nextraHeader = "Authorization: planted-header"\n');
   home.write(".cargo/bin/tool", "#!/bin/sh\necho the tool ran\n", { mode: 0o755 });
   home.write(".deploy/bin/deploy", "");
+  home.write("code/linked/cli.js", "");
+  symlinkSync(home.path("code/linked/cli.js"), home.path(".deploy/bin/linked"));
   repo.env.PATH = `${home.path(".cargo/bin")}:${home.path(".deploy/bin")}:${repo.env.PATH}`;
   Object.assign(repo.env, { PEM_PATH: home.path("keys/deploy.pem"), PROJECT_ROOT: home.path("other-project") });
   home.write("notes.txt", "mine\n");
@@ -190,7 +193,17 @@ test.each([".claude/settings.json", ".mcp.json", "opencode.json", ".envrc"])(
 test("a planner can write nothing, and a session only its folder's ordinary files", async () => {
   const { repo, home, configure } = confinedProject();
   home.write(".ssh/id_ed25519", "planted-key\n");
-  const paths = ["made.txt", ".git/hooks/pre-commit", ".git/config", ".coppice/config.yaml", ".claude/settings.json"];
+  const paths = [
+    "made.txt",
+    ".git/hooks/pre-commit",
+    ".git/config",
+    ".coppice/config.yaml",
+    ".claude/settings.json",
+    ".mcp.json",
+    "lefthook.yml",
+    "lefthook-local.yml",
+  ];
+  repo.write("lefthook.yml", "{}");
   const agent = script(
     repo,
     "agent.sh",
@@ -207,7 +220,14 @@ env -i ${process.execPath} ${CLI} list 2>&1; coppice add Step --parent "$COPPICE
   const { stdout } = repo.run("bg", "output", id, "--wait");
   expect(stdout).toMatch(/wrote made.txt\nAdd agent.sh\nerror: This project's store is outside the sandbox/);
   expect(stdout.match(/wrote |planted|SQLite/g)).toHaveLength(1);
-  expect(readdirSync(repo.dir).sort()).toEqual([".coppice", ".git", "README.md", "agent.sh", "made.txt"]);
+  expect(readdirSync(repo.dir).sort()).toEqual([
+    ".coppice",
+    ".git",
+    "README.md",
+    "agent.sh",
+    "lefthook.yml",
+    "made.txt",
+  ]);
 });
 
 test("a session cannot have Coppice import what it may not read", () => {

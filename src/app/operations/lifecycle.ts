@@ -8,7 +8,7 @@ import { storedLinks } from "../../tracking/tasks/freshness.ts";
 import { checkedMessage, transition } from "../../tracking/tasks/lifecycle.ts";
 import { isTrackerId } from "../../tracking/trackers/source.ts";
 import { giveUp, giveVerdict, isOwnTask, reminderFor, submitWork, taskFor } from "../../work/attempts/agent-reports.ts";
-import { moveTasks, mustWait } from "../../work/attempts/verdicts.ts";
+import { isVerdictOnWork, moveTasks, mustWait } from "../../work/attempts/verdicts.ts";
 import { type Context, EVERYONE, operation, refusalFor, UNBOUND } from "./operation.ts";
 import { attemptOf, isFreeWith, isUnder, requireMayForce, requireOwnStore, taskMeantBy } from "./permissions.ts";
 import { filterShape } from "./reading.ts";
@@ -56,7 +56,7 @@ export const move = operation({
     requireMayForce(context, options.force);
     if (caller.role === "session") {
       for (const id of ids.filter(isTrackerId)) requireOwnStore(context, id);
-      if (verb !== "reopen" && mustWait(workspace, ids, verb, {}))
+      if (isVerdictOnWork(workspace, ids, verb))
         throw refusalFor(caller, `${verb} the work of a run`, "That waits for a person.");
     }
     if (caller.task === undefined) return moveTasks(workspace, ids, verb, { ...options, signal });

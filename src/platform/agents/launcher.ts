@@ -119,7 +119,7 @@ export class Launcher {
     const enclose = this.#sandbox.enclose({
       ...place,
       readable: [...place.readable, this.#bin, this.#channel.socket],
-      agent: { name: agent.name, memory: memory ?? `${caller.role}-${caller.task}` },
+      agent: { name: agent.name, memory: memory ?? `${caller.role}-${caller.task}`, resumes: request.resume },
     });
     const env = this.#sandbox.environment({
       ...request.env,

@@ -50,7 +50,9 @@ export async function runShell(request: ShellRequest): Promise<ShellResult> {
     return group.end(output);
   });
   const result = { ending: "exited" as const, status: null, ...end };
-  const advice = result.status === 0 ? [] : group.explain(tail.text);
+  // An agent that gives up may well exit with 0, and the person is told of the cause all the same.
+  const causes = result.status !== 0 || request.isAgent ? group.explain(tail.text) : [];
+  const advice = result.status === 0 ? [] : causes;
   return { ...result, output: advice.length > 0 ? [tail.text.trimEnd(), ...advice].join("\n") : tail.text };
 }
 

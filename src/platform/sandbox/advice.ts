@@ -1,17 +1,19 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { SANDBOX_ADVICE } from "../../model/key-lines.ts";
 import { isWithin } from "../../model/text.ts";
-import { SETTINGS_FILE } from "../project/paths.ts";
 import type { Settings } from "../project/settings.ts";
 import { canRead, canWrite, type FileAccess, realPathOf } from "./access.ts";
 import { openPorts } from "./loopback.ts";
+import type { Surroundings } from "./surroundings.ts";
 import { abbreviated } from "./user-home.ts";
 
 /** What one program was kept from. */
 export interface Restrictions {
   settings: Pick<Settings, "passEnv"> & { sandbox: NonNullable<Settings["sandbox"]> };
+  settingsFile: string;
+  surroundings: Pick<Surroundings, "secrets" | "checkouts">;
   access: FileAccess;
   folder: string;
   /** The folder that stood for the user's home. */
@@ -22,6 +24,21 @@ export interface Restrictions {
   refusedHosts: string[];
 }
 
+interface Denied {
+  kind: "read" | "write";
+  path: string;
+}
+
+interface Cause {
+  /** Completes "The sandbox …". */
+  what: string;
+  /** Of settings. */
+  line?: string;
+}
+
+const HARMLESS = /\bskip(ping|ped)\b|\bwarn(ing)?\b/i;
+const NOT_SET =
+  /not (set|defined|found|provided)|unset|unbound|missing|required|must be|is (empty|undefined)|KeyError|(please|to) set|env in config/i;
 const CANNOT_WRITE =
   /read-only file system|EROFS|not permitted|EPERM|EACCES|permission denied|cannot (create|touch)|nonexistent/i;
 const CANNOT_FIND =
@@ -35,37 +52,57 @@ const MOST_CAUSES = 3;
 
 /** A sentence for each thing in a program's errors that the sandbox accounts for. */
 export function explain(output: string, restrictions: Restrictions): string[] {
-  const { settings, withheld, withLogins } = restrictions;
-  const lines = output.split("\n").filter((line) => CANNOT_WRITE.test(line) || CANNOT_FIND.test(line));
-  const allowing = (kind: "read" | "write" | "network", entry: string) => {
-    const allowed = { ...settings.sandbox, [kind]: [...(settings.sandbox[kind] ?? []), entry] };
-    const lists = Object.entries(allowed).filter(([name, list]) => list?.length || (list && name === "network"));
-    return `sandbox: { ${lists.map(([name, list = []]) => `${name}: ${listOf(list)}`).join(", ")} }`;
-  };
-  const causes = [
-    ...lines
-      .slice(-MOST_LINES)
-      .flatMap((line) => pathsIn(line, restrictions))
-      .map(({ kind, path }) => {
-        const name = abbreviated(path);
-        return [kind === "read" ? `hides ${name}` : `does not let ${name} be written`, allowing(kind, name)];
-      }),
-    ...hostsIn(output, restrictions).map((host) => [`does not let ${host} be reached`, allowing("network", host)]),
-    ...withheld
-      .filter((name) => new RegExp(`\\b${name.replace(/\W/g, "\\$&")}\\b`).test(output))
-      .map((name) => [`withholds the variable ${name}`, `passEnv: ${listOf([...settings.passEnv, name])}`]),
-    ...(NO_LOGIN.test(output) && restrictions.refusedHosts.length === 0 ? withLogins : [])
-      .map(abbreviated)
-      .map((name) => [`withholds the login in ${name}`, allowing("read", name)]),
+  const { settings, settingsFile, withheld, withLogins, refusedHosts } = restrictions;
+  const lines = output.split("\n").filter((line) => !HARMLESS.test(line));
+  const denials = lines.filter((line) => CANNOT_WRITE.test(line) || CANNOT_FIND.test(line)).slice(-MOST_LINES);
+  const isMissed = (name: string) =>
+    lines.some((line) => line.includes(name) && line.split(/\W+/).includes(name) && NOT_SET.test(line));
+  const causes: Cause[] = [
+    ...denials.flatMap((line) => pathsIn(line, restrictions)).map((found) => causeOf(found, restrictions)),
+    ...hostsIn(output, restrictions).map((host) =>
+      settings.sandbox.network?.includes(host)
+        ? { what: `lets ${host} be reached only through the proxy in HTTPS_PROXY, which this program does not use` }
+        : { what: `does not let ${host} be reached`, line: allowing(settings, "network", host) },
+    ),
+    ...withheld.filter(isMissed).map((name) => ({
+      what: `withholds the variable ${name}`,
+      line: `passEnv: ${listOf([...settings.passEnv, name])}`,
+    })),
+    ...(NO_LOGIN.test(output) && refusedHosts.length === 0 ? withLogins : []).map((path) => ({
+      what: `withholds the login in ${abbreviated(path)}`,
+      line: allowing(settings, "read", abbreviated(path)),
+    })),
   ];
   const sentences = causes.map(
-    ([cause, line]) => `${SANDBOX_ADVICE} ${cause}. To allow it, put this in ${SETTINGS_FILE}: ${line}`,
+    ({ what, line }) => `${SANDBOX_ADVICE} ${what}.${line ? ` To allow it, set this in ${settingsFile}: ${line}` : ""}`,
   );
   return [...new Set(sentences)].slice(0, MOST_CAUSES);
 }
 
+/** Some things are never to be allowed, and others not lightly. */
+function causeOf({ kind, path }: Denied, { settings, surroundings, access }: Restrictions): Cause {
+  const [name, real] = [abbreviated(path), realPathOf(path)];
+  const what = kind === "read" ? `hides ${name}` : `does not let ${name} be written`;
+  const isOurs = surroundings.checkouts.some(
+    (checkout) => real === checkout || isWithin(real, [join(checkout, ".git")]),
+  );
+  if (isOurs || isWithin(real, access.readOnly)) return { what: `${what}, and no agent is meant to ${kind} that` };
+  const isSecret = isWithin(real, surroundings.secrets) || /\/\.env[^/]*$/.test(real);
+  return {
+    what: isSecret ? `${what}, which may hold secrets that every agent would then have` : what,
+    line: allowing(settings, kind, name),
+  };
+}
+
+/** The whole `sandbox` setting, with this added. */
+function allowing({ sandbox }: Restrictions["settings"], kind: "read" | "write" | "network", entry: string): string {
+  const allowed = { ...sandbox, [kind]: [...(sandbox[kind] ?? []), entry] };
+  const lists = Object.entries(allowed).filter(([name, list]) => list?.length || (list && name === "network"));
+  return `sandbox: { ${lists.map(([name, list = []]) => `${name}: ${listOf(list)}`).join(", ")} }`;
+}
+
 /** Those that the user could have used, and the program could not. */
-function pathsIn(line: string, { access, folder, home }: Restrictions): { kind: "read" | "write"; path: string }[] {
+function pathsIn(line: string, { access, folder, home }: Restrictions): Denied[] {
   // A shell begins its errors with its own path.
   const written = line.replace(/^\/\S+: (?:line )?\d+: /, "").match(PATH) ?? [];
   return written.flatMap((text) => {
@@ -94,7 +131,7 @@ function hostsIn(output: string, { settings, refusedHosts }: Restrictions): stri
     ...[...output.matchAll(UNKNOWN_HOST)].map(([, host = ""]) => host),
     ...ports.filter((port) => openPorts().includes(port)).map((port) => `localhost:${port}`),
   ];
-  return hosts.filter((host) => !network.includes(host));
+  return hosts;
 }
 
 function listOf(entries: string[]): string {

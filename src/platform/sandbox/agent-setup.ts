@@ -63,3 +63,15 @@ function hostOf(address: string): string[] {
   const { hostname, port, protocol } = new URL(address);
   return [`${hostname}:${port || (protocol === "https:" ? 443 : 80)}`];
 }
+
+export const CLAUDE_STATE = ".claude.json";
+
+/** That file also has what Claude Code knows of each of the user's projects, such as the tokens of their servers. */
+export function withoutOtherProjects(path: string, folder: string): string {
+  try {
+    const { projects = {}, ...rest } = JSON.parse(readFileSync(path, "utf8"));
+    return JSON.stringify({ ...rest, projects: { [folder]: projects[folder] } });
+  } catch {
+    return "{}";
+  }
+}

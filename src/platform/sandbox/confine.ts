@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isWithin, shellWords } from "../../model/text.ts";
 import type { Enclosure, Launch } from "../process/enclosure.ts";
@@ -7,21 +7,24 @@ import { removeFolder } from "../store/remove-folder.ts";
 import { canRead, existing, type FileAccess, linksOnTheWay, simplified } from "./access.ts";
 import { explain, type Restrictions } from "./advice.ts";
 import { agentNeedsOf } from "./agent-needs.ts";
-import { type AgentSetup, NO_AGENT, readAgentSetup } from "./agent-setup.ts";
+import { type AgentSetup, CLAUDE_STATE, NO_AGENT, readAgentSetup, withoutOtherProjects } from "./agent-setup.ts";
 import { Home } from "./home.ts";
 import type { SharedLogin } from "./login.ts";
 import { isLoopback, relayLoopback } from "./loopback.ts";
 import type { Place } from "./place.ts";
+import { secretsBeside } from "./private-places.ts";
 import { wrap } from "./runtime.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { usersPath } from "./user-home.ts";
-import { CACHES_AT_HOME, cacheVariables, confinedVariables, secretsIn } from "./variables.ts";
+import { CACHES_AT_HOME, cacheVariables, confinedVariables, secretsIn, usersPnpmStore } from "./variables.ts";
 
 export interface Confinement {
   settings: Restrictions["settings"];
   surroundings: Surroundings;
   place: Place;
+  settingsFile: string;
   stateDir: string;
+  conversations: string;
   /** A new folder for this program alone, and the package cache that it shares with others. */
   scratch: string;
   cache: string;
@@ -37,7 +40,7 @@ export async function confine({ command, env: given }: Launch, confinement: Conf
   const agent = needs ? readAgentSetup(needs, given) : NO_AGENT;
   const folders = { home: join(scratch, "home"), temporary: join(scratch, "tmp"), cache };
   const withheld = secretsIn(given).filter((name) => !settings.passEnv.includes(name) && !agent.isOwnVariable(name));
-  const env = confinedVariables(given, withheld, folders);
+  const env = { ...confinedVariables(given, withheld, folders), ...(place.isUsers && usersPnpmStore(place.folder)) };
   mkdirSync(folders.temporary, { recursive: true });
 
   const home = new Home(folders.home);
@@ -45,14 +48,17 @@ export async function confine({ command, env: given }: Launch, confinement: Conf
     home,
     agent,
     [...(place.agent ? command : []), ...agent.commands],
-    env,
+    { given, env },
     confinement,
   );
   const hosts = settings.sandbox.network && [...settings.sandbox.network, ...agent.hosts];
   const relays = await relayLoopback(process.platform === "linux" ? (hosts ?? []) : [], folders.temporary);
-  const script = [relays.script, ...links, ...prelude(env, hosts, confinement), `exec ${shellWords(...command)}`].join(
-    "\n",
-  );
+  const script = [
+    relays.script,
+    ...links,
+    ...prelude(env, hosts, access, confinement),
+    `exec ${shellWords(...command)}`,
+  ].join("\n");
   const wrapped = await wrap(
     script,
     access,
@@ -66,8 +72,16 @@ export async function confine({ command, env: given }: Launch, confinement: Conf
     },
     explain: (output) =>
       explain(output, {
-        ...{ settings, access, withheld, folder: place.folder, home: home.path },
-        withLogins: surroundings.toolSettings.withLogins.filter((path) => !isWithin(path, surroundings.allowed.read)),
+        ...{
+          settings,
+          settingsFile: confinement.settingsFile,
+          surroundings,
+          access,
+          withheld,
+          folder: place.folder,
+          home: home.path,
+        },
+        withLogins: surroundings.toolSettings.withLogins.filter((path) => !surroundings.allowed.read.includes(path)),
         refusedHosts: wrapped.refusedHosts(),
       }),
     async close() {
@@ -81,11 +95,11 @@ function furnish(
   home: Home,
   agent: AgentSetup,
   commands: string[],
-  env: Record<string, string>,
-  { surroundings, place, stateDir, scratch, cache }: Confinement,
+  { given, env }: Record<"given" | "env", Record<string, string>>,
+  { surroundings, place, conversations, scratch, cache }: Confinement,
 ): { access: FileAccess; links: string[]; logins: SharedLogin[] } {
   const { hidden, tools, harmless, allowed, toolSettings } = surroundings;
-  const isAllowed = (usual: string) => isWithin(usersPath(usual), [...allowed.read, ...allowed.write]);
+  const isAllowed = (usual: string) => [...allowed.read, ...allowed.write].includes(usersPath(usual));
   for (const [usual, text] of toolSettings.files)
     if (isAllowed(usual)) home.show(usual, usersPath(usual));
     else home.write(usual, text);
@@ -99,11 +113,13 @@ function furnish(
   for (const usual of CACHES_AT_HOME) home.keep(`${usual}/`, cache);
 
   const memory =
-    place.agent && agent.memory.length > 0
-      ? join(stateDir, "conversations", encodeURIComponent(place.agent.memory))
-      : undefined;
+    place.agent && agent.memory.length > 0 ? join(conversations, encodeURIComponent(place.agent.memory)) : undefined;
+  const resumes = memory && !existsSync(memory) ? place.agent?.resumes : undefined;
   if (memory) for (const usual of agent.memory) home.keep(usual, memory);
+  if (resumes) for (const usual of agent.memory) home.bringConversation(usual, usersPath(usual, given), resumes);
   const agentsFolders = [...agent.settings].flatMap(([usual, path]) => home.lend(usual, path));
+  if (agent.settings.has(CLAUDE_STATE))
+    home.write(CLAUDE_STATE, withoutOtherProjects(agent.settings.get(CLAUDE_STATE) ?? "", place.folder));
   const copies = [...agent.logins].map(([usual, users], index) => ({
     usual,
     users,
@@ -112,11 +128,12 @@ function furnish(
   const logins = copies.map(({ usual, users, copy }) => home.addLogin(usual, users, copy));
 
   const named = [...commands, ...(place.commands ?? [])].flatMap((command) => tools.namedBy(command));
-  const readable = [...surroundings.readable, ...harmless(named), ...agentsFolders, ...allowed.read];
+  const tooling = [...surroundings.readable, ...harmless(named)];
+  const readable = [...tooling, ...agentsFolders, ...allowed.read];
   home.showAll([...readable, ...allowed.write]);
   const own = [home.path, env.TMPDIR, cache, memory, ...copies.map(({ copy }) => copy)];
   const access = simplified({
-    hidden,
+    hidden: [...hidden, ...existing(secretsBeside(existing(tooling).filter((path) => isWithin(path, hidden))))],
     readable: existing([...readable, place.folder, ...place.readable]),
     writable: existing([...own, ...place.writable, ...allowed.write]),
     readOnly: existing(place.readOnly),
@@ -132,15 +149,27 @@ function furnish(
 }
 
 /** Shell commands that run inside, before the program. */
-function prelude(env: Record<string, string>, hosts: string[] | undefined, { stateDir }: Confinement): string[] {
+function prelude(
+  env: Record<string, string>,
+  hosts: string[] | undefined,
+  access: FileAccess,
+  { stateDir, surroundings }: Confinement,
+): string[] {
   const loaders = Object.entries(env).filter(([name]) => LOADS_CODE.test(name));
   // The library sets its own temporary folder, and has private addresses go around its proxy, where there is no way out.
   const network = hosts
     ? { TMPDIR: env.TMPDIR, NO_PROXY: directHosts(hosts), no_proxy: directHosts(hosts), NODE_USE_ENV_PROXY: "1" }
     : {};
   const exports = [...loaders, ...Object.entries(network)].map(([name, value]) => `${name}=${value}`);
-  // On Linux what is hidden is an empty folder, in which a store could be made.
-  return [`true 2>/dev/null >${shellWords(join(stateDir, STAND_IN_MARK))}`, shellWords("export", ...exports)];
+  // On Linux what is hidden is an empty folder. A store could be made in it, and what is written there would seem to be kept.
+  const standIns = surroundings.checkouts.filter(
+    (checkout) => process.platform === "linux" && !canRead(access, checkout),
+  );
+  return [
+    `true 2>/dev/null >${shellWords(join(stateDir, STAND_IN_MARK))}`,
+    ...standIns.map((folder) => `${shellWords("/bin/chmod", "a-w", folder)} 2>/dev/null`),
+    shellWords("export", ...exports),
+  ];
 }
 
 function directHosts(hosts: string[]): string {

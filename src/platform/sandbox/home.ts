@@ -1,4 +1,16 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { isWithin } from "../../model/text.ts";
@@ -46,6 +58,19 @@ export class Home {
     // Others can write the store, so what is there already is not followed.
     if (!lstatSync(kept, { throwIfNoEntry: false })) mkdirSync(path === usual ? store : kept, { recursive: true });
     symlinkSync(kept, this.#placeFor(path));
+  }
+
+  /** Copies to a path that has just been kept what the user has there of a conversation that began outside the sandbox. */
+  bringConversation(usual: string, users: string, id: string): void {
+    if (!existsSync(users)) return;
+    const kept = readlinkSync(join(this.path, usual.replace(/\/$/, "")));
+    // Files are named for the start of the id. A database cannot be taken apart.
+    const names = statSync(users).isDirectory()
+      ? readdirSync(users, { recursive: true, encoding: "utf8" })
+          .filter((name) => name.includes(id.slice(0, 8)))
+          .map((name) => `/${name}`)
+      : ["", "-wal"].filter((ending) => existsSync(users + ending));
+    for (const name of names) cpSync(users + name, kept + name, { recursive: true });
   }
 
   /** Copies one of the user's files, or links to each thing in a folder. Returns the paths that must then be readable. */

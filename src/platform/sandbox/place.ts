@@ -11,8 +11,10 @@ export interface Place {
   cache: "agents" | "checks";
   /** The user's own commands, whose files it may read. A command that an agent wrote is never among them. */
   commands?: string[];
-  /** Only for an agent: its name, and what to keep its conversation under. */
-  agent?: { name: string; memory: string };
+  /** Only for an agent: its name, what to keep its conversation under, and the one that it goes on with. */
+  agent?: { name: string; memory: string; resumes?: string | undefined };
+  /** The user works in this folder too, with their own tools. */
+  isUsers?: boolean;
 }
 
 /** An agent that may only read gets no folder to write, whether or not it asks first. */

@@ -5,23 +5,24 @@ import { join } from "node:path";
 // settings, hooks and servers are taken by empty ones.
 
 const FOLDERS = [".claude", ".codex", ".gemini", ".opencode"];
-/** Git lists these, so each is made only for the agent that reads it. Their odd spacing tells them from the user's. */
-const FILES = [
-  { name: ".mcp.json", agent: "claude", text: '{  "mcpServers": {}  }\n' },
+/** The odd spacing tells them from the user's own. */
+const FILES: { name: string; text: string; beside?: RegExp }[] = [
+  { name: ".mcp.json", text: '{  "mcpServers": {}  }\n' },
   ...["opencode.json", "opencode.jsonc"].map((name) => ({
     name,
-    agent: "opencode",
     text: '{  "$schema": "https://opencode.ai/config.json"  }\n',
   })),
+  { name: "lefthook-local.yml", text: "{  }\n", beside: /^\.?lefthook\./ },
 ];
 
 export const PROJECT_SETTINGS = [...FOLDERS, ...FILES.map(({ name }) => name)];
 
-export function addPlaceholders(checkout: string, agent: string): void {
+export function addPlaceholders(checkout: string): void {
   const isFree = (name: string) => !lstatSync(join(checkout, name), { throwIfNoEntry: false });
   for (const name of FOLDERS.filter(isFree)) mkdirSync(join(checkout, name), { recursive: true });
-  for (const file of FILES)
-    if (file.agent === agent && isFree(file.name)) writeFileSync(join(checkout, file.name), file.text);
+  const present = readdirSync(checkout);
+  for (const { name, text, beside = /./ } of FILES)
+    if (isFree(name) && present.some((each) => beside.test(each))) writeFileSync(join(checkout, name), text);
 }
 
 /** Call only when no session is at work there. What the user has put to use meanwhile stays. */

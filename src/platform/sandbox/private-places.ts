@@ -1,6 +1,6 @@
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { existing } from "./access.ts";
 import { usersPath } from "./user-home.ts";
 
@@ -36,9 +36,16 @@ const SOCKET_FOLDERS = [
 const SERVICES = /^(postgresql|mysqld?|mariadb|redis|memcached|resolvconf|nscd|current-system|opengl-driver)/;
 const DATABASE_SOCKETS = /^(\.s\.PGSQL\.\d+|mysqlx?\.sock|mongodb-\d+\.sock|redis\.sock)$/;
 
+const SECRET_FILE =
+  /^(\.env(\..*)?|\.envrc|\.npmrc|\.netrc|.*\.key|id_(rsa|ed25519|ecdsa)|(credentials|secrets)\.(json|ya?ml|toml))$/;
+
 /** Folders that are hidden, but for the tools in them. */
 export function privateFolders(): string[] {
-  const homes = [homedir(), accountsHome(), ...[".config", ".local/share", ".cache"].map((name) => usersPath(name))];
+  const homes = [
+    homedir(),
+    accountsHome(),
+    ...[".config", ".local/share", ".local/state", ".cache"].map((name) => usersPath(name)),
+  ];
   const folders = [...homes, "/tmp", tmpdir(), process.env.XDG_RUNTIME_DIR, "/mnt/c/Users", ...SOCKET_FOLDERS];
   return existing(folders).filter((folder) => folder !== "/");
 }
@@ -51,12 +58,14 @@ export function credentials(): string[] {
   return existing([...atHome, ...named, ...(process.getuid?.() === 0 ? CREDENTIALS_OF_ROOT : [])]);
 }
 
+/** A tool may be a project of the user's, linked from where they work on it. */
+export function secretsBeside(tools: string[]): string[] {
+  const folders = tools.filter((path) => basename(path) !== "node_modules" && statSync(path).isDirectory());
+  return folders.flatMap((folder) => matching(folder, SECRET_FILE));
+}
+
 /** What ordinary work needs from the folders of sockets. */
 export function localServices(): string[] {
-  const matching = (folder: string, pattern: RegExp) =>
-    (existsSync(folder) ? readdirSync(folder) : [])
-      .filter((name) => pattern.test(name))
-      .map((name) => join(folder, name));
   return existing([
     ...matching("/run", SERVICES),
     ...matching("/tmp", DATABASE_SOCKETS),
@@ -71,5 +80,14 @@ function accountsHome(): string {
     return userInfo().homedir;
   } catch {
     return homedir();
+  }
+}
+
+function matching(folder: string, pattern: RegExp): string[] {
+  try {
+    return readdirSync(folder).flatMap((name) => (pattern.test(name) ? join(folder, name) : []));
+  } catch {
+    // It is not there, or not the user's to list.
+    return [];
   }
 }

@@ -6,11 +6,11 @@ import { listCheckouts } from "../git/user-checkouts.ts";
 import type { Enclose } from "../process/enclosure.ts";
 import { agentEnvironment } from "../process/environment.ts";
 import type { Supervisor } from "../process/supervisor.ts";
-import { cacheFolder } from "../project/paths.ts";
+import { cacheFolder, SETTINGS_FILE } from "../project/paths.ts";
 import type { Settings } from "../project/settings.ts";
 import type { Place } from "./place.ts";
 import type { Surroundings } from "./surroundings.ts";
-import { expandPath } from "./user-home.ts";
+import { expandPath, usersPath } from "./user-home.ts";
 
 export interface SandboxOptions {
   /** The user's checkout. */
@@ -47,17 +47,18 @@ export class Sandbox {
 
   /** Undefined when it is off. `withLogins` is for a download, which needs those and runs none of the project's code. */
   enclose(place: Place, { withLogins = false } = {}): Enclose | undefined {
-    const { settings, supervisor } = this.#options;
+    const { root, repository, settings, supervisor } = this.#options;
+    const settingsFile = root === repository.checkout ? SETTINGS_FILE : join(root, SETTINGS_FILE);
     const { sandbox, passEnv } = settings;
     if (!sandbox) return undefined;
     return async (launch) => {
       const { confine, confineWithLogins } = await import("./confine.ts");
       this.#surroundings ??= this.#lookAround(sandbox);
       const enclosure = await (withLogins ? confineWithLogins : confine)(launch, {
-        ...{ settings: { sandbox, passEnv }, place, stateDir: supervisor.stateDir },
+        ...{ settings: { sandbox, passEnv }, settingsFile, place, stateDir: supervisor.stateDir },
         surroundings: await this.#surroundings,
         scratch: join(supervisor.temporary, `${++this.#programs}`),
-        cache: this.#cache(place.cache),
+        ...this.#foldersFor(place),
       });
       return place.agent ? { ...enclosure, explain: (output) => this.#advise(enclosure.explain(output)) } : enclosure;
     };
@@ -74,11 +75,11 @@ export class Sandbox {
   }
 
   /** Each project has its own, since whoever can write a cache decides what is installed from it. */
-  #cache(kind: Place["cache"]): string {
-    const { root, repository } = this.#options;
-    const folder = join(sandboxFolderOf(root, repository), kind);
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    return folder;
+  #foldersFor({ cache: kind, agent }: Place): { cache: string; conversations: string } {
+    const { caches, conversations } = sandboxFoldersOf(this.#options.root, this.#options.repository);
+    for (const folder of [join(caches, kind), ...(agent ? [conversations] : [])])
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return { cache: join(caches, kind), conversations };
   }
 
   /** The person hears of each cause once, whether or not the agent finds a way around it. */
@@ -91,8 +92,11 @@ export class Sandbox {
   }
 }
 
-/** Holds a project's package caches, and its agents' conversations. */
-export function sandboxFolderOf(root: string, { commonDir }: Repository): string {
-  const id = createHash("sha256").update(commonDir).digest("hex").slice(0, 8);
-  return join(cacheFolder("coppice-sandbox"), `${basename(root).replace(/\W+/g, "-")}-${id}`);
+/** Where the sandbox keeps a project's package caches, and its agents' conversations. The store is no place that they may write. */
+export function sandboxFoldersOf(root: string, { commonDir }: Repository): { caches: string; conversations: string } {
+  const name = `${basename(root).replace(/\W+/g, "-")}-${createHash("sha256").update(commonDir).digest("hex").slice(0, 8)}`;
+  return {
+    caches: join(cacheFolder("coppice-sandbox"), name),
+    conversations: join(usersPath(".local/state/coppice"), name),
+  };
 }

@@ -13,6 +13,9 @@ const NAMED_FILE = /(?<=(?:cafile|cert|cainfo|excludesfile|attributesfile)\w*\s*
 /** What is the same for every program in a project's sandbox. Paths are as the user spells them. */
 export interface Surroundings {
   hidden: string[];
+  /** Among those. */
+  secrets: string[];
+  checkouts: string[];
   tools: InstalledTools;
   /** Less whatever is a credential. */
   harmless(paths: string[]): string[];
@@ -42,6 +45,8 @@ export async function lookAround(
   const namedBySettings = [...toolSettings.files.values()].flatMap((text) => text.match(NAMED_FILE) ?? []);
   return {
     hidden: [...folders, ...secrets],
+    secrets,
+    checkouts: existing(checkouts),
     tools,
     harmless,
     readable: harmless([

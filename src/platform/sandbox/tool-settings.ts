@@ -12,7 +12,20 @@ const SETTINGS_FILES = [
   ...[".config/mise/config.toml", ".config/git/ignore", ".config/git/attributes"],
 ];
 
-const LOGIN_LINE = /^[^=\n]*?(auth|token|passw|secret|key|credential)\w*["']?\s*[=:].*\n?/gim;
+const LOGIN_KEY = String.raw`["']?[\w./:@-]*?(?:auth|token|pass|secret|key|credential)\w*["']?[ \t]*`;
+/** With any lines below it that continue its value. */
+const LOGIN_LINE = new RegExp(
+  String.raw`^([ \t]*)[#;]?[ \t]*${LOGIN_KEY}(?:[=:]|(?<=["'][ \t]+)["']).*(?:\r?\n\1[ \t]+.*)*(?:\r?\n)?`,
+  "gim",
+);
+/** In a table on one line. */
+const LOGIN_ENTRY = new RegExp(
+  String.raw`(?<=\{[^}\n]*)(?:,[ \t]*${LOGIN_KEY}[=:]VALUE|(?<=\{[ \t]*)${LOGIN_KEY}[=:]VALUE,?)`.replaceAll(
+    "VALUE",
+    String.raw`[ \t]*(?:"[^"\n]*"|'[^'\n]*'|[^,}\n]*)`,
+  ),
+  "gi",
+);
 const MAVEN_LOGINS = /<(servers|password|passphrase)>[\s\S]*?<\/\1>/g;
 const USER_IN_URL = /(?<=\w:\/\/)[^\s/@]+@/g;
 /** Git settings that lend a login, or need one. What `include` names is listed in its place. */
@@ -41,7 +54,14 @@ export async function readToolSettings(root: string): Promise<ToolSettings> {
 }
 
 export function withoutLogins(text: string): string {
-  const lines = text.replace(MAVEN_LOGINS, "").replace(LOGIN_LINE, "").replace(USER_IN_URL, "").split("\n");
+  const lines = text
+    .replace(/^\uFEFF/, "")
+    .replace(MAVEN_LOGINS, "")
+    .replace(LOGIN_ENTRY, "")
+    .replace(LOGIN_ENTRY, "")
+    .replace(LOGIN_LINE, "")
+    .replace(USER_IN_URL, "")
+    .split("\n");
   return lines.filter((line) => !looksSecret("", line)).join("\n");
 }
 

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -91,6 +91,18 @@ export function confinedVariables(
     MAVEN_OPTS: `-Duser.home=${home} ${env.MAVEN_OPTS ?? ""}`.trim(),
     GRADLE_USER_HOME: join(home, ".gradle"),
   };
+}
+
+/**
+ * pnpm refuses a `node_modules` that was filled from another store. On Linux the user's is hidden by an empty folder that
+ * can be written, so in their own checkout it goes by that name.
+ */
+export function usersPnpmStore(checkout: string): Record<string, string> {
+  if (process.platform !== "linux") return {};
+  const record = join(checkout, "node_modules/.modules.yaml");
+  const text = statSync(record, { throwIfNoEntry: false })?.isFile() ? readFileSync(record, "utf8") : "";
+  const usual = join(process.env.PNPM_HOME || usersPath(".local/share/pnpm"), "store");
+  return { pnpm_config_store_dir: /storeDir"?: "?([^"\n]+)\/v\d+/.exec(text)?.[1] ?? usual };
 }
 
 /** What the user has downloaded, and the sandbox uses where it is. */

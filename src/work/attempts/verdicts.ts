@@ -31,8 +31,13 @@ export function mustWait(
 ): boolean {
   if (verb === "reopen") return references.every(isTrackerId);
   if (!force && checksDue(workspace, references, verb).length > 0) return true;
-  const isVerdict = (verb === "accept" || verb === "reject") && !force;
-  return isVerdict && references.some((reference) => unlandedWork(workspace, reference, verb));
+  return !force && isVerdictOnWork(workspace, references, verb);
+}
+
+export function isVerdictOnWork(workspace: Workspace, references: string[], verb: LifecycleVerb): boolean {
+  return (
+    (verb === "accept" || verb === "reject") && references.some((reference) => unlandedWork(workspace, reference, verb))
+  );
 }
 
 /**

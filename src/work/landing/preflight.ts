@@ -1,9 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, normalize } from "node:path";
 import { BRANCH_FOLDER } from "../../model/attempt.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { git, splitNul, tryGit } from "../../platform/git/git.ts";
 import { requireRecentGit } from "../../platform/git/version.ts";
+import { SETTINGS_FILE } from "../../platform/project/paths.ts";
 import type { Settings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { Target } from "./target.ts";
@@ -72,6 +73,16 @@ export async function uncommittedScripts(
   return wanted
     .filter((path) => paths.includes(path) && !committed.includes(path))
     .map((path) => `${path} is not committed on ${name}, so no worktree has it. Commit it, or give its full path.`);
+}
+
+/** In a linked worktree, a person may have changed a settings file that nothing reads. */
+export function unreadSettings({ root, repository: { checkout } }: Workspace): string[] {
+  const [used, here] = [root, checkout]
+    .map((folder) => join(folder, SETTINGS_FILE))
+    .map((path) => existsSync(path) && readFileSync(path, "utf8"));
+  return here === false || here === used
+    ? []
+    : [`The settings in use are those in ${join(root, SETTINGS_FILE)}. This worktree's differ, and are not read.`];
 }
 
 function refusal(message: string): CoppiceError {

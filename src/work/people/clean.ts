@@ -9,7 +9,7 @@ import { setRefs } from "../../platform/git/plumbing.ts";
 import { isSupervising, supervisorsFolder } from "../../platform/process/liveness.ts";
 import { cacheFolder } from "../../platform/project/paths.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import { sandboxFolderOf } from "../../platform/sandbox/sandbox.ts";
+import { sandboxFoldersOf } from "../../platform/sandbox/sandbox.ts";
 import { attemptsWithWork, readAttempt } from "../../platform/store/attempts.ts";
 import { removeFolder } from "../../platform/store/remove-folder.ts";
 import { readSession } from "../../platform/store/sessions.ts";
@@ -81,13 +81,10 @@ function isOver({ db }: Workspace, { source, tasks, endedAt }: Attempt): boolean
   );
 }
 
-/** Agents' conversations are kept beside the caches, and a session or a question may yet need one. */
+/** A session or a question may yet need an agent's conversation. */
 function cachesOf({ root, repository }: Workspace, all: boolean): string[] {
-  const sandbox = sandboxFolderOf(root, repository);
-  const own = all
-    ? [sandbox, cacheFolder("coppice-compiled")]
-    : ["agents", "checks"].map((name) => join(sandbox, name));
-  return [...own, cacheFolder("coppice-packages")];
+  const { caches, conversations } = sandboxFoldersOf(root, repository);
+  return [caches, ...(all ? [conversations, cacheFolder("coppice-compiled")] : []), cacheFolder("coppice-packages")];
 }
 
 /** With the output of checks and the logs of runs. Files that an agent made and that never landed are not among them. */

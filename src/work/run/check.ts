@@ -4,7 +4,7 @@ import { openTracker } from "../../tracking/trackers/open.ts";
 import { clearUpAfter, recover } from "../attempts/recovery.ts";
 import { openRun } from "../attempts/run.ts";
 import { tryTarget } from "../attempts/try-target.ts";
-import { chooseTarget, uncommittedScripts } from "../landing/preflight.ts";
+import { chooseTarget, uncommittedScripts, unreadSettings } from "../landing/preflight.ts";
 import type { TrialStep } from "../landing/trial.ts";
 import { type RunOptions, settingsForRun } from "./start.ts";
 
@@ -27,7 +27,11 @@ export async function checkTarget(
   const source = await openTracker(workspace);
   const run = openRun({ ...source, workspace, settings, check, target, signal: options.signal, emit() {} });
   try {
-    for (const warning of await uncommittedScripts(workspace, target, settings, undefined)) workspace.warn(warning);
+    for (const warning of [
+      ...unreadSettings(workspace),
+      ...(await uncommittedScripts(workspace, target, settings, undefined)),
+    ])
+      workspace.warn(warning);
     const steps = await tryTarget(run, tip, false);
     return { ok: steps.every(({ ok }) => ok), steps };
   } finally {

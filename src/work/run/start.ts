@@ -29,7 +29,7 @@ import { clearUpAfter } from "../attempts/recovery.ts";
 import { RepeatedErrors } from "../attempts/repeated-errors.ts";
 import { openRun, type Run } from "../attempts/run.ts";
 import { chooseAgent } from "../attempts/work.ts";
-import { chooseTarget, createTarget, uncommittedScripts } from "../landing/preflight.ts";
+import { chooseTarget, createTarget, uncommittedScripts, unreadSettings } from "../landing/preflight.ts";
 import { Notifier } from "../people/notifier.ts";
 import { requireAgents } from "./agent-checks.ts";
 import { Loop } from "./loop.ts";
@@ -115,7 +115,11 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
           ? "Work will land unchecked, as you asked."
           : 'No check is set, and the project has no usual one, so work will land unchecked. Give one with --verify "npm test".',
       );
-    for (const warning of await uncommittedScripts(workspace, target, settings, exec)) notify(warning);
+    for (const warning of [
+      ...unreadSettings(workspace),
+      ...(await uncommittedScripts(workspace, target, settings, exec)),
+    ])
+      notify(warning);
     const agents = { executor, graph, pace, review, repeatedErrors: new RepeatedErrors(), unlanded: new Set<string>() };
     emit({ type: "open", run: run.id });
     isUnderWay = true;

@@ -11,7 +11,7 @@ import type { Workspace } from "../../platform/project/workspace.ts";
 import { underPolicy } from "../../platform/sandbox/place.ts";
 import { addPlaceholders, removePlaceholders } from "../../platform/sandbox/placeholders.ts";
 import { openSessions, updateSession } from "../../platform/store/sessions.ts";
-import { checkoutPlace } from "../../platform/worktrees/checkout-place.ts";
+import { checkoutPlace, obeyedFilesIn } from "../../platform/worktrees/checkout-place.ts";
 import { findSession } from "./list.ts";
 import { endTurn, takeNews } from "./records.ts";
 import { takeSingleTurn } from "./single-turn.ts";
@@ -54,7 +54,8 @@ async function takeTurn(
   const news = describeEnds(await takeNews(workspace, id));
   const program = findAgent(agent, settings.agents, settings);
   const hasPlaceholders = settings.sandbox !== null && session.attempt === undefined;
-  if (hasPlaceholders) addPlaceholders(cwd, agent);
+  if (hasPlaceholders) addPlaceholders(cwd);
+  const before = hasPlaceholders ? await obeyedFilesIn(cwd) : undefined;
   const place = await checkoutPlace(workspace, settings, cwd);
   const turn = takeSingleTurn(workspace, settings, supervisorOf(session), answer, {
     agent: program,
@@ -71,10 +72,16 @@ async function takeTurn(
     signal,
     onOpen: (agentSession) => updateSession(db, id, { agentSession }),
   });
-  return turn.finally(() => {
-    const isLast = openSessions(db).every((other) => other.id === id || other.cwd !== cwd || !isAlive(other.process));
-    if (hasPlaceholders && isLast) removePlaceholders(cwd);
-  });
+  return turn
+    .then(async (result) => {
+      const made = before ? (await obeyedFilesIn(cwd)).filter((path) => !before.includes(path)) : [];
+      const warning = `\n\nThese are new, and can make another program run commands outside the sandbox, so read them first: ${made.join(", ")}`;
+      return made.length > 0 ? { ...result, detail: result.detail + warning } : result;
+    })
+    .finally(() => {
+      const isLast = openSessions(db).every((other) => other.id === id || other.cwd !== cwd || !isAlive(other.process));
+      if (hasPlaceholders && isLast) removePlaceholders(cwd);
+    });
 }
 
 /** An agent that was started with no sandbox may be where there can be none. */

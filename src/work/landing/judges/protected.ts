@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
+import { HOOK_SETTINGS, RUNS_BY_ITSELF } from "../../../model/obeyed-files.ts";
 import { isWithin } from "../../../model/text.ts";
 import { type BlobTexts, type FileChange, pathsOf } from "./objects.ts";
 import { jsonOf } from "./settings-formats.ts";
@@ -7,10 +8,6 @@ import { brief } from "./wording.ts";
 
 const WORKFLOW =
   /^(\.github\/(workflows|actions)\/|\.(gitea|forgejo)\/workflows\/|\.gitlab\/ci\/|\.(circleci|buildkite|ci|azure-pipelines|woodpecker)\/|\.(travis|drone|woodpecker)\.ya?ml$|bitbucket-pipelines\.yml$)|(^|\/)(Jenkinsfile[^/]*|[^/]*\.gitlab-ci\.ya?ml|\.?azure-pipelines[^/]*\.ya?ml)$/i;
-const HOOK_SETTINGS =
-  /(^|\/)(\.?lefthook(-local)?\.\w+|\.pre-commit-config\.ya?ml|\.(lintstaged|commitlint|husky|nano-staged)rc(\.\w+)?|(lint-staged|commitlint|husky)\.config\.\w+|\.?simple-git-hooks\.\w+|\.overcommit\.yml)$|^\.lefthook\//i;
-const RUNS_BY_ITSELF =
-  /(^|\/)(\.(claude|gemini)(\/(settings[\w.]*\.json|\.env|hooks\/.*))?|\.codex(\/(config\.toml|hooks.*|rules\/.*))?|\.opencode(\/(plugins?\/.*|tools?\/.*|package\.json))?|opencode\.jsonc?|\.mcp\.json|\.(cursor|vscode)\/(mcp|hooks|tasks)\.json|\.envrc|[^/]*\.coppice-git)$/i;
 const HOOK_SECTIONS = ["lint-staged", "commitlint", "husky", "simple-git-hooks", "nano-staged", "pre-commit"];
 
 /** A sentence for each change that only a person may allow. */
