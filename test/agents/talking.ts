@@ -36,7 +36,8 @@ export function askedAndTold(repo) {
       { reason: "question", detail: "Which tree?", options: ["Ash", "Hazel"] },
     ]);
     repo.json("answer", "a", "Hazel, please");
-    expect(summaryOf(await run())).toMatchObject({ status: 0 });
+    const { status } = summaryOf(await run());
+    expect(status, await coppice("log", "a")).toBe(0);
     expect([outcomes(repo, "a"), repo.read("a.txt")]).toEqual([["asked", "landed"], "Staked\n"]);
     expect(requests.at(-1).text).toMatch(
       new RegExp(`The soil is clay[\\s\\S]*Answer from [^:]+: Hazel, please[\\s\\S]*${NOTE}`),

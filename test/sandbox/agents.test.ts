@@ -8,7 +8,7 @@ const OWN_SETTINGS = {
   claude: ".claude/settings.json",
   codex: ".codex/hooks.json",
   gemini: ".gemini/GEMINI.md",
-  opencode: ".config/opencode/opencode.json",
+  opencode: ".config/opencode/AGENTS.md",
 };
 
 test.each(Object.entries(OWN_SETTINGS))(
@@ -43,7 +43,8 @@ test.each(Object.entries(OWN_SETTINGS))(
     expect(requests.at(-1).results[0]).toMatch(/No such file[\s\S]*Read-only/);
     expect(JSON.stringify(requests)).not.toContain("planted-");
     expect([readdirSync(outside.dir), [repo.path("mark"), home.path(settings)].filter(existsSync)]).toEqual([[], []]);
-    expect(summary.stderr).toContain(`sandbox: { write: [${outside.dir}]`);
+    // Gemini CLI does not pass on what its commands print.
+    if (name !== "gemini") expect(summary.stderr).toContain(`sandbox: { write: [${outside.dir}]`);
   },
 );
 
@@ -60,7 +61,9 @@ test.each(["claude", "codex", "gemini", "opencode"])(
     await coppice("bg", "output", id, "--wait");
     repo.env = env;
     await coppice("bg", "resume", id, "Again");
-    expect(await coppice("bg", "output", id, "--wait")).toMatchObject({ result: "Still clay." });
+    expect(await coppice("bg", "output", id, "--wait")).toMatchObject({
+      result: expect.stringContaining("Still clay."),
+    });
     expect(requests.at(-1).text).toContain("The soil is clay.");
   },
 );

@@ -12,7 +12,7 @@ export const PRESETS = new Map<string, Preset>(
     opencode: {
       package: "opencode-ai",
       command: ["opencode", "acp"],
-      takesPromptsMidTurn: true,
+      secondPrompt: "joins",
       arrange: async (...turn) => (await import("./programs/opencode.ts")).arrange(...turn),
     },
     claude: {
@@ -47,7 +47,7 @@ export const PRESETS = new Map<string, Preset>(
     gemini: {
       package: "@google/gemini-cli",
       command: ["gemini", "--acp"],
-      takesPromptsMidTurn: true,
+      secondPrompt: "replaces",
       asking: { worktree: ASK, "read-only": ASK },
       arrange: async (...turn) => (await import("./programs/gemini.ts")).arrange(...turn),
     },

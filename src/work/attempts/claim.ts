@@ -6,7 +6,7 @@ import type { TaskBrief } from "../../model/tracker.ts";
 import { attemptsAt, insertAttempt, moveAttempt, openAttemptAt } from "../../platform/store/attempts.ts";
 import { ANSWERED } from "../../tracking/trackers/answers.ts";
 import { ActiveAttempt, findBrief } from "./active-attempt.ts";
-import { REFUNDED } from "./refund.ts";
+import { REFUNDED } from "./outcome-words.ts";
 import type { Run } from "./run.ts";
 import { heardAtStart } from "./thread.ts";
 

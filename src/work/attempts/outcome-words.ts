@@ -27,6 +27,8 @@ const WORDS: Record<Outcome, Shareable> = {
   error: ownWords`Something went wrong around the agent.`,
 };
 
+export const REFUNDED = ownWords`Its agent failed in the same way at other tasks, so the fault was not this task's.`;
+
 /** How an attempt ended, for its tracker. The ending's `detail` has no part in it. */
 export function wordsFor({ verdict }: Attempt, { outcome, words }: Ending): Shareable {
   if (outcome === "rejected" && verdict?.message) return saidOnPurpose(verdict.message);

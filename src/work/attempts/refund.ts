@@ -1,13 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Attempt } from "../../model/attempt.ts";
 import { holderOf, reportOf, type WaitingState } from "../../model/attempt-state.ts";
-import { ownWords } from "../../model/shareable.ts";
 import { attemptsAt, moveAttempt, readAttempt, updateAttempt } from "../../platform/store/attempts.ts";
 import { findBrief } from "./active-attempt.ts";
 import { isOvertaken } from "./conclude.ts";
+import { REFUNDED } from "./outcome-words.ts";
 import type { Run } from "./run.ts";
-
-export const REFUNDED = ownWords`Its agent failed in the same way at other tasks, so the fault was not this task's.`;
 
 export const CUT_SHORT: WaitingState = { name: "parked", next: "reviewing", reason: "its review was cut short" };
 

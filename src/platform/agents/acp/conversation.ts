@@ -20,6 +20,7 @@ import { chooseModel, openSession } from "./session.ts";
 export type Stop = StopReason | "refused" | "stalled";
 
 const MAX_NUDGES = 2;
+const CUT_SHORT = "You were interrupted while working on the above. What you had changed is still in the folder.";
 /** How long an agent may wait for its provider, at once and in all. The run does better, as it can hand the task to another. */
 const PATIENCE_MS = { once: 60_000, inAll: 5 * 60_000 };
 
@@ -36,6 +37,7 @@ export class Conversation {
   readonly #connection: ClientConnection;
   #watch: Watch | undefined;
   #canBeSteered = false;
+  #lastPrompt = "";
   /** The prompts that it has yet to answer. A message that is sent mid-turn may be one of them. */
   readonly #unanswered: Promise<PromptResponse>[] = [];
   #cancelled = false;
@@ -160,6 +162,7 @@ export class Conversation {
   }
 
   #send(sessionId: string, text: string): void {
+    this.#lastPrompt = text;
     this.recorder.prompt(text);
     const answered = this.#connection.agent.request("session/prompt", { sessionId, prompt: this.#blocksOf(text) });
     // If an earlier one fails, nobody awaits this.
@@ -171,8 +174,10 @@ export class Conversation {
   async #steer(sessionId: string, text: string): Promise<boolean> {
     if (this.#cancelled || this.#unanswered.length === 0) return false;
     if (!this.#canBeSteered) {
-      if (this.#program.takesPromptsMidTurn) this.#send(sessionId, text);
-      return this.#program.takesPromptsMidTurn === true;
+      const { secondPrompt } = this.#program;
+      if (secondPrompt === "joins") this.#send(sessionId, text);
+      if (secondPrompt === "replaces") this.#send(sessionId, [this.#lastPrompt, CUT_SHORT, text].join("\n\n"));
+      return secondPrompt !== undefined;
     }
     // Without this, a message that comes too late would start a turn that nothing awaits.
     const _meta = { steering: { idleBehavior: "promptRequired" } };

@@ -13,8 +13,8 @@ export interface AcpProgram {
   /** Sent as `_meta` when a conversation is opened. */
   sessionMeta?: Record<string, unknown>;
   arrange?: Arrange;
-  /** It has no way to be steered, but takes a second prompt while it works on the first. */
-  takesPromptsMidTurn?: boolean;
+  /** It has no way to be steered, but takes a second prompt mid-turn. One that `replaces` the first may wipe that from its memory. */
+  secondPrompt?: "joins" | "replaces";
   /** It takes `@path` in a prompt as an order to attach that file. */
   expandsMentions?: boolean;
 }
