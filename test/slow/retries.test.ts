@@ -1,4 +1,6 @@
+import { appendFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { stringify } from "yaml";
 import { expectNoWorktrees, outcomes, runJson, runProject, statuses, writeTasks } from "../support/run.ts";
 import { scriptedAgent } from "../support/scripted-agent.ts";
 
@@ -43,6 +45,18 @@ describe("a retry", () => {
     const [first, second] = openings(repo, "a");
     expect(second).toEqual({ ...first, method: "session/resume" });
     expectNoWorktrees(repo);
+  });
+
+  test("goes on after a conflict", () => {
+    const { repo } = runProject({ agent: "it", retries: 0 });
+    const person = `cd ${repo.dir} && echo theirs > a.txt && git add a.txt && git commit -qm Meanwhile`;
+    const steps = [...WORK, { run: `[ $COPPICE_ATTEMPT = 2 ] || (${person})` }, { report: true }];
+    appendFileSync(repo.path(".coppice/config.yaml"), stringify({ agents: { it: scriptedAgent(steps) } }));
+    writeTasks(repo, { a: {} });
+    runJson(repo);
+    expect(outcomes(repo, "a")).toEqual(["conflict", "landed"]);
+    const [first, second] = openings(repo, "a");
+    expect(second).toEqual({ ...first, method: "session/resume" });
   });
 
   test.each([

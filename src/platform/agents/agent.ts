@@ -1,3 +1,4 @@
+import { messageOf } from "../../model/errors.ts";
 import type { ProcessIdentity } from "../../model/process.ts";
 import type { Question } from "../../model/question.ts";
 import type { Usage } from "../../model/usage.ts";
@@ -82,4 +83,9 @@ export interface Agent {
   checkInstalled(): void;
   /** Takes one turn. It never rejects, and no process of its group outlives it. */
   run(request: AgentRequest): Promise<AgentResult>;
+}
+
+/** For an error around the agent, such as its sandbox failing to start. */
+export function resultOfError(error: unknown): AgentResult {
+  return { outcome: "failed", detail: messageOf(error), unexplained: messageOf(error), usage: {} };
 }

@@ -1,7 +1,7 @@
-import { CoppiceError, messageOf } from "../../model/errors.ts";
+import { CoppiceError } from "../../model/errors.ts";
 import { requireProgram } from "../process/installed.ts";
 import type { AcpProgram } from "./acp/program.ts";
-import type { Agent, PermissionPolicy } from "./agent.ts";
+import { type Agent, type PermissionPolicy, resultOfError } from "./agent.ts";
 import { execAgent } from "./exec.ts";
 import { PRESETS } from "./presets.ts";
 
@@ -40,8 +40,6 @@ function acpAgent(name: string, program: AcpProgram, policy: PermissionPolicy, a
     hasOwnSandbox: program.confinedMode !== undefined && program.asking?.[policy]?.mode !== program.confinedMode,
     checkInstalled: () => requireProgram(program.command[0] ?? "", advice, program.env),
     run: (request) =>
-      import("./acp/turn.ts")
-        .then(({ takeTurn }) => takeTurn(program, policy, request))
-        .catch((error) => ({ outcome: "failed", detail: messageOf(error), usage: {} })),
+      import("./acp/turn.ts").then(({ takeTurn }) => takeTurn(program, policy, request)).catch(resultOfError),
   };
 }

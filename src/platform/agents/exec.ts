@@ -1,7 +1,6 @@
-import { messageOf } from "../../model/errors.ts";
 import { programOf, requireProgram } from "../process/installed.ts";
 import { runShell, type ShellResult } from "../process/shell.ts";
-import type { Agent, AgentRequest, AgentResult } from "./agent.ts";
+import { type Agent, type AgentRequest, type AgentResult, resultOfError } from "./agent.ts";
 import { errorInOutput, failureFrom, failureIn, lastLines, plainCauseIn } from "./outage.ts";
 
 const EX_TEMPFAIL = 75;
@@ -17,8 +16,7 @@ export function execAgent(command: string, name = "exec"): Agent {
       // A run puts `coppice` itself on the agent's PATH.
       if (program && program !== "coppice") requireProgram(program, "Install it, or correct the command.");
     },
-    run: (request) =>
-      runCommand(command, request).catch((error) => ({ outcome: "failed", detail: messageOf(error), usage: {} })),
+    run: (request) => runCommand(command, request).catch(resultOfError),
   };
 }
 

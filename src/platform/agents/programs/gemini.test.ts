@@ -10,6 +10,7 @@ test.each([
   ['{"HOME/code": "TRUST_FOLDER", "HOME/code/app": "DO_NOT_TRUST"}', "README.md", false],
   ['{"HOME/code/ap": "TRUST_FOLDER"}', HOOKS, false],
   ["", "GEMINI.md", true],
+  ["{}", ".gemini/styleguide.md", true],
   ["{}", ".env", false],
 ])("with the rules %j, a worktree that has %s is trusted: %s", async (rules, file, isTrusted) => {
   const home = new Repo(scratch());

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { parse } from "jsonc-parser";
@@ -8,8 +8,8 @@ import { CHANNEL_VARIABLE, readAddress } from "../channel-address.ts";
 
 const TRUST = "GEMINI_CLI_TRUST_WORKSPACE";
 
-/** In a folder that it trusts, Gemini CLI takes hooks, servers, skills and variables from these. */
-const PROJECT_SETTINGS = [".gemini", ".agents", ".env"];
+/** What a project's `.gemini` may hold that is only words. The rest can bring hooks, servers, policies and variables. */
+const ONLY_WORDS = /\.(md|ya?ml)$|^(commands|skills)$/;
 
 /**
  * Gemini CLI loads `GEMINI.md` and MCP servers only in a folder that it trusts, and has never seen a worktree.
@@ -20,16 +20,22 @@ export const arrange: Arrange = async ({ cwd, checkout, env }) => {
   const rules = trustRules(env);
   const folders = [checkout, cwd, readAddress(env[CHANNEL_VARIABLE])?.commonDir].filter((path) => path !== undefined);
   const said = folders.map((folder) => trustIn(folder, rules)).find((trust) => trust !== undefined);
-  const isTrusted = said ?? !PROJECT_SETTINGS.some((name) => existsSync(join(cwd, name)));
+  const isTrusted = said ?? !hasOwnSettings(cwd);
   return isTrusted ? { env: { [TRUST]: "true" } } : {};
 };
+
+function hasOwnSettings(folder: string): boolean {
+  const settings = join(folder, ".gemini");
+  const names = statSync(settings, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(settings) : [];
+  return existsSync(join(folder, ".env")) || names.some((name) => !ONLY_WORDS.test(name));
+}
 
 type TrustRule = [path: string, level: unknown];
 
 function trustRules(env: Record<string, string>): TrustRule[] {
   const home = env.GEMINI_CLI_HOME || env.HOME || homedir();
   const path = env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(home, ".gemini/trustedFolders.json");
-  return existsSync(path) ? Object.entries(parse(decodeText(readFileSync(path), path)) ?? {}) : [];
+  return existsSync(path) ? Object.entries(parse(decodeText(readFileSync(path), path, { lossy: true })) ?? {}) : [];
 }
 
 /** As Gemini CLI decides it: of the rules that cover the folder, the one with the longest path. */
