@@ -15,8 +15,8 @@ export interface Identity {
   sortsAs?: string | undefined;
   /** It only gathers other entries, so two new ones of one name become one. */
   gathers?: boolean;
-  /** Its name is only a title, so it is the same entry under another. A `release` takes nothing more once it has landed. */
-  title?: "heading" | "release";
+  /** Its name is only a heading, so it is the same entry under another. */
+  isTitled?: boolean;
 }
 
 /** A file, or an entry, is text with groups of entries in it. Text comes first and last, and between any two groups. */

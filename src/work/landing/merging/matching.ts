@@ -14,8 +14,8 @@ export interface Match {
 /** Gives each version as a list of matches, so that one entry is the same object in all three. */
 export function matchEntries({ base = [], ours, theirs }: Versions<Entry[]>): Versions<Match[]> & { base: Match[] } {
   const original = base.map((entry): Match => ({ entry, base: entry }));
-  const our = matchSide("ours", ours, counterparts(original, ours, ["heading"]));
-  const known = counterparts(original, theirs, ["heading", "release"]);
+  const our = matchSide("ours", ours, counterparts(original, ours));
+  const known = counterparts(original, theirs);
 
   const addedByUs = groupBy(
     our.filter((match) => !match.base),
@@ -32,8 +32,11 @@ function matchSide(side: "ours" | "theirs", entries: Entry[], known: Map<Entry, 
   return entries.map((entry) => Object.assign(known.get(entry) ?? { entry }, { [side]: entry }));
 }
 
-/** Among entries of one name, the unchanged are paired first. The rest are paired in order, if there are as many of each. */
-function counterparts(original: Match[], side: Entry[], newTitles: Entry["title"][]): Map<Entry, Match> {
+/**
+ * Among entries of one name, the unchanged are paired first, and the rest in order if there are as many of each.
+ * A section that has a new heading is known by what it holds.
+ */
+function counterparts(original: Match[], side: Entry[]): Map<Entry, Match> {
   const byName = groupBy(original, ({ entry }) => entry.name);
   const found = new Map<Entry, Match>();
   for (const [name, entries] of groupBy(side, (entry) => entry.name)) {
@@ -48,8 +51,8 @@ function counterparts(original: Match[], side: Entry[], newTitles: Entry["title"
   }
 
   const paired = new Set(found.values());
-  const gone = original.filter((match) => match.entry.title && !paired.has(match));
-  for (const entry of side.filter((each) => newTitles.includes(each.title) && !found.has(each))) {
+  const gone = original.filter((match) => match.entry.isTitled && !paired.has(match));
+  for (const entry of side.filter((each) => each.isTitled && !found.has(each))) {
     const retitled = takeFrom(gone, (match) => holdsMostOf(entry, match.entry));
     if (retitled) found.set(entry, retitled);
   }

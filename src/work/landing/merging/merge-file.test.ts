@@ -126,6 +126,8 @@ test.each([
     "def test_a():\n    assert a\n    assert c\n\n\ndef test_b():\n    assert b\n"],
   ["a changelog that both begin", "CHANGELOG.md",
     undefined, "# Changes\n\n- A.\n", "# Changes\n\n- B.\n", "# Changes\n\n- A.\n- B.\n"],
+  ["an item follows its section to a new heading", "a.md",
+    "## Next\n- A.\n", "## 1.0\n- A.\n- B.\n", "## Next\n- A.\n- C.\n", "## 1.0\n- A.\n- B.\n- C.\n"],
   ["exported names", "a.js", "export { a };\n", "export { a, c };\n", "export { a, b };\n", "export { a, b, c };\n"],
   ["mixed line endings stay mixed", "a.md",
     "- A\r\n", "- A\r\n- B\n", "- A\r\n- C\r\n", "- A\r\n- B\n- C\r\n"],
@@ -146,6 +148,8 @@ test.each([
   ["one package spelt two ways", "requirements.txt", "a\n", "a\nFoo_bar==1\n", "a\nfoo-bar==2\n"],
   ["an import and a definition of one name", "a.py", "import os\n", "import os\nfrom m import f\n", "import os\n\n\ndef f():\n    pass\n"],
   ["an import that must come first", "a.py", "x = 1\n", "import os\nx = 1\n", "from __future__ import annotations\nx = 1\n"],
+  ["two new headings for one section", "a.md", "## A\n- X.\n", "## B\n- X.\n", "## C\n- X.\n"],
+  ["a key for a table that has been renamed", "a.toml", "[a]\nx = 1\n", "[b]\nx = 1\ny = 1\n", "[a]\nx = 1\nz = 1\n"],
   ["two members with one number", "a.ts", "enum A {\n  X = 1,\n}\n", "enum A {\n  X = 1,\n  Y = 2,\n}\n", "enum A {\n  X = 1,\n  Z = 2,\n}\n"],
   ["two new names for one function", "a.py", "def f():\n    pass\n", "def g():\n    pass\n", "def h():\n    pass\n"],
   ["a method beside a new `private`", "a.rb", "class A\n  def a; end\nend\n", "class A\n  def a; end\n  private\n  def b; end\nend\n", "class A\n  def a; end\n  def c; end\nend\n"],
@@ -163,12 +167,6 @@ test.each([
 ])("declines: %s", async (_, path, base, ours, theirs) => {
   expect(await merge(path, base, ours, theirs)).toBeUndefined();
   expect(await merge(path, base, theirs, ours)).toBeUndefined();
-});
-
-test("a release takes the items that landed before it, and none after", async () => {
-  const [base, added, released] = ["## Next\n- A.\n", "## Next\n- A.\n- C.\n", "## 1.0\n- A.\n- B.\n"];
-  expect(await merge("a.md", base, added, released)).toBe("## 1.0\n- A.\n- C.\n- B.\n");
-  expect(await merge("a.md", base, released, added)).toBeUndefined();
 });
 
 test("text in another encoding keeps its bytes", async () => {

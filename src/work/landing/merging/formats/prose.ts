@@ -86,8 +86,14 @@ class BlockReader {
   #heading(at: number): [Block, number] | undefined {
     const heading = (name: string, level: number, last: number): [Block, number] => {
       const sortsAs = newestFirst(name);
-      const title = sortsAs ? "release" : "heading";
-      const span = this.#span(at, last, { kind: "section", name, defines: [name], gathers: true, sortsAs, title });
+      const span = this.#span(at, last, {
+        kind: "section",
+        name,
+        defines: [name],
+        gathers: true,
+        sortsAs,
+        isTitled: true,
+      });
       return [{ ...span, level }, last];
     };
     const text = this.#text(at);
