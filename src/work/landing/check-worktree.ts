@@ -10,7 +10,7 @@ import type { Worktrees } from "../../platform/worktrees/worktrees.ts";
 import { type Habits, MESSAGE_STYLES, readHabits, type StyleName } from "./conventions.ts";
 import { applyWork, describeDoubled } from "./merging/apply-work.ts";
 import { type MessageDraft, renderMessageDraft } from "./message.ts";
-
+import { commitPlainly, hasNoHooks } from "./plain-commit.ts";
 import { sign, wantsSignatures } from "./signing.ts";
 
 export interface Committed {
@@ -129,8 +129,12 @@ export class CheckWorktree {
     await worktree.reset({ commit: parent, branches: [this.#target] });
     const { refusal, merged = [] } = work === undefined ? {} : await this.#apply(work, parent);
     if (refusal) return refusal;
+    const hooks = await this.hooks();
+    const plain = hasNoHooks(hooks) && (await commitPlainly(this.#root, worktree.checkout, parent, message));
+    if (plain) return this.#signed({ ...plain, merged });
+
     // Hooks often run the project's own tools, or its tests.
-    const problem = (await this.hooks()).names.length > 0 ? await worktree.prepare(this.#signal) : undefined;
+    const problem = hooks.names.length > 0 ? await worktree.prepare(this.#signal) : undefined;
     if (problem) return { outcome: "check_failed", detail: problem };
 
     shareIndex(worktree.checkout);
