@@ -2,7 +2,8 @@
  * Entries of every kind but `other` stand alone: which of two new ones comes first does not matter. A statement or a
  * paragraph is `other`, since it may depend on what comes just before it.
  */
-export type EntryKind = "import" | "item" | "key" | "definition" | "comment" | "section" | "footnote" | "other";
+export type EntryKind =
+  "prelude" | "import" | "item" | "key" | "definition" | "comment" | "section" | "footnote" | "other";
 
 /** What a format knows of an entry. */
 export interface Identity {

@@ -3,7 +3,7 @@ import { type Hunk, hunksOf, touch, type Versions } from "./hunks.ts";
 import type { Match } from "./matching.ts";
 
 /** Imports come before code, and a section's own entries before the sections in it. */
-const RANKS: Partial<Record<EntryKind, number>> = { import: -1, section: 1, footnote: 2 };
+const RANKS: Partial<Record<EntryKind, number>> = { prelude: -2, import: -1, section: 1, footnote: 2 };
 
 type Comparison = (a: string, b: string) => number;
 const byCode: Comparison = (a, b) => (a < b ? -1 : Number(a > b));

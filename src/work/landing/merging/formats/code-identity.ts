@@ -45,6 +45,8 @@ export function isSuite(call: SyntaxNode): boolean {
 
 function importOf(node: SyntaxNode): Identity | undefined {
   const { text, type } = node;
+  // Python refuses it after any other import.
+  if (type === "future_import_statement") return { kind: "prelude", name: text, defines: [text] };
   const source = (node.childForFieldName("source") ?? node.childForFieldName("module_name"))?.text;
   const required = /^(?:const|let|var) ([^=]+)= *require\(["']([^"']+)["']\);?$/.exec(text);
   if (required) return imported(`require ${required[2]}`, required[2], required[1]?.match(/[\w$]+(?!\s*:)\b/g) ?? []);
