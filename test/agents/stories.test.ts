@@ -63,7 +63,7 @@ const AGENTS = [
 ];
 
 describe.each(AGENTS)("$name", ({ name, rules, files, addTask, prepare, steps, check, reportsCost }) => {
-  test("plans, works, reviews and goes on with its conversation in the sandbox, and takes a session", async () => {
+  test("plans, works, reviews, goes on with its conversation and takes a session, all in the sandbox", async () => {
     const repo = project({ [rules]: RULES, ...files });
     const configure = (more) => repo.write(".coppice/config.yaml", stringify({ agent: name, verify: "true", ...more }));
     configure({});
@@ -110,7 +110,7 @@ describe.each(AGENTS)("$name", ({ name, rules, files, addTask, prepare, steps, c
         [3, requests.length].map((calls) => expect.closeTo((calls * review) / 2, 6)),
       );
 
-    configure({ sandbox: "off" });
+    configure({ sandbox: { network: [] } });
     replies = [({ write }) => write(repo.path("hazel.txt"), "Planted\n"), "Hazel is in."];
     const session = await coppice("bg", "start", "Plant hazel");
     expect(await coppice("bg", "output", session.id, "--wait")).toMatchObject({ result: "Hazel is in." });
