@@ -8,6 +8,9 @@ delete process.env.NODE_EXTRA_CA_CERTS;
 // Worktrees and compiled code stay out of the developer's own cache.
 process.env.XDG_CACHE_HOME = scratch();
 
+// The sandbox has a benchmark of its own, and the others' agents leave marks outside their worktrees.
+process.env.COPPICE_SANDBOX = "off";
+
 const available = readdirSync(import.meta.dirname)
   .filter((file) => file.endsWith(".ts") && !SUPPORT_FILES.includes(file))
   .map((file) => file.slice(0, -".ts".length));

@@ -114,7 +114,7 @@ test("the summary shows the lines of a failure that matter", () => {
   const verify = 'test ! -e t0.txt || { seq 50; echo "FAILED tests/test_sum.py::test_adds"; seq 50; false; }';
   const { stdout } = repo.run("run", "--exec", WRITE, "--verify", verify);
   expect(stdout).toMatch(
-    /check failed +t0 +t0: FAILED tests\/test_sum.py::test_adds\n[\s\S]*Unfinished:\n.*\n +FAILED tests\/test_sum.py::test_adds\n\n/,
+    /check failed +t0 +t0: FAILED tests\/test_sum.py::test_adds\n[\s\S]*Needs you:\n.*\n +FAILED tests\/test_sum.py::test_adds\n +Next: coppice take t0\n/,
   );
 });
 

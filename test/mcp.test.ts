@@ -20,7 +20,7 @@ test("every tool that any agent is offered, together, takes under 1,500 tokens",
   ];
   const tools = new Map(lists.flatMap(({ tools }) => tools.map((tool) => [tool.name, tool])));
   expect([...tools.keys()].sort().join(" ")).toBe(
-    "add_task background_cancel background_list background_output background_task claim_task complete_task get_task list_tasks review_task update_task",
+    "add_task ask_person background_cancel background_list background_output background_task claim_task complete_task get_task list_tasks review_task update_task",
   );
   expect(lists[0].tools.map(({ name }) => name)).not.toContain("review_task");
   expect(countTokens(JSON.stringify([...tools.values()]))).toBeLessThan(1500);

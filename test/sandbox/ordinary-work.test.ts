@@ -141,6 +141,16 @@ test("a tool is found through a version manager's links", async () => {
   expect(repo.read("a.txt")).toBe("from the tool");
 });
 
+test("so is one behind a version manager's shims", async () => {
+  const { repo, home } = confinedProject();
+  home.write("manager/.git/HEAD", "");
+  home.write("manager/version", "from the shim");
+  home.write("manager/shims/tool", `#!/bin/sh\ncat ${home.path("manager/version")}`, { mode: 0o755 });
+  repo.env.PATH = `${home.path("manager/shims")}:${repo.env.PATH}`;
+  await runTask(repo, "a", "--exec", "tool > a.txt");
+  expect(repo.read("a.txt")).toBe("from the shim");
+});
+
 test("an agent gets its own login and no other's, and only a renewal of it comes back", async () => {
   const { repo, home } = confinedProject({}, undefined, {
     OPENAI_API_KEY: "its-own",

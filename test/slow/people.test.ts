@@ -79,7 +79,7 @@ test("land takes work from its branch, and passes no verdict on a weakened test"
   expect(repo.error("land", "b").message).toMatch(/still in review[\s\S]*carries/);
   expect(repo.json("report").needsYou).toMatchObject([{ id: "b", reason: "review", next: "coppice accept b" }]);
   repo.json("accept", "b");
-  expect(repo.git("ls-files", "*.txt")).toBe("a.txt\nb.txt");
+  expect([repo.git("ls-files", "*.txt"), existsSync(mine.dir)]).toEqual(["a.txt\nb.txt", false]);
 });
 
 test("a worktree that holds a stash stays after its work has landed", () => {

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import { isWithin } from "../../model/text.ts";
 import { existing, realPathOf } from "./access.ts";
-import { expandPath, MOVING_VARIABLES, usersPath } from "./user-home.ts";
+import { accountsHome, expandPath, MOVING_VARIABLES, usersPath } from "./user-home.ts";
 
 /** What version managers and installers keep in the home folder, apart from the folders that they put on `PATH`. */
 const TOOLS_AT_HOME = [
@@ -69,7 +69,7 @@ export class InstalledTools {
         .flatMap((folder) => this.#around(join(folder, "bin"))),
     ];
     return [
-      ...TOOLS_AT_HOME.map((path) => usersPath(path)),
+      ...TOOLS_AT_HOME.flatMap((path) => [usersPath(path), join(accountsHome(), path)]),
       ...inCheckouts,
       ...[process.execPath, import.meta.filename].flatMap((program) => this.installationOf(program)),
       ...onSearchPaths.filter((path) => !isSource(path)),
@@ -97,7 +97,10 @@ export class InstalledTools {
   #around(bin: string): string[] {
     const parent = dirname(bin);
     const has = (name: string) => existsSync(join(parent, name));
-    if (!/^(s?bin|shims|condabin)$/.test(basename(bin)) || this.#isShared(parent) || has(".git")) return [bin];
+    if (!/^(s?bin|shims|condabin)$/.test(basename(bin)) || this.#isShared(parent)) return [bin];
+    // A version manager is often a clone, and needs all its files to choose a version.
+    if (has("shims")) return [parent];
+    if (has(".git")) return [bin];
     return has("lib") && !basename(parent).startsWith(".")
       ? [parent]
       : [bin, ...PARTS_OF_A_TOOL.map((name) => join(parent, name)).filter(existsSync)];

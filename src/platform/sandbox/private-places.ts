@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from "node:fs";
-import { homedir, tmpdir, userInfo } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { existing } from "./access.ts";
-import { usersPath } from "./user-home.ts";
+import { accountsHome, usersPath } from "./user-home.ts";
 
 /** The home folder is hidden whole. These stay so even inside a tool's folder, or when a command names them. */
 const CREDENTIALS_AT_HOME = [
@@ -72,15 +72,6 @@ export function localServices(): string[] {
     "/etc/resolv.conf",
     "/run/systemd/resolve",
   ]);
-}
-
-/** `HOME` may name another folder. A container's user may have no account. */
-function accountsHome(): string {
-  try {
-    return userInfo().homedir;
-  } catch {
-    return homedir();
-  }
 }
 
 function matching(folder: string, pattern: RegExp): string[] {

@@ -1,4 +1,4 @@
-import { homedir } from "node:os";
+import { homedir, userInfo } from "node:os";
 import { join, resolve } from "node:path";
 import { isWithin } from "../../model/text.ts";
 
@@ -43,4 +43,13 @@ export function expandPath(path: string, from = "/"): string {
 
 export function abbreviated(path: string): string {
   return isWithin(path, [homedir()]) ? `~${path.slice(homedir().length)}` : path;
+}
+
+/** `HOME` may name another folder. A container's user may have no account. */
+export function accountsHome(): string {
+  try {
+    return userInfo().homedir;
+  } catch {
+    return homedir();
+  }
 }

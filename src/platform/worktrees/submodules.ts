@@ -36,7 +36,8 @@ export async function fillSubmodules(
   sources: SubmoduleSources,
   fill: (submodule: Checkout, commit: string) => Promise<void>,
 ): Promise<string[]> {
-  const [pinned, declared] = await Promise.all([pinnedCommits(parent), declaredSubmodules(parent)]);
+  const pinned = await pinnedCommits(parent);
+  const declared = pinned.size > 0 ? await declaredSubmodules(parent) : new Map<string, Declaration>();
   for (const path of parent.submodulePaths())
     if (!pinned.has(path)) rmSync(parent.submodule(path).records, { recursive: true, force: true });
 

@@ -64,7 +64,7 @@ function queueOver({ poisons = [], userCommitsAt = [], conflicts = [], weakening
       ...{ task: `${change}`, work: `${change}`, paths: [], proofs: [], judges: [], concerns: [] },
       ...{ isWanted: async () => true, onChecked() {}, onFlaky() {}, onStacked() {}, ...more },
     });
-  return { state, fails, land, places: queue.places, queue, lanes };
+  return { state, fails, land, reservations: queue.reservations, queue, lanes };
 }
 
 const range = (length) => Array.from({ length }, (_, index) => index);
@@ -190,9 +190,9 @@ test("a task that lost is next to land on those files, while other files go on",
 });
 
 test("nobody waits for a task that is not coming", async () => {
-  const { land, places } = queueOver({ conflicts: [[0, 1]] });
+  const { land, reservations } = queueOver({ conflicts: [[0, 1]] });
   const [, lost, held] = range(3).map((change) => land(change, { paths: ["shared"] }));
   await lost;
-  places.expect(() => false);
+  reservations.expect(() => false);
   expect(await outcomeOf(held)).toBe("landed");
 });

@@ -4,7 +4,7 @@ import type { Candidate, Entry, LandingResult, Stacked } from "./candidate.ts";
 import type { Made, Refusal } from "./check-worktree.ts";
 import type { Inspector, Objection } from "./inspector.ts";
 import type { MessageDraft } from "./message.ts";
-import { Places, share } from "./places.ts";
+import { Reservations, share } from "./reservations.ts";
 import type { Advance } from "./target.ts";
 
 export interface QueueParts {
@@ -30,7 +30,7 @@ const LATEST_YIELD = 0.6;
  */
 export class MergeQueue {
   readonly #alarm = new Alarm();
-  readonly places = new Places(() => this.#alarm.ring());
+  readonly reservations = new Reservations(() => this.#alarm.ring());
   /** How much work waits on a task, by any measure. */
   urgencyOf: (task: string) => number = () => 0;
   readonly #parts: QueueParts;
@@ -113,7 +113,7 @@ export class MergeQueue {
     const doubted = stacked.at(-1)?.party;
     const awaited: string[] = [];
     for (const entry of this.#waiting) {
-      const ahead = this.places.before(entry.task, entry.paths);
+      const ahead = this.reservations.before(entry.task, entry.paths);
       if (ahead.some((task) => !stacked.some((each) => each.task === task))) continue;
       if (entry.mustStandFirst) return stacked.length === 0 ? entry : undefined;
       if (stacked.some(({ paths }) => share(entry.contested, paths))) awaited.push(...entry.contested);
@@ -135,7 +135,7 @@ export class MergeQueue {
     } else if (result.outcome === "conflict") {
       entry.contested = result.paths;
       if (this.#stack.some((below) => share(result.paths, below.entry.paths))) return;
-      this.places.keep(entry.task, result.paths);
+      this.reservations.keep(entry.task, result.paths);
       this.#resolve(entry, result);
     } else if (this.#stack.length > 0) entry.mustStandFirst = true;
     else {
@@ -204,7 +204,7 @@ export class MergeQueue {
     this.#batches.shift();
     this.#stack.splice(0, members.length);
     for (const { entry, commit } of members) {
-      this.places.release(entry.task);
+      this.reservations.release(entry.task);
       entry.resolve({ outcome: "landed", commit, checkedTree: entry === top.entry ? top.tree : undefined });
     }
   }

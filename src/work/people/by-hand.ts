@@ -80,8 +80,7 @@ export async function landByHand(workspace: Workspace, reference: string, signal
     );
   try {
     const attempt = await decideOnWork(workspace, waiting, { verb: "land", signal });
-    const left = await releaseTaken(workspace, attempt);
-    if (left) workspace.warn(`${left} holds more than has landed, so it stays.`);
+    await releaseTaken(workspace, id);
     return { task: await subject.read(), target: attempt.target, commit: landedAs(attempt) ?? "" };
   } catch (error) {
     if (taken && (await subject.read()).status === "blocked") await seize(workspace, subject);

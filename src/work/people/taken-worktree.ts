@@ -2,11 +2,13 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Attempt } from "../../model/attempt.ts";
+import { landedAs } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { git } from "../../platform/git/git.ts";
 import { readRecordFile, writeRecordFile } from "../../platform/process/record-file.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { expandPath, usersPath } from "../../platform/sandbox/user-home.ts";
+import { attemptsAt } from "../../platform/store/attempts.ts";
 import { removeFolder } from "../../platform/store/remove-folder.ts";
 import { Checkout } from "../../platform/worktrees/checkout.ts";
 import { commitWork, orderPath, type SavedWork, type SaveOrder } from "../../platform/worktrees/saved-work.ts";
@@ -67,16 +69,16 @@ export function snapshotOf(workspace: Workspace, { task, order }: Taken): Promis
   });
 }
 
-/** Removes it if it holds nothing but this work, which has landed. Returns its folder if that stays. */
-export async function releaseTaken(workspace: Workspace, { task, work }: Attempt): Promise<string | undefined> {
+/** For a task that has landed: removes its worktree, if it has one that holds nothing more. */
+export async function releaseTaken(workspace: Workspace, task: string): Promise<void> {
   const taken = findTaken(workspace, task);
-  if (!taken) return undefined;
+  if (!taken) return;
+  const work = attemptsAt(workspace.db, task).findLast(landedAs)?.work;
   const treeOf = async (commit: string | undefined) => commit && git(workspace.root, ["rev-parse", `${commit}^{tree}`]);
   const { commit, kept, hasWorkAside } = await snapshotOf(workspace, taken);
-  if (hasWorkAside || kept?.tooLarge.length || (await treeOf(commit)) !== (await treeOf(work?.commit)))
-    return taken.order.worktree;
-  await removeAll(recordsOf(workspace.stateDir, task), taken.order.worktree);
-  return undefined;
+  const hasMore = hasWorkAside || kept?.tooLarge.length || (await treeOf(commit)) !== (await treeOf(work?.commit));
+  if (hasMore) workspace.warn(`${taken.order.worktree} holds more than has landed, so it stays.`);
+  else await removeAll(recordsOf(workspace.stateDir, task), taken.order.worktree);
 }
 
 function readTaken(records: string): Taken | undefined {

@@ -90,7 +90,7 @@ export class Loop {
     const { workspace, target, queue, health, signal, emit, id } = this.#run;
     const { pace } = this.#agents;
     if (signal.aborted || this.#failure) {
-      queue.places.expect((task) => this.#underWay.has(task));
+      queue.reservations.expect((task) => this.#underWay.has(task));
       return false;
     }
     const recovered = await recover(workspace);
@@ -115,7 +115,7 @@ export class Loop {
     const taken = [...this.#underWay.keys(), ...open.flatMap(({ task, tasks }) => [task, ...tasks])];
     const ready = this.#ready.in(graph, taken, this.#underWay.size > 0);
     const willStart = (task: string) => mayStart() && !health.failure && ready.some((group) => group.task.id === task);
-    queue.places.expect((task) => wereUnderWay.has(task) || this.#underWay.has(task) || willStart(task));
+    queue.reservations.expect((task) => wereUnderWay.has(task) || this.#underWay.has(task) || willStart(task));
     await this.#trials.tryIfDue(mayStart() && ready.length > 0);
     if (mayStart()) await this.#fillSlots(graph, this.#worthTrying(ready), open);
     if (hasChanged) await this.#closeProjects(graph);
@@ -141,11 +141,11 @@ export class Loop {
 
   async #fillSlots(graph: TaskGraph, ready: TaskGroup[], open: Attempt[]): Promise<void> {
     const { queue, settings, signal } = this.#run;
-    const { places } = queue;
+    const { reservations } = queue;
     // Work that waits for a task to land must not keep that task from starting.
     const hasRoomFor = ({ task }: TaskGroup) => {
       if (this.#agents.pace.isProbing) return this.#slots.used === 0;
-      return (places.has(task.id) ? this.#slots.freeForAwaited : this.#slots.free(this.#underWay.size)) > 0;
+      return (reservations.has(task.id) ? this.#slots.freeForAwaited : this.#slots.free(this.#underWay.size)) > 0;
     };
     if (ready.length === 0 || this.#slots.freeForAwaited <= 0) return;
     if (settings.avoidOverlap) await this.#footprints.refresh(graph);
@@ -154,11 +154,11 @@ export class Loop {
     );
     for (const group of ready) {
       const { id } = group.task;
-      // Those that have been begun come first, and only they can have a place.
+      // Those that have been begun come first, and only they can have a reservation.
       if (signal.aborted || (!this.#ready.hasBegun(id) && !hasRoomFor(group))) return;
       const footprint = this.#footprints.of(group.members.map((member) => member.id));
       // It would lose again to a task that is to land before it.
-      const mustWait = places.has(id) ? places.before(id).length > 0 : overlap(footprint, busy);
+      const mustWait = reservations.has(id) ? reservations.before(id).length > 0 : overlap(footprint, busy);
       if (mustWait || !hasRoomFor(group)) continue;
       // The last slot is kept a moment for a task that would otherwise wait much longer for one.
       const landing = this.#slots.freeForAwaited === 1 && !this.#ready.hasBegun(id) && queue.forecast;

@@ -2,7 +2,7 @@
  * A task that has lost a race is next to land on the files that it lost on. Other work on them waits for it, and so do
  * tasks that lost after it.
  */
-export class Places {
+export class Reservations {
   /** By task, earliest first. */
   readonly #paths = new Map<string, string[]>();
   /** The tasks that are on their way. One that is not keeps nobody waiting. */
@@ -33,7 +33,7 @@ export class Places {
     if ([...before].some((task) => !this.#coming.has(task))) this.#onChange();
   }
 
-  /** The tasks that are to land on any of these files before this one does. By default, they are the files of its own place. */
+  /** The tasks that are to land on any of these files before this one does. By default, they are the files of its own reservation. */
   before(task: string, paths = this.#paths.get(task) ?? []): string[] {
     const all = [...this.#paths];
     const own = all.findIndex(([holder]) => holder === task);
