@@ -7,6 +7,7 @@ import { tasksById } from "../../platform/store/queries.ts";
 import { hasMatch } from "../../platform/store/search-index.ts";
 import { selectIds, selectStandings, type TaskFilter } from "../../platform/store/task-lists.ts";
 import { filterFor } from "../../tracking/tasks/read.ts";
+import { withWords } from "../../tracking/tasks/search.ts";
 import { type AttemptSummary, summaryOf } from "./attempts.ts";
 import { catchUp } from "./watch.ts";
 
@@ -72,5 +73,5 @@ function storeFilter(workspace: Workspace, { text = "", ...options }: CardFilter
   if (text.trim() === "") return filterFor(workspace, options);
   const ids = matchingIds(db, text);
   const isId = ids.includes(text.trim()) || (ids.length > 0 && !hasMatch(db, text));
-  return isId ? filterFor(workspace, { ...options, ids }) : { ...filterFor(workspace, options), text };
+  return isId ? filterFor(workspace, { ...options, ids }) : withWords(workspace, filterFor(workspace, options), text);
 }

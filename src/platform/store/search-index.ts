@@ -1,4 +1,5 @@
 import type { Database } from "./database.ts";
+import { completionsOf } from "./word-endings.ts";
 
 const UNSPACED_SCRIPTS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/gu;
 
@@ -39,13 +40,38 @@ export function indexForSearch(db: Database, id: string): void {
 }
 
 /**
- * Matches every word by its stem, or the start of a stem. The user's quotes make a phrase, and nothing else that they
- * type is read as FTS5's syntax.
+ * Matches every word by its stem, or as the start of a longer one. The user's quotes make a phrase, and nothing else
+ * that they type is read as FTS5's syntax.
  */
 export function searchQuery(text: string): string {
-  const terms = text.match(/"[^"]+"|[^\s"]+/g) ?? [];
-  const quoted = (term: string) => `"${searchable(term).replace(/["\0]/g, " ")}"`;
-  return terms.map((term) => (term.startsWith('"') ? quoted(term) : `${quoted(term)}*`)).join(" ") || '""';
+  const terms = (text.match(/"[^"]+"|[^\s"]+/g) ?? []).filter((term) => /[\p{L}\p{N}\p{So}]/u.test(term));
+  return terms.map((term) => (term.startsWith('"') ? quoted(term) : startingWith(term))).join(" AND ") || '""';
+}
+
+function startingWith(start: string): string {
+  // The stemmer makes "kei" of "key", which is not how "keyboard" starts. Of "keye" it makes "key".
+  const starts = /y$/i.test(start) ? [start, `${start}e`] : [start];
+  return `(${[...starts.map((each) => `${quoted(each)}*`), ...completionsOf(start).map(quoted)].join(" OR ")})`;
+}
+
+function quoted(term: string): string {
+  return `"${searchable(term).replace(/["\0]/g, " ")}"`;
+}
+
+const SHORTEST_PART = 3;
+const MOST_PARTS = 20;
+
+/** The tasks that have all these anywhere, even inside a word. It reads every task, so it is for when the index has none. */
+export function idsContaining(db: Database, text: string): string[] {
+  const parts = text.trim().split(/\s+/);
+  if (/["\0]/.test(text) || parts.length > MOST_PARTS || parts.every(({ length }) => length < SHORTEST_PART)) return [];
+  const clauses = parts.map((_, index) => {
+    const has = `LIKE ?${index + 1} ESCAPE '!'`;
+    return `(title ${has} OR description ${has} OR labels ${has}
+             OR id IN (SELECT task FROM events WHERE event = 'note' AND message ${has}))`;
+  });
+  const patterns = parts.map((part) => `%${part.slice(0, 1000).replace(/[!%_]/g, "!$&")}%`);
+  return db.column(`SELECT id FROM files JOIN texts USING (n) WHERE ${clauses.join(" AND ")}`, ...patterns);
 }
 
 export function hasMatch(db: Database, text: string): boolean {

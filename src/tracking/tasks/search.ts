@@ -1,7 +1,7 @@
 import { CoppiceError } from "../../model/errors.ts";
 import type { ListOptions } from "../../model/requests.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import { hasMatch } from "../../platform/store/search-index.ts";
+import { hasMatch, idsContaining } from "../../platform/store/search-index.ts";
 import type { TaskFilter } from "../../platform/store/task-lists.ts";
 import { noticeAll } from "./freshness.ts";
 import { filterFor } from "./read.ts";
@@ -12,5 +12,12 @@ export function searchFilter(workspace: Workspace, text: string, options: ListOp
   noticeAll(workspace);
   // Finished tasks are many and seldom edited, so their files are checked only before saying that nothing matches.
   if (!hasMatch(workspace.db, text)) noticeAll(workspace, "all");
-  return { ...filterFor(workspace, options), text };
+  return withWords(workspace, filterFor(workspace, options), text);
+}
+
+/** The insides of words are searched only if no word starts so, or "art" would find every "start". */
+export function withWords({ db }: Workspace, filter: TaskFilter, text: string): TaskFilter {
+  if (hasMatch(db, text)) return { ...filter, text };
+  const allowed = filter.ids && new Set(filter.ids);
+  return { ...filter, ids: idsContaining(db, text).filter((id) => allowed?.has(id) ?? true) };
 }
