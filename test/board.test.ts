@@ -79,7 +79,7 @@ test("the page may load only its own files, is not kept, and tells no other site
     "img-src 'self'",
     "require-trusted-types-for 'script'",
     "script-src 'self'",
-    "style-src 'self'",
+    expect.stringMatching(/^style-src 'self' 'sha256-[\w+/=]+'$/),
   ]);
 });
 
@@ -97,6 +97,25 @@ test("a body that is too large or malformed is refused, and nothing is written b
     expect(await status(`/api/transcript?input=${JSON.stringify({ of, id: "../elsewhere", limit: 1 })}`)).toBe(404);
   }
   expect(repo.json("list")).toEqual([]);
+});
+
+test("the page can name no command, and no way round the check or the sandbox", async () => {
+  const { repo, send } = await served(runProject({ agent: "writer", agents: { writer: { exec: WRITE } } }).repo);
+  writeTasks(repo, { one: {} });
+  const status = async (route, input) => (await send(`/api/${route}`, { body: JSON.stringify(input) })).status;
+  const commands = [{ exec: "true" }, { verify: "true" }, { agent: "writer" }, { reviewer: "writer" }];
+  for (const input of [...commands, { unconfined: true }, { unchecked: true }, { into: "other" }])
+    expect(await status("start", input), JSON.stringify(input)).toBe(400);
+  expect(await status("planGoal", { goal: "Plan", agent: "writer" })).toBe(400);
+  expect(await status("add", { content: { title: "Checked", verify: "true" } })).toBe(400);
+  expect(statuses(repo)).toEqual({ one: "open" });
+});
+
+test("a request that is sent again with its key is carried out once", async () => {
+  const { repo, send } = await served();
+  const add = (key) => send("/api/add", { headers: { "Idempotency-Key": key }, body: adding("Once") });
+  const [first, repeat, other] = await Promise.all(["a", "a", "b"].map(add));
+  expect([repeat.text === first.text, other.text === first.text, repo.json("list").length]).toEqual([true, false, 2]);
 });
 
 test("stopping the board in the middle of a check leaves the work in review, to be accepted later", async () => {

@@ -19,6 +19,7 @@ function busyProject() {
   runJson(repo, "--review=human", "--exec", "echo Editing; sed s/499/599/ cart.js > new; mv new cart.js");
   const id = repo.add("Gift cards", "--after", "tax", "--at", "cart.js#total", "-d", DESCRIPTION, "--label", "money");
   repo.json("note", id, "A note");
+  repo.json("ask", repo.add("Pick a currency"), "Which **one**?", "--option", "Euro", "--option", "Yen");
   repo.json("done", repo.add("Finished", "--parent", "shop"));
   repo.json("bg", "output", repo.json("bg", "start", "Look around", "--agent", "echo").id, "--wait");
   repo.write("cart.js", CODE.replace("499", "0"));
@@ -32,7 +33,7 @@ test.each([
   ["on a phone", PHONE],
 ])("axe finds no serious violation in any view, and none is too wide: %s", async (_, options) => {
   const { repo, id } = busyProject();
-  const { page, visit, press } = await openBoard(repo, "board", { ...options, reducedMotion: "reduce" });
+  const { page, visit, press, button } = await openBoard(repo, "board", { ...options, reducedMotion: "reduce" });
   await page.evaluate(axe.source);
   const found = [];
   async function audit(name, sign) {
@@ -53,6 +54,7 @@ test.each([
     run: ".transcript .output",
     "run?show=sessions": "[aria-label=Sessions] + .pane .output",
     review: ".hunk",
+    inbox: ".need .choices",
     [`board?task=${id}`]: ".drawer .hunk",
   };
   for (const [view, sign] of Object.entries(views)) {
@@ -62,6 +64,12 @@ test.each([
   for (const key of ["e", "m", "?"]) {
     await press(key);
     await audit(`the dialog of ${key}`, "dialog");
+    await press("Escape");
+  }
+  for (const [view, name] of Object.entries({ run: "Start a run", plan: "Plan a goal" })) {
+    await visit(view);
+    await button(name).click();
+    await audit(name, "dialog");
     await press("Escape");
   }
   expect(found).toEqual([]);

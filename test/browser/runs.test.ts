@@ -95,6 +95,8 @@ test("work is rejected with feedback that its next attempt hears, and then accep
   await shows(page.locator(".toast"), "Landed “one” on main");
   expect(repo.git("show", "main:one.txt")).toBe("try 2");
   expect(outcomes(repo, "one")).toEqual(["rejected", "landed"]);
+  const verdicts = repo.json("show", "one").history.filter(({ from }) => from === "review");
+  expect(verdicts).toMatchObject([{ actor: "tester" }, { actor: "tester" }]);
 });
 
 test("a verdict is on the diff that was shown, and is refused if the branch has since moved", async () => {
@@ -130,12 +132,13 @@ test("work that fails its check on Accept does not land, and the page says why",
   const { repo } = runProject({ verify: "if [ -f one.txt ]; then echo one is wrong; exit 1; fi" });
   writeTasks(repo, { one: {} });
   runJson(repo, "--review=human", "--exec", WRITE);
-  const { card, column, button, dialog } = await openBoard(repo);
+  const { page, visit, card, column, button, dialog } = await openBoard(repo);
   await card("one", "In review").dragTo(column("Done"));
-  await shows(dialog, "will land on main");
+  await lists(page.locator(".hunk .added"), ["one"]);
   await button("Accept").click();
   await shows(dialog.getByRole("alert"), /did not land[\s\S]*one is wrong/);
   await button("OK").click();
+  await visit("board");
   await card("one", "Ready").waitFor();
   expect(landedIds(repo)).toEqual([]);
 });

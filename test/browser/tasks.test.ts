@@ -26,7 +26,9 @@ test("a task is added with its links and its code, then edited and given a note"
   await dialog.getByLabel("Title").fill("Round the café's total");
   await dialog.getByLabel("Description", { exact: true }).fill("Round **once**.");
   await dialog.getByLabel("Kind").selectOption("bug");
-  await dialog.getByLabel("Labels").fill("cart, money,");
+  await dialog.getByLabel("Labels").fill("cart");
+  await press("Enter");
+  await dialog.getByLabel("Labels").fill("money");
   await dialog.getByRole("combobox", { name: "Waits for" }).fill("price");
   await dialog.getByRole("option", { name: "Add prices" }).click();
   await dialog.getByLabel("Pin to code").fill("cart.js#nothing");
@@ -54,11 +56,16 @@ test("a task is added with its links and its code, then edited and given a note"
   });
 });
 
-test("a card can be dragged only where the lifecycle allows", async () => {
+test("a card can be dragged only where the lifecycle allows, and a refusal gives its reason", async () => {
   const repo = backlog({ first: {}, second: { dependsOn: ["first"] } });
   const { card, column, dialog, button, page } = await openBoard(repo);
   await card("second", "Waiting").dragTo(column("In progress"));
+  await shows(page.locator(".toast"), "“second” cannot go to In progress. It waits for “first”.");
   await card("first", "Ready").dragTo(column("In review"));
+  await shows(page.locator(".toast"), "Only a task that is in progress can, and this one is open.");
+  await card("second").press("m");
+  await shows(dialog.locator(".refused"), /ClaimIt waits for “first”.*ReopenOnly a task that is done, cancelled/);
+  await page.keyboard.press("Escape");
   await card("first", "Ready").dragTo(column("In progress"));
   await card("first", "In progress").waitFor();
   expect(statuses(repo)).toEqual({ first: "in_progress", second: "open" });
@@ -157,23 +164,6 @@ test("commands and hand edits show without a reload, and a broken file is named"
   repo.write(".coppice/tasks/two.md", "---\ntitle: In a new folder\n---\n");
   await card("In a new folder", "Ready").waitFor();
   expect(await page.locator(".problems").count()).toBe(0);
-});
-
-test("an edit on a stale copy is refused, and the typed text is kept", async () => {
-  const repo = backlog({ one: {} });
-  const { dialog, button, drawer } = await openBoard(repo, "board?task=one");
-  const description = dialog.getByLabel("Description", { exact: true });
-  await button("Edit").click();
-  await description.fill("My careful words");
-  repo.json("edit", "one", "--title", "Their title", "-d", "Their words");
-  await button("Save").click();
-  await shows(dialog.getByRole("alert"), /not saved.*Their title.*Their words/);
-  expect(await description.inputValue()).toBe("My careful words");
-  expect(repo.json("show", "one").description).toBe("Their words");
-
-  await button("Save my changes over it").click();
-  await shows(drawer.locator(".prose"), "My careful words");
-  expect(repo.json("show", "one")).toMatchObject({ title: "Their title", description: "My careful words" });
 });
 
 test("anchored code is highlighted, and shows its drift as it is saved", async () => {

@@ -1,19 +1,28 @@
+import { buildGraph } from "../../model/graph/graph.ts";
 import { KINDS, STANDINGS } from "../../model/task.ts";
 import { TranscriptTails } from "../../platform/agents/transcript-tail.ts";
 import { transcriptPath } from "../../platform/project/attempt-files.ts";
 import { locateTask } from "../../tracking/anchors/tasks/context.ts";
-import { requireRevision } from "../../tracking/tasks/revision.ts";
+import { findTask } from "../../tracking/tasks/freshness.ts";
+import { showTask } from "../../tracking/tasks/read.ts";
+import { type Clash, clashesOf, mergeEdit, revisionOf } from "../../tracking/tasks/revision.ts";
+import { needsOf } from "../../work/people/needs.ts";
 import { findSession, listSessions } from "../../work/sessions/list.ts";
-import { evidenceOf, requireAttempt, timelineOf } from "../queries/attempts.ts";
+import { evidenceOf, requireAttempt } from "../queries/attempts.ts";
 import { columnsOf, findCards } from "../queries/cards.ts";
-import { planOf } from "../queries/plan.ts";
+import { readDiffPart } from "../queries/diff.ts";
+import { inboxOf } from "../queries/inbox.ts";
+import { planOf, wholeGraph } from "../queries/plan.ts";
 import { projectSummary } from "../queries/project.ts";
 import { submissions } from "../queries/reviews.ts";
 import { sessionTrees } from "../queries/sessions.ts";
 import { taskViewOf } from "../queries/task-view.ts";
+import { timelineOf } from "../queries/timeline.ts";
 import { watchProject } from "../queries/watch.ts";
 import { operation, PERSON, perform, type Watcher, type Zod } from "./operation.ts";
-import { contentShape, edit } from "./writing.ts";
+import { tree } from "./overviews.ts";
+import { report } from "./people.ts";
+import { edit } from "./writing.ts";
 
 const transcripts = new TranscriptTails();
 
@@ -67,7 +76,11 @@ export const readPlan = operation({
   name: "board plan",
   callers: PERSON,
   input: (z) => ({ under: z.string().optional(), all: z.boolean(), open: names(z), shut: names(z), limit: limit(z) }),
-  run: ({ workspace }, options) => planOf(workspace, options),
+  async run(context, { under: root, ...options }) {
+    const { workspace } = context;
+    const graph = root === undefined ? wholeGraph(workspace) : buildGraph(await perform(context, tree, { root }));
+    return planOf(workspace, graph, options);
+  },
 });
 
 export const readTaskView = operation({
@@ -98,6 +111,13 @@ export const readEvidence = operation({
   run: ({ workspace }, { id }) => evidenceOf(workspace, id),
 });
 
+export const readLargeDiff = operation({
+  name: "board diff",
+  callers: PERSON,
+  input: (z) => ({ commit: z.string().regex(/^[\da-f]{40,64}$/), file: z.int().min(0), part: z.int().min(0) }),
+  run: ({ workspace }, which) => readDiffPart(workspace, which),
+});
+
 export const readSessionTrees = operation({
   name: "board sessions",
   callers: PERSON,
@@ -122,18 +142,62 @@ export const readSubmissions = operation({
   run: ({ workspace }, { limit }) => submissions(workspace, limit),
 });
 
-/** An edit, provided that the task's file still says what the editor was shown. */
+export const readInbox = operation({
+  name: "board inbox",
+  callers: PERSON,
+  input: (z) => ({ since: z.number().optional(), limit: limit(z) }),
+  run: async (context, { since, limit }) =>
+    inboxOf(context.workspace, await perform(context, report, { since }), limit),
+});
+
+export const readNeed = operation({
+  name: "board need",
+  callers: PERSON,
+  input: (z) => ({ id: z.string() }),
+  run: ({ workspace }, { id }) => needsOf(workspace).find((need) => need.id === id) ?? null,
+});
+
+/** What a run that is given no flags would use. */
+export const readRunSettings = operation({
+  name: "board settings",
+  callers: PERSON,
+  input: () => ({}),
+  async run({ workspace }) {
+    const { settingsForRun } = await import("../../work/run/start.ts");
+    const { agent, model, verify, jobs } = settingsForRun(workspace.root, {}).settings;
+    return { agent, model, verify, jobs };
+  },
+});
+
+/**
+ * Saves what an editor made of `base`, together with whatever else has been done to the task since. Where the two clash
+ * it saves nothing, until it is told who wins at the revision that it gave.
+ */
 export const saveEdit = operation({
   name: "board edit",
   callers: PERSON,
   input: (z) => ({
     id: z.string(),
-    revision: z.string(),
-    content: z.strictObject({ title: z.string().optional(), ...contentShape(z) }),
+    base: editable(z),
+    edited: editable(z),
+    choice: z.strictObject({ revision: z.string(), winner: z.enum(["mine", "theirs"]) }).optional(),
   }),
-  run: (context, { id, revision, content }) =>
-    context.workspace.db.transaction(() => {
-      requireRevision(context.workspace, id, revision);
-      return perform(context, edit, { ids: [id], change: content })[0];
-    }),
+  run(context, { id: reference, base, edited, choice }): { revision: string; clashes: Clash[] } {
+    const { workspace } = context;
+    return workspace.db.transaction(() => {
+      const id = findTask(workspace, reference);
+      const [now, revision] = [showTask(workspace, id), revisionOf(workspace, id)];
+      const clashes = choice?.revision === revision ? [] : clashesOf(base, edited, now);
+      if (clashes.length === 0)
+        perform(context, edit, { ids: [id], change: mergeEdit(base, edited, now, choice?.winner ?? "mine") });
+      return { revision, clashes };
+    });
+  },
 });
+
+function editable(z: Zod) {
+  return z.strictObject({
+    ...{ title: z.string(), description: z.string(), kind: z.enum(KINDS), priority: z.int() },
+    ...{ labels: z.array(z.string()), parent: z.string().nullable(), dependsOn: z.array(z.string()) },
+  });
+}

@@ -1,18 +1,15 @@
 import type { Attempt } from "../../model/attempt.ts";
-import { type AttemptState, holderOf, landedAs } from "../../model/attempt-state.ts";
+import { type AttemptState, holderOf, isWaiting } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
-import type { RunRecord } from "../../model/run.ts";
+import { gistOf } from "../../model/key-lines.ts";
 import { printable } from "../../model/text.ts";
-import { totalUsage, type Usage } from "../../model/usage.ts";
 import { isSupervising } from "../../platform/process/liveness.ts";
 import { readCheckOutput } from "../../platform/project/attempt-files.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import { attemptsBegunIn, readAttempt } from "../../platform/store/attempts.ts";
-import { readRun, runsWithAgents } from "../../platform/store/runs.ts";
+import { readAttempt } from "../../platform/store/attempts.ts";
 import { readDiff } from "./diff.ts";
-import { type RunOverview, runsUnderWay } from "./overview.ts";
 
-const MOST_RUNS = 50;
+const MOST_LINES = 15;
 
 /** An attempt without its longer texts. */
 export interface AttemptSummary extends Omit<Attempt, "said" | "work" | "kept"> {
@@ -21,62 +18,28 @@ export interface AttemptSummary extends Omit<Attempt, "said" | "work" | "kept"> 
 }
 
 export interface AttemptEvidence extends Attempt, Pick<AttemptSummary, "live"> {
-  /** Of the commit that `diff` shows. */
+  /** What a verdict on `diff` names. */
   tip: string | undefined;
+  /** Has all that `diff` shows, as one change. */
+  commit: string | undefined;
   diff: string | null;
   checkOutput: string | null;
-}
-
-export interface RunHeading extends Pick<RunRecord, "id" | "target" | "startedAt" | "endedAt"> {
-  state: RunOverview["state"] | "ended";
-}
-
-export interface Timeline {
-  /** Newest first. */
-  runs: RunHeading[];
-  /** Null when no agent has ever been run. */
-  run: RunHeading | null;
-  /** The run's latest, oldest first. */
-  attempts: AttemptSummary[];
-  /** Of all its attempts. */
-  totals: { attempts: number; landed: number; usage: Usage };
-}
-
-/** The run with this id, or else the newest that is alive, or else the newest. */
-export function timelineOf(workspace: Workspace, id: string | undefined, limit: number): Timeline {
-  const { db } = workspace;
-  const states = new Map(runsUnderWay(workspace).map((run) => [run.id, run.state]));
-  const summarise = ({ id, target, startedAt, endedAt }: RunRecord): RunHeading => ({
-    ...{ id, target, startedAt, endedAt },
-    state: states.get(id) ?? "ended",
-  });
-  const runs = runsWithAgents(db, MOST_RUNS).map(summarise);
-  const asked = id === undefined ? null : readRun(db, id);
-  const alive = runs.find(({ state }) => state === "running" || state === "paused");
-  const run = asked ? summarise(asked) : (alive ?? runs[0] ?? null);
-  const attempts = run ? attemptsBegunIn(db, run.id) : [];
-  return {
-    runs,
-    run,
-    attempts: attempts.slice(-limit).map((attempt) => summaryOf(workspace, attempt)),
-    totals: {
-      attempts: attempts.length,
-      landed: attempts.filter(landedAs).length,
-      usage: totalUsage(attempts.map(({ usage }) => usage)),
-    },
-  };
+  /** Why it waits, with only the lines of output that matter. */
+  gist: string | undefined;
 }
 
 export async function evidenceOf(workspace: Workspace, id: string): Promise<AttemptEvidence> {
   const attempt = requireAttempt(workspace, id);
   const checkOutput = readCheckOutput(workspace, id);
-  const { tip, diff } = await readDiff(workspace, attempt);
+  const { tip, commit, diff } = await readDiff(workspace, attempt);
   return {
     ...attempt,
     state: withDetail(attempt.state, printable),
     live: isLive(workspace, attempt),
     tip,
+    commit,
     diff,
+    gist: isWaiting(attempt.state) ? gistOf(attempt.state.reason, MOST_LINES).join("\n") : undefined,
     checkOutput: checkOutput && printable(checkOutput),
   };
 }
@@ -99,6 +62,7 @@ export function isLive({ stateDir }: Workspace, attempt: Attempt): boolean {
 }
 
 function withDetail(state: AttemptState, shown: (detail: string) => string | undefined): AttemptState {
+  if (isWaiting(state)) return { ...state, reason: shown(state.reason) ?? "" };
   return "ending" in state && state.ending.detail
     ? { ...state, ending: { ...state.ending, detail: shown(state.ending.detail) } }
     : state;

@@ -2,25 +2,30 @@ import { rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { anyBacklog, designRules } from "../../../test/support/design-rules.ts";
-import { ids, openIn, refusal } from "../../../test/support/workspace.ts";
+import { ids, openIn } from "../../../test/support/workspace.ts";
+import { criticalPath } from "../../model/graph/chains.ts";
+import { buildGraph } from "../../model/graph/graph.ts";
 import { emptyContent } from "../../platform/store/read-task-file.ts";
 import { storeTask, writeInBulk } from "../../tracking/tasks/bulk.ts";
 import { addNote } from "../../tracking/tasks/edit.ts";
 import { noticeAll } from "../../tracking/tasks/freshness.ts";
 import { readyIds } from "../../tracking/tasks/read.ts";
-import { saveEdit } from "../operations/board.ts";
+import { readPlan, saveEdit } from "../operations/board.ts";
 import { perform } from "../operations/operation.ts";
+import { tree } from "../operations/overviews.ts";
 import { columnsOf, findCards } from "./cards.ts";
-import { planOf } from "./plan.ts";
+import { wholeGraph } from "./plan.ts";
 import { sessionTrees } from "./sessions.ts";
 import { taskViewOf } from "./task-view.ts";
 
+const asPerson = (workspace, operation, input) => perform({ workspace, caller: { role: "person" } }, operation, input);
+const planOf = (workspace, options) => asPerson(workspace, readPlan, options);
 const shownIn = ({ nodes }) => nodes.flatMap(({ card, inside }) => [card.id, ...(inside ? shownIn(inside) : [])]);
 
-test("whatever the links, a task is in one column and once in the plan, and one that waits has a reason", async () => {
+test("whatever the links, a task is in one column and once in the plan, one that waits has a reason, and there is one critical path", async () => {
   const { workspace, repo } = await openIn();
   workspace.db.exec("PRAGMA synchronous = OFF");
-  const property = fc.property(anyBacklog, (tasks) => {
+  const property = fc.asyncProperty(anyBacklog, async (tasks) => {
     rmSync(repo.path(".coppice/tasks"), { recursive: true, force: true });
     for (const table of ["files", "texts", "search", "dependents", "states"]) workspace.db.exec(`DELETE FROM ${table}`);
     writeInBulk(workspace, {}, () => {
@@ -36,10 +41,12 @@ test("whatever the links, a task is in one column and once in the plan, and one 
     expect(Object.values(columns).flat().sort()).toEqual(ids(tasks));
     expect(columns.ready.toSorted()).toEqual(ids(tasks.filter(designRules(tasks).isReady)));
     expect(columns.ready).toEqual(readyIds(workspace));
-    expect(shownIn(planOf(workspace, { all: true, limit: 99 })).sort()).toEqual(ids(tasks));
+    expect(shownIn(await planOf(workspace, { all: true, limit: 99 })).sort()).toEqual(ids(tasks));
+    const drawn = buildGraph(await asPerson(workspace, tree, {}));
+    expect(ids(criticalPath(wholeGraph(workspace)))).toEqual(ids(criticalPath(drawn)));
     for (const id of columns.waiting) expect(taskViewOf(workspace, id).why.holds).not.toEqual([]);
   });
-  fc.assert(property, { numRuns: 60 });
+  await fc.assert(property, { numRuns: 60 });
 });
 
 test("a column counts the cards that it leaves out, and search takes an id or words", async () => {
@@ -55,26 +62,30 @@ test("a link between tasks in two projects shows as one between the projects", a
   const { workspace, add } = await openIn();
   const [from, to] = [add("Store", { kind: "project" }), add("Pages", { kind: "project" })];
   add("List", { parent: to, dependsOn: [add("Schema", { parent: from })] });
-  const { links, criticalLength } = planOf(workspace, { shut: [from, to], limit: 9 });
+  const { links, criticalLength } = await planOf(workspace, { shut: [from, to], limit: 9 });
   expect({ links, criticalLength }).toEqual({
     links: [{ from, to, direct: false, critical: true }],
     criticalLength: 2,
   });
 });
 
-test("a hand edit that nothing has noticed yet makes a copy stale, and a note does not", async () => {
+test("an edit is merged with a hand edit that nothing has noticed yet, and a choice holds only for the clash that was shown", async () => {
   const { workspace, repo, add, file } = await openIn();
   const id = add("First");
-  const edit = ({ revision }) =>
-    perform({ workspace, caller: { role: "person" } }, saveEdit, { id, revision, content: { title: "Mine" } });
-  const noted = taskViewOf(workspace, id);
+  const base = { title: "First", description: "", kind: "task", priority: 2, labels: [], parent: null, dependsOn: [] };
+  const save = (choice?) =>
+    asPerson(workspace, saveEdit, { id, base, edited: { ...base, title: "Mine", labels: ["a, b"] }, choice });
   addNote(workspace, id, "A note");
-  expect(edit(noted).title).toBe("Mine");
+  repo.write(file(id), "---\r\ntitle: By hand\r\nlabels: [c]\r\n---\r\n");
+  const { revision, clashes } = save();
+  expect(clashes).toEqual([{ field: "title", mine: "Mine", theirs: "By hand" }]);
 
-  const overtaken = taskViewOf(workspace, id);
-  repo.write(file(id), "---\ntitle: By hand\n---\n");
-  expect(refusal(() => edit(overtaken)).code).toBe("stale");
-  expect(repo.read(file(id))).toBe("---\ntitle: By hand\n---\n");
+  const again = "---\r\ntitle: By hand again\r\nlabels: [c]\r\n---\r\n";
+  repo.write(file(id), again);
+  const second = save({ revision, winner: "mine" });
+  expect([second.clashes[0].theirs, repo.read(file(id))]).toEqual(["By hand again", again]);
+  expect(save({ revision: second.revision, winner: "theirs" }).clashes).toEqual([]);
+  expect(taskViewOf(workspace, id).task).toMatchObject({ title: "By hand again", labels: ["c", "a, b"] });
 });
 
 test("sessions follow their parents, whatever the order in which they began", async () => {
@@ -92,5 +103,5 @@ test("the plan shows the children of a task whose file is broken", async () => {
   repo.write(".coppice/tasks/parent.md", "---\ntitle: [\n---\n");
   repo.write(".coppice/tasks/child.md", "---\ntitle: Child\nparent: parent\n---\n");
   noticeAll(workspace);
-  expect(shownIn(planOf(workspace, { limit: 9 }))).toEqual(["child"]);
+  expect(shownIn(await planOf(workspace, { limit: 9 }))).toEqual(["child"]);
 });

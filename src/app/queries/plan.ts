@@ -1,11 +1,11 @@
 import { criticalPath } from "../../model/graph/chains.ts";
-import { type Graph, graphOfTasks, linksOf } from "../../model/graph/graph.ts";
+import { type Graph, graphOfTasks, linksOf, type Schedulable } from "../../model/graph/graph.ts";
 import { ancestorsOf } from "../../model/graph/links.ts";
 import { type Branch, forestOf, type Progress, progressByParent, tasksIn } from "../../model/graph/outline.ts";
 import { asSiblings } from "../../model/graph/siblings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import { allOutlines, type Outline } from "../../platform/store/queries.ts";
-import { findTask } from "../../tracking/tasks/freshness.ts";
+import { allOutlines } from "../../platform/store/queries.ts";
+import { selectIds } from "../../platform/store/task-lists.ts";
 import { type Card, cardsOf } from "./cards.ts";
 import { catchUp } from "./watch.ts";
 
@@ -13,8 +13,6 @@ import { catchUp } from "./watch.ts";
 const MOST_UNFOLDED = 40;
 
 export interface PlanOptions {
-  /** Only this task and what is under it. */
-  under?: string;
   /** Also the trees in which everything has finished. */
   all?: boolean;
   /** Tasks to unfold and to fold, whatever the plan's size. */
@@ -55,13 +53,23 @@ export interface Plan extends PlanLevel {
   criticalLength: number;
 }
 
+/**
+ * The graph of the `tree` operation with no root, at a fifth of the cost. The tasks are in the same order, since that
+ * decides which of two equal chains is the critical path.
+ */
+export function wholeGraph({ db }: Workspace): Graph {
+  const outlines = new Map(allOutlines(db).map((task) => [task.id, task]));
+  const tasks = selectIds(db, { unreadable: true }).flatMap((id) => outlines.get(id) ?? []);
+  // A task whose file is broken is still work to be done.
+  for (const task of tasks) task.external = false;
+  return graphOfTasks(tasks);
+}
+
 /** The forest as far as it is unfolded, with the dependencies between what shows. */
-export function planOf(workspace: Workspace, options: PlanOptions): Plan {
-  const root = options.under === undefined ? null : findTask(workspace, options.under);
+export function planOf(workspace: Workspace, graph: Graph, options: PlanOptions): Plan {
   catchUp(workspace);
-  const graph = graphOfTasks(allOutlines(workspace.db), root);
   const forest = forestOf(graph, options).toSorted((a, b) => Number(!a.children.length) - Number(!b.children.length));
-  const chain = criticalPath(graph, root ?? undefined).map(({ id }) => id);
+  const chain = criticalPath(graph, graph.root ?? undefined).map(({ id }) => id);
   const path = chain.length > 1 ? chain : [];
   const critical = new Set(path.flatMap((id) => [id, ...ancestorsOf(linksOf(graph), id)]));
   const progress = progressByParent(graph);
@@ -69,7 +77,7 @@ export function planOf(workspace: Workspace, options: PlanOptions): Plan {
   const isSmall = tasks.length <= MOST_UNFOLDED;
   const shown = new Set<string>();
 
-  function levelOf(branches: Branch<Outline>[]): PlanLevel {
+  function levelOf(branches: Branch<Schedulable>[]): PlanLevel {
     const kept = branches.filter(
       ({ task }, index) => index < options.limit || (index < 10 * options.limit && critical.has(task.id)),
     );
@@ -101,11 +109,11 @@ export function planOf(workspace: Workspace, options: PlanOptions): Plan {
   return { ...top, links: linksAmong(graph, shown, tasks, path), criticalLength: path.length };
 }
 
-function linksAmong(graph: Graph, shown: Set<string>, tasks: Outline[], path: string[]): PlanLink[] {
+function linksAmong(graph: Graph, shown: Set<string>, tasks: Schedulable[], path: string[]): PlanLink[] {
   const parents = linksOf(graph);
   const links = new Map<string, PlanLink>();
-  for (const { id, dependsOn } of tasks) {
-    for (const blocker of dependsOn) {
+  for (const { id } of tasks) {
+    for (const blocker of parents.dependenciesOf(id)) {
       // Most links of a large plan lie within one folded task.
       if (!shown.has(id) && parents.parentOf(id) === parents.parentOf(blocker)) continue;
       const [from = "", to = ""] = asSiblings(parents, blocker, id) ?? [];

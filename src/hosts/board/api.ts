@@ -6,9 +6,13 @@ import {
   readAnchors,
   readColumns,
   readEvidence,
+  readInbox,
+  readLargeDiff,
   readMatches,
+  readNeed,
   readPlan,
   readProject,
+  readRunSettings,
   readSessionTrees,
   readSubmissions,
   readTaskView,
@@ -18,13 +22,17 @@ import {
 } from "../../app/operations/board.ts";
 import { claim, move } from "../../app/operations/lifecycle.ts";
 import type { InputOf, Operation } from "../../app/operations/operation.ts";
-import { pause } from "../../app/operations/running.ts";
+import { answer, tell, undo } from "../../app/operations/people.ts";
+import { detach, pause, stop } from "../../app/operations/running.ts";
+import { plan } from "../../app/operations/sessions.ts";
 import { add, contentShape, note, promote } from "../../app/operations/writing.ts";
 import { TRANSITIONS, type Verb } from "../../model/transitions.ts";
+import type { Requests } from "./requests.ts";
 
 export interface Services {
   client: Client;
-  /** Aborts when the board is stopped. */
+  requests: Requests;
+  /** Aborts when the board, or this request, is stopped. */
   signal: AbortSignal;
   warn(message: string): void;
 }
@@ -34,8 +42,8 @@ export type Route<Input = unknown, Output = unknown> = (services: Services, inpu
 
 /** A route that takes what an operation does. */
 function direct<Input, Output>(operation: Operation<Input, Output, never>): Route<Input, Awaited<Output>> {
-  return async ({ client }, given): Promise<Awaited<Output>> =>
-    await client.call(operation, checkedInput(operation, given));
+  return async ({ client, signal }, given): Promise<Awaited<Output>> =>
+    await client.call(operation, checkedInput(operation, given), { signal });
 }
 
 /** A route whose input is shaped for the page. */
@@ -61,12 +69,17 @@ export const READS = {
   sessions: direct(readSessionTrees),
   transcript: direct(readTranscriptTail),
   submissions: direct(readSubmissions),
+  diff: direct(readLargeDiff),
+  inbox: direct(readInbox),
+  need: direct(readNeed),
+  settings: direct(readRunSettings),
+  errands: shaped({}, async ({ requests }) => requests.errands()),
 };
 
 export const WRITES = {
   add: shaped(
     {
-      content: z.strictObject({ title: z.string(), ...contentShape(z) }),
+      content: z.strictObject({ title: z.string(), ...contentShape(z) }).omit({ verify: true }),
       at: z.array(z.string()).max(1000).default([]),
     },
     async ({ client }, { content, at }) =>
@@ -91,5 +104,23 @@ export const WRITES = {
         ? [{ task: await client.call(claim, { id, message: options.message }), madeReady: [], closed: [] }]
         : client.call(move, { ids: [id], verb, ...options }, { signal }),
   ),
-  pause: shaped({ paused: z.boolean() }, async ({ client }, input) => (await client.call(pause, input)).length),
+  answer: direct(answer),
+  tell: direct(tell),
+  undo: direct(undo),
+  // The agents and the check are those of the settings. The page can name no command, here or in a task.
+  planGoal: shaped({ goal: z.string() }, ({ client, signal }, input) => client.call(plan, input, { signal })),
+  start: shaped(
+    {
+      roots: z.array(id).max(1000).optional(),
+      labels: z.array(z.string()).max(100).optional(),
+      review: z.enum(["agent", "human"]).optional(),
+      jobs: z.int().min(1).max(1000).optional(),
+      budgetUsd: z.number().positive().optional(),
+      watch: z.boolean().optional(),
+    },
+    async ({ client }, input) => (await client.call(detach, input)).run,
+  ),
+  pause: shaped({ run: id, paused: z.boolean() }, ({ client }, input) => client.call(pause, input)),
+  stop: shaped({ run: id }, ({ client }, input) => client.call(stop, input)),
+  dropErrand: shaped({ key: z.string() }, async ({ requests }, { key }) => requests.drop(key)),
 };

@@ -5,6 +5,7 @@ import { every } from "hono/combine";
 import { secureHeaders } from "hono/secure-headers";
 import { CoppiceError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { STRAY_STYLE } from "./stray-page.ts";
 
 /** Room for the largest task file, with the escapes that JSON adds. */
 const BODY_BYTES = 2 * LIMITS.taskFileBytes;
@@ -20,7 +21,7 @@ export function guard(token: string): MiddlewareHandler {
     secureHeaders({
       contentSecurityPolicy: {
         ...{ defaultSrc: NONE, baseUri: NONE, formAction: NONE, frameAncestors: NONE },
-        ...{ scriptSrc: SELF, styleSrc: SELF, imgSrc: SELF, connectSrc: SELF },
+        ...{ scriptSrc: SELF, styleSrc: [...SELF, STRAY_STYLE], imgSrc: SELF, connectSrc: SELF },
         requireTrustedTypesFor: ["'script'"],
       },
       strictTransportSecurity: false,

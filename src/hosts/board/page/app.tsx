@@ -1,9 +1,12 @@
 import { TriangleAlert, Unplug } from "lucide-preact";
 import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import type { ProjectSummary } from "../../../app/queries/project.ts";
 import { BoardView } from "./board/board-view.tsx";
+import { Errands } from "./errands.tsx";
 import { Header, showHelp } from "./header.tsx";
+import { InboxView } from "./inbox/inbox-view.tsx";
+import { useNotices } from "./inbox/notices.tsx";
 import { openDialog } from "./parts/dialog.tsx";
 import { Toast } from "./parts/toast.tsx";
 import { count, sentenceCase } from "./parts/words.ts";
@@ -22,26 +25,29 @@ const PAGES: Record<View, (props: { project?: ProjectSummary }) => JSX.Element |
   plan: PlanView,
   run: RunView,
   review: ReviewView,
+  inbox: InboxView,
 };
 
 export function App(): JSX.Element {
   const { data: project } = useRead("project", {});
   const { view } = route.value;
   const [Page, task] = [PAGES[view], param("task")];
+  useNotices(project);
   useShortcuts({
     ...LIST_KEYS,
     ...Object.fromEntries(VIEWS.map((each, index) => [index + 1, () => go(href({}, each))])),
     c: () => showNewTask(),
     "?": showHelp,
   });
-  useEffect(() => {
-    const waiting = project?.toReview ? `(${project.toReview}) ` : "";
+  useLayoutEffect(() => {
+    const waiting = project?.needsYou ? `(${project.needsYou}) ` : "";
     document.title = `${waiting}${sentenceCase(view)} · ${project?.name ?? "Coppice"}`;
   }, [view, project]);
 
   return (
     <>
       <Disconnected />
+      <Errands />
       <div class="frame">
         <div class="shell" inert={task !== undefined}>
           <Header project={project} />

@@ -1,4 +1,4 @@
-import { Activity, GitPullRequestArrow, Keyboard, Network, Plus, SquareKanban, SunMoon } from "lucide-preact";
+import { Activity, GitPullRequestArrow, Inbox, Keyboard, Network, Plus, SquareKanban, SunMoon } from "lucide-preact";
 import type { JSX } from "preact";
 import type { ProjectSummary } from "../../../app/queries/project.ts";
 import { Dialog, showDialog } from "./parts/dialog.tsx";
@@ -6,10 +6,10 @@ import { sentenceCase } from "./parts/words.ts";
 import { href, route, VIEWS } from "./state/route.ts";
 import { showNewTask } from "./task/editor.tsx";
 
-const ICONS = { board: SquareKanban, plan: Network, run: Activity, review: GitPullRequestArrow };
+const ICONS = { board: SquareKanban, plan: Network, run: Activity, review: GitPullRequestArrow, inbox: Inbox };
 
 const SHORTCUTS = [
-  ["1 2 3 4", "Board, Plan, Run, Review"],
+  ["1 2 3 4 5", "Board, Plan, Run, Review, Inbox"],
   ["↑ ↓ ← →", "Go from task to task; also k, j, h, l"],
   ["Enter", "Open the task"],
   ["m", "Move it"],
@@ -24,7 +24,7 @@ const { style } = document.documentElement;
 style.colorScheme = localStorage.getItem("theme") ?? "";
 
 export function Header({ project }: { project?: ProjectSummary }): JSX.Element {
-  const counts = { board: 0, plan: 0, run: project?.working, review: project?.toReview };
+  const counts = { board: 0, plan: 0, run: project?.working, review: project?.toReview, inbox: project?.needsYou };
   return (
     <header class="top">
       <span class="brand">

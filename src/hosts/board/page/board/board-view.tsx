@@ -1,16 +1,19 @@
 import { SearchX, Sprout } from "lucide-preact";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import type { Column } from "../../../../app/queries/cards.ts";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Card, Column } from "../../../../app/queries/cards.ts";
 import type { ProjectSummary } from "../../../../app/queries/project.ts";
 import { STANDINGS, type Standing } from "../../../../model/task.ts";
 import { Empty, Problem } from "../parts/basics.tsx";
 import { StandingIcon } from "../parts/icons.tsx";
+import { announce } from "../parts/toast.tsx";
 import { STANDING_NAMES } from "../parts/words.ts";
-import { useRead } from "../state/api.ts";
+import { showPlanGoal } from "../plan/plan-goal.tsx";
+import { read, useRead } from "../state/api.ts";
 import { adjust, href, param } from "../state/route.ts";
 import { showNewTask } from "../task/editor.tsx";
 import { moveTo, startMove } from "../task/moves.tsx";
+import { whyNotTo } from "../task/why-not.ts";
 import { CardView, dragged } from "./card.tsx";
 import { Filters, filterInAddress, isFiltered } from "./filters.tsx";
 
@@ -32,7 +35,13 @@ export function BoardView({ project }: { project?: ProjectSummary }): JSX.Elemen
   );
   const { data: columns, error } = useRead("columns", { filter: filterInAddress(), limits });
   const filled = columns?.filter(({ total }) => total > 0) ?? [];
-  const chosen = param("column") ?? (filled.find(({ standing }) => standing === "ready") ?? filled[0])?.standing;
+  const named = (name = "") => filled.find(({ standing }) => standing === name);
+  const chosen = (named(param("column")) ?? named("ready") ?? filled[0])?.standing;
+  const row = useRef<HTMLDivElement>(null);
+  const matches = isFiltered() && filled.map(({ standing }) => standing).join();
+  useLayoutEffect(() => {
+    if (matches) row.current?.querySelector(".card")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [matches]);
   const showMore = (standing: Standing) => setLimits({ ...limits, [standing]: limits[standing] + MORE_CARDS });
 
   return (
@@ -55,7 +64,7 @@ export function BoardView({ project }: { project?: ProjectSummary }): JSX.Elemen
               </button>
             ))}
           </div>
-          <div class="columns">
+          <div class="columns" ref={row}>
             {columns.map((column) => (
               <ColumnView key={column.standing} {...column} isChosen={column.standing === chosen} onMore={showMore} />
             ))}
@@ -73,13 +82,13 @@ function ColumnView(props: Column & { isChosen: boolean; onMore(standing: Standi
   const verb = card && moveTo(card, standing);
   const looks = {
     chosen: isChosen,
-    folded: total === 0 && !HINTS[standing],
+    folded: total === 0 && (isFiltered() || !HINTS[standing]),
     takes: verb,
     over: verb && isOver,
     refuses: card && !verb && card.standing !== standing,
   };
   const allowDrop = (event: DragEvent) => {
-    if (verb) event.preventDefault();
+    if (card) event.preventDefault();
     setOver(true);
   };
 
@@ -95,6 +104,7 @@ function ColumnView(props: Column & { isChosen: boolean; onMore(standing: Standi
         setOver(false);
         dragged.value = null;
         if (card && verb) startMove(card, verb);
+        else if (card && card.standing !== standing) explainRefusal(card, standing);
       }}
     >
       <h2>
@@ -116,6 +126,11 @@ function ColumnView(props: Column & { isChosen: boolean; onMore(standing: Standi
   );
 }
 
+async function explainRefusal(card: Card, column: Standing): Promise<void> {
+  const view = await read("task", { id: card.id }).catch(() => undefined);
+  announce(`“${card.title}” cannot go to ${STANDING_NAMES[column]}. ${whyNotTo(card, column, view)}`, card.id);
+}
+
 function NoTasks(): JSX.Element {
   return isFiltered() ? (
     <Empty icon={SearchX} title="No task matches">
@@ -131,6 +146,9 @@ function NoTasks(): JSX.Element {
       </p>
       <button type="button" onClick={() => showNewTask()}>
         Add the first task
+      </button>
+      <button type="button" class="plain" onClick={showPlanGoal}>
+        Have an agent plan a goal
       </button>
     </Empty>
   );

@@ -23,6 +23,41 @@ export function Problem({ error }: { error: Error | undefined }): JSX.Element | 
   ) : null;
 }
 
+/** Coppice's words for why something stopped, and then the evidence, as it was printed. */
+export function Explanation(props: { title?: string; text: string; whole?: string }): JSX.Element {
+  const { title, text, whole = text } = props;
+  const [first = "", ...rest] = text.trim().split("\n");
+  return (
+    <div class={title ? "why explanation" : "explanation"}>
+      {title && <h3>{title}</h3>}
+      <p>{first.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase())}</p>
+      {rest.length > 0 && <pre class="output">{rest.join("\n").trim()}</pre>}
+      {whole.trim() !== text.trim() && (
+        <details>
+          <summary class="quiet">In full</summary>
+          <pre class="output">{whole.trim()}</pre>
+        </details>
+      )}
+    </div>
+  );
+}
+
+/** Those that have no value are left out. */
+export function Figures({ figures }: { figures: Record<string, string | undefined> }): JSX.Element {
+  return (
+    <dl class="figures grow">
+      {Object.entries(figures)
+        .filter(([, figure]) => figure)
+        .map(([name, figure]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{figure}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}
+
 /** A label has the same colour wherever it appears. */
 export function Label({ name }: { name: string }): JSX.Element {
   const hue = [...name.toLowerCase()].reduce((sum, letter) => (sum * 47 + (letter.codePointAt(0) ?? 0)) % 360, 0);

@@ -1,4 +1,4 @@
-import { Network } from "lucide-preact";
+import { Network, Sparkles } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ProjectSummary } from "../../../../app/queries/project.ts";
@@ -9,6 +9,7 @@ import { useRead } from "../state/api.ts";
 import { adjust, param } from "../state/route.ts";
 import { foldsInAddress } from "./folding.tsx";
 import { DependencyGraph } from "./graph.tsx";
+import { showPlanGoal } from "./plan-goal.tsx";
 import { Tree } from "./tree.tsx";
 
 const SIBLINGS_AT_ONCE = 60;
@@ -47,12 +48,16 @@ export function PlanView({ project }: { project?: ProjectSummary }): JSX.Element
             Critical path: {count(plan.criticalLength, "task")}
           </span>
         ) : null}
+        <button type="button" onClick={showPlanGoal}>
+          <Sparkles />
+          Plan a goal
+        </button>
       </div>
       <Problem error={error} />
       {plan?.nodes.length === 0 && (
         <Empty icon={Network} title="No work is left">
           <p>
-            Add a task, or bring in a checklist with <code>coppice import PATH</code>.
+            Add a task, plan a goal, or bring in a checklist with <code>coppice import PATH</code>.
           </p>
         </Empty>
       )}

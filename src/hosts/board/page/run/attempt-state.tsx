@@ -12,6 +12,8 @@ const TONES: Partial<Record<Outcome, Tone>> = {
   landed: "good",
   split: "good",
   reviewed: "decide",
+  asked: "decide",
+  told: "idle",
   withdrawn: "idle",
   interrupted: "idle",
 };

@@ -10,14 +10,36 @@ export type RouteOutput<Name extends keyof Calls> = Awaited<ReturnType<Calls[Nam
 /** Reading takes at most this share of the time, so that a busy run or a slow answer leaves the page responsive. */
 const DUTY = 1 / 3;
 
+/** By route, the last request that got no reply. It may have been carried out, so the same one is sent with the same key. */
+const unanswered = new Map<string, { body: string; key: string }>();
+
 export async function write<Name extends keyof typeof WRITES>(
   name: Name,
   input: RouteInput<Name>,
 ): Promise<RouteOutput<Name>> {
+  const [body, last] = [JSON.stringify(input), unanswered.get(name)];
+  const key = last?.body === body ? last.key : crypto.randomUUID();
+  unanswered.delete(name);
   try {
-    return JSON.parse(await ask(apiUrl(name), { method: "POST", body: JSON.stringify(input) }));
+    return JSON.parse(await ask(apiUrl(name), { method: "POST", body, headers: { "Idempotency-Key": key } }));
+  } catch (error) {
+    if (error instanceof NoReply) unanswered.set(name, { body, key });
+    throw error;
   } finally {
     changes.value++;
+  }
+}
+
+export async function read<Name extends keyof typeof READS>(
+  name: Name,
+  input: RouteInput<Name>,
+): Promise<RouteOutput<Name>> {
+  return JSON.parse(await ask(apiUrl(name, input)));
+}
+
+export class NoReply extends CoppiceError {
+  constructor(cause: unknown) {
+    super("unavailable", 'The board is not answering. Is "coppice board" still running?', { cause });
   }
 }
 
@@ -70,10 +92,10 @@ export function useRead<Name extends keyof typeof READS>(
 }
 
 async function ask(url: string, init?: RequestInit): Promise<string> {
-  const response = await fetch(url, init).catch((cause) => {
-    throw new CoppiceError("unavailable", 'The board is not answering. Is "coppice board" still running?', { cause });
-  });
-  if (response.ok) return response.text();
-  const { error } = await response.json();
+  const lost = (cause: unknown) => Promise.reject(new NoReply(cause));
+  const response = await fetch(url, init).catch(lost);
+  const text = await response.text().catch(lost);
+  if (response.ok) return text;
+  const { error } = JSON.parse(text);
   throw new CoppiceError(error.code, error.message);
 }

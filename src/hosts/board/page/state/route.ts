@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 
-export const VIEWS = ["board", "plan", "run", "review"] as const;
+export const VIEWS = ["board", "plan", "run", "review", "inbox"] as const;
 export type View = (typeof VIEWS)[number];
 
 /** An empty value removes the parameter. */

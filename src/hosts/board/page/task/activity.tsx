@@ -1,13 +1,11 @@
 import type { JSX } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { HistoryEntry, TaskDetail } from "../../../../model/task.ts";
-import { Problem } from "../parts/basics.tsx";
 import { StandingIcon } from "../parts/icons.tsx";
 import { Markdown } from "../parts/markdown.tsx";
+import { MessageBox } from "../parts/message-box.tsx";
 import { dateTime } from "../parts/words.ts";
-import { useAction } from "../state/action.ts";
 import { write } from "../state/api.ts";
-import { submitOnEnter } from "../state/keys.ts";
 import { VERBS } from "./moves.tsx";
 
 const LATEST = 30;
@@ -19,11 +17,11 @@ const PAST: Record<string, string> = {
   edit: "edited it",
   import: "imported it",
   promote: "promoted it",
+  ask: "asked",
+  answer: "answered",
+  undo: "undid it",
   expire: "released it",
 };
-
-/** A note that was not sent outlives the drawer. */
-const unsent = new Map<string, string>();
 
 /** Notes and history as one story, oldest first. */
 export function Activity({ task }: { task: TaskDetail }): JSX.Element {
@@ -42,7 +40,13 @@ export function Activity({ task }: { task: TaskDetail }): JSX.Element {
         </button>
       )}
       <ol class="activity">{shown.map(entryOf)}</ol>
-      <NoteForm id={task.id} />
+      <MessageBox
+        about={`notes on ${task.id}`}
+        label="Note"
+        placeholder="Leave a note"
+        action="Add note"
+        send={(text) => write("note", { id: task.id, text })}
+      />
     </section>
   );
 }
@@ -64,33 +68,5 @@ function entryOf({ at, actor, event, to, message }: HistoryEntry): JSX.Element {
         {message && <span class="said">{message}</span>}
       </p>
     </li>
-  );
-}
-
-function NoteForm({ id }: { id: string }): JSX.Element {
-  const [text, setText] = useState(unsent.get(id) ?? "");
-  const { run, error, isBusy } = useAction();
-  useLayoutEffect(() => void unsent.set(id, text), [id, text]);
-  function submit(event: Event): void {
-    event.preventDefault();
-    run(() => write("note", { id, text }).then(() => setText((now) => (now === text ? "" : now))));
-  }
-  return (
-    <form class="stack" onSubmit={submit} onKeyDown={submitOnEnter}>
-      <textarea
-        aria-label="Note"
-        placeholder="Leave a note"
-        rows={2}
-        required
-        value={text}
-        onInput={({ currentTarget }) => setText(currentTarget.value)}
-      />
-      <Problem error={error} />
-      <footer hidden={text === ""}>
-        <button type="submit" aria-busy={isBusy}>
-          Add note
-        </button>
-      </footer>
-    </form>
   );
 }

@@ -1,27 +1,16 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Card } from "../../../../app/queries/cards.ts";
 import type { TaskView } from "../../../../app/queries/task-view.ts";
-import { hasCode } from "../../../../model/errors.ts";
 import { DEFAULT_PRIORITY } from "../../../../model/task.ts";
 import { Problem } from "../parts/basics.tsx";
 import { closeDialog, Dialog, showDialog } from "../parts/dialog.tsx";
 import { announce } from "../parts/toast.tsx";
-import { PRIORITY_NAMES } from "../parts/words.ts";
 import { useAction } from "../state/action.ts";
-import { useRead, write } from "../state/api.ts";
+import { NoReply, type RouteInput, type RouteOutput, useRead, write } from "../state/api.ts";
 import { submitOnEnter } from "../state/keys.ts";
+import { Clashes } from "./clashes.tsx";
 import { type Draft, TaskFields } from "./task-fields.tsx";
-
-const FIELD_NAMES: Record<keyof Draft, string> = {
-  title: "Title",
-  description: "Description",
-  kind: "Kind",
-  priority: "Priority",
-  labels: "Labels",
-  parent: "Parent",
-  dependsOn: "Waits for",
-};
 
 export function showNewTask(parent?: Card): void {
   showDialog(<NewTask parent={parent} />);
@@ -39,13 +28,24 @@ function NewTask({ parent }: { parent?: Card }): JSX.Element {
   const [titles] = useState(new Map(parent && [[parent.id, parent.title]]));
   const [anchor, setAnchor] = useState("");
   const { run, error, isBusy } = useAction();
+  // A request that got no reply may have added the task. It is sent again as it was, and any changes follow as an edit.
+  const sent = useRef<{ content: Draft; at: string[] } | undefined>(undefined);
+  const added = useRef<{ id: string } | undefined>(undefined);
+  async function add(): Promise<void> {
+    sent.current ??= { content: draft, at: anchor.trim() ? [anchor.trim()] : [] };
+    const request = sent.current;
+    added.current ??= await write("add", request).catch((refusal) => {
+      if (!(refusal instanceof NoReply)) sent.current = undefined;
+      throw refusal;
+    });
+    const { id } = added.current;
+    if (differs(request.content, draft)) await write("edit", { id, base: request.content, edited: draft });
+    closeDialog();
+    announce(`Added “${draft.title.trim()}”.`, id);
+  }
   function submit(event: Event): void {
     event.preventDefault();
-    run(async () => {
-      const { id, title } = await write("add", { content: draft, at: anchor.trim() ? [anchor.trim()] : [] });
-      closeDialog();
-      announce(`Added “${title}”.`, id);
-    });
+    run(add);
   }
 
   return (
@@ -69,7 +69,7 @@ function NewTask({ parent }: { parent?: Card }): JSX.Element {
 
 function EditTask({ id }: { id: string }): JSX.Element | null {
   const { data, error } = useRead("task", { id });
-  if (data) return <EditForm latest={data} />;
+  if (data) return <EditForm view={data} />;
   return error ? (
     <Dialog title="Edit task">
       <Problem error={error} />
@@ -77,43 +77,34 @@ function EditTask({ id }: { id: string }): JSX.Element | null {
   ) : null;
 }
 
-/** `latest` goes on following the file, while the form stays with the copy that it was opened on. */
-function EditForm({ latest }: { latest: TaskView }): JSX.Element {
-  const [opened] = useState(latest);
-  const [draft, setDraft] = useState<Draft>(opened.task);
-  const [titles] = useState(new Map(opened.cards.map(({ id, title }) => [id, title])));
+/** The form stays with the copy that it was opened on, whatever happens to the task meanwhile. */
+function EditForm({ view }: { view: TaskView }): JSX.Element {
+  const [base] = useState(draftOf(view.task));
+  const [draft, setDraft] = useState(base);
+  const [titles] = useState(new Map(view.cards.map(({ id, title }) => [id, title])));
+  const [refused, setRefused] = useState<RouteOutput<"edit">>();
   const { run, error, isBusy } = useAction();
-  const mine = differences(opened.task, draft);
-  const isStale = hasCode(error, "stale");
-  const save = ({ revision, task }: TaskView) =>
-    run(() => write("edit", { id: task.id, revision, content: mine }).then(closeDialog));
+  const save = (choice?: RouteInput<"edit">["choice"]) =>
+    run(async () => {
+      const outcome = await write("edit", { id: view.task.id, base, edited: draft, choice });
+      if (outcome.clashes.length === 0) closeDialog();
+      else setRefused(outcome);
+    });
+  function change(fields: Partial<Draft>): void {
+    setDraft((now) => ({ ...now, ...fields }));
+    setRefused(undefined);
+  }
   function submit(event: Event): void {
     event.preventDefault();
-    save(opened);
+    save();
   }
 
   return (
-    <Dialog title="Edit task" size="large" hasText={Object.keys(mine).length > 0}>
+    <Dialog title="Edit task" size="large" hasText={differs(base, draft)}>
       <form class="stack" onSubmit={submit} onKeyDown={submitOnEnter}>
-        <TaskFields draft={draft} titles={titles} onChange={(change) => setDraft((now) => ({ ...now, ...change }))} />
-        {isStale ? (
-          <div class="notice conflict" role="alert">
-            <p>{error?.message} Your text is still above. The task now says:</p>
-            <dl>
-              {Object.entries(differences(opened.task, latest.task)).map(([field, value]) => (
-                <div key={field}>
-                  <dt>{FIELD_NAMES[field as keyof Draft]}</dt>
-                  <dd>{typeof value === "number" ? PRIORITY_NAMES[value] : [value].flat().join(", ") || "None"}</dd>
-                </div>
-              ))}
-            </dl>
-            <button type="button" onClick={() => save(latest)}>
-              Save my changes over it
-            </button>
-          </div>
-        ) : (
-          <Problem error={error} />
-        )}
+        <TaskFields draft={draft} titles={titles} onChange={change} />
+        {refused && <Clashes {...refused} titles={titles} onChoose={save} />}
+        <Problem error={error} />
         <Footer name="Save" isBusy={isBusy} />
       </form>
     </Dialog>
@@ -133,8 +124,10 @@ function Footer({ name, isBusy }: { name: string; isBusy: boolean }): JSX.Elemen
   );
 }
 
-function differences(before: Draft, after: Draft): Partial<Draft> {
-  const fields = Object.keys(FIELD_NAMES) as (keyof Draft)[];
-  const changed = fields.filter((field) => JSON.stringify(before[field]) !== JSON.stringify(after[field]));
-  return Object.fromEntries(changed.map((field) => [field, after[field]]));
+function draftOf({ title, description, kind, priority, labels, parent, dependsOn }: Draft): Draft {
+  return { title, description, kind, priority, labels, parent, dependsOn };
+}
+
+function differs(a: Draft, b: Draft): boolean {
+  return JSON.stringify(a) !== JSON.stringify(b);
 }

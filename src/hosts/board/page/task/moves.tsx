@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { JSX } from "preact";
+import { Fragment, type JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Card } from "../../../../app/queries/cards.ts";
 import { hasCode } from "../../../../model/errors.ts";
@@ -10,17 +10,25 @@ import { closeDialog, Dialog, openDialog, showDialog } from "../parts/dialog.tsx
 import { StandingIcon } from "../parts/icons.tsx";
 import { announce } from "../parts/toast.tsx";
 import { count } from "../parts/words.ts";
+import { commentsOn, describeComment, forgetComments, placeName } from "../review/comments.ts";
 import { useAction } from "../state/action.ts";
-import { write } from "../state/api.ts";
+import { useRead, write } from "../state/api.ts";
 import { onKeys, submitOnEnter } from "../state/keys.ts";
+import { go, href } from "../state/route.ts";
+import { whyNot } from "./why-not.ts";
 
 type Movable = Pick<Card, "id" | "title" | "attempt">;
 
-interface MoveOptions {
+/** The work that is on screen. */
+interface Seen {
+  /** A verdict is refused if the branch has since moved from it. */
+  commit?: string;
+  onSend?(): void;
+}
+
+interface MoveOptions extends Seen {
   message?: string;
   force?: boolean;
-  /** The work that is on screen. A verdict is refused if the branch has since moved. */
-  commit?: string;
 }
 
 /** A verb that `asks` is never carried out at once. */
@@ -66,11 +74,15 @@ export function standingAfter(verb: Verb): Standing {
   return to === "open" ? "ready" : to;
 }
 
-/** Asks first where the verb needs words, or would land code whose diff is not on screen. */
-export function startMove(task: Movable, verb: Verb, seen?: Pick<MoveOptions, "commit">): void {
+/** Asks first where the verb needs words. Work is landed only from where its diff is `seen`. */
+export function startMove(task: Movable, verb: Verb, seen?: Seen): void {
   const ask = (refusal?: Error) =>
-    showDialog(<MoveDialog key={verb} task={task} verb={verb} commit={seen?.commit} refusal={refusal} />);
-  if (VERBS[verb].asks || (lands(task, verb) && !seen)) {
+    showDialog(<MoveDialog key={verb} task={task} verb={verb} seen={seen} refusal={refusal} />);
+  if (lands(task, verb) && !seen) {
+    go(href({ id: task.id }, "review"));
+    return;
+  }
+  if (VERBS[verb].asks) {
     ask();
     return;
   }
@@ -81,29 +93,44 @@ export function startMove(task: Movable, verb: Verb, seen?: Pick<MoveOptions, "c
 }
 
 export function showMoves(card: Card): void {
+  showDialog(<MoveMenu key="moves" card={card} />);
+}
+
+function MoveMenu({ card }: { card: Card }): JSX.Element {
+  const { data: view } = useRead("task", { id: card.id });
   const step = (next: "nextElementSibling" | "previousElementSibling") => () =>
     (document.activeElement?.[next] as HTMLElement | null)?.focus();
   const [down, up] = [step("nextElementSibling"), step("previousElementSibling")];
+  const offered = movesOf(card);
+  const refused = (Object.keys(VERBS) as Verb[]).filter((verb) => !offered.includes(verb));
   const choose = (verb: Verb) => {
     closeDialog();
     startMove(card, verb);
   };
-  showDialog(
-    <Dialog key="moves" title={card.title}>
+  return (
+    <Dialog title={card.title}>
       <div class="menu" role="menu" onKeyDown={onKeys({ ArrowDown: down, j: down, ArrowUp: up, k: up })}>
-        {movesOf(card).map((verb) => (
+        {offered.map((verb) => (
           <button key={verb} type="button" role="menuitem" class="row" onClick={() => choose(verb)}>
             <StandingIcon standing={standingAfter(verb)} silent />
             {VERBS[verb].name}
           </button>
         ))}
       </div>
-    </Dialog>,
+      <dl class="facts refused" aria-label="Not possible now">
+        {refused.map((verb) => (
+          <Fragment key={verb}>
+            <dt>{VERBS[verb].name}</dt>
+            <dd>{whyNot(card, verb, view)}</dd>
+          </Fragment>
+        ))}
+      </dl>
+    </Dialog>
   );
 }
 
-function MoveDialog(props: { task: Movable; verb: Verb; commit?: string; refusal?: Error }): JSX.Element {
-  const { task, verb, commit, refusal } = props;
+function MoveDialog(props: { task: Movable; verb: Verb; seen?: Seen; refusal?: Error }): JSX.Element {
+  const { task, verb, seen, refusal } = props;
   const { name, asks, warning } = VERBS[verb];
   const [message, setMessage] = useState("");
   const { run, error, isBusy } = useAction(refusal);
@@ -113,32 +140,34 @@ function MoveDialog(props: { task: Movable; verb: Verb; commit?: string; refusal
     verb !== "claim" &&
     !lands(task, verb) &&
     verb !== "reject";
+  const comments = verb === "reject" ? commentsOn(task.attempt?.id) : [];
+  const words = [message.trim(), ...comments.map(describeComment)].filter(Boolean).join("\n\n");
   const isFinal = error && !canForce && !asks;
   function submit(event: Event): void {
     event.preventDefault();
     if (isFinal) closeDialog();
-    else run(() => move(task, verb, { message, commit, force: canForce }).then(closeDialog));
+    else run(() => move(task, verb, { ...seen, message: words, force: canForce }).then(closeDialog));
   }
 
   return (
     <Dialog title={`${name}: ${task.title}`} hasText={message.trim() !== ""}>
       <form class="stack" onSubmit={submit} onKeyDown={submitOnEnter}>
-        {lands(task, verb) && !error && (
-          <p>
-            Its work will be checked, and will land on <code>{task.attempt?.target}</code> if it passes.
-          </p>
-        )}
         {asks && (
           <label class="field">
             {asks}
             <textarea
               rows={4}
-              required={verb === "reject"}
+              required={verb === "reject" && comments.length === 0}
               value={message}
               onInput={({ currentTarget }) => setMessage(currentTarget.value)}
             />
           </label>
         )}
+        {comments.map((comment) => (
+          <p key={placeName(comment)} class="said">
+            <code class="quiet">{placeName(comment)}</code> {comment.text}
+          </p>
+        ))}
         <Problem error={error} />
         <footer>
           <span class="quiet grow">{warning}</span>
@@ -155,12 +184,14 @@ function lands({ attempt }: Movable, verb: Verb): boolean {
   return verb === "accept" && attempt !== null;
 }
 
-async function move(task: Movable, verb: Verb, options: MoveOptions = {}): Promise<void> {
+async function move(task: Movable, verb: Verb, { onSend, ...options }: MoveOptions = {}): Promise<void> {
   const { id, title, attempt } = task;
   if (moving.value.includes(id)) return;
   moving.value = [...moving.value, id];
+  onSend?.();
   try {
     const [result] = await write("move", { id, verb, ...options, message: options.message || undefined });
+    if (verb === "accept" || verb === "reject") forgetComments(attempt?.id);
     const what = lands(task, verb) ? `Landed “${title}” on ${attempt?.target}.` : `${VERBS[verb].past} “${title}”.`;
     announce(result?.madeReady.length ? `${what} That frees ${count(result.madeReady.length, "task")}.` : what);
   } finally {

@@ -1,10 +1,11 @@
-import { X } from "lucide-preact";
 import type { JSX } from "preact";
-import { useId, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { StandingIcon } from "../parts/icons.tsx";
 import { useRead } from "../state/api.ts";
+import { Picked } from "./labels.tsx";
 
 const MOST_OFFERED = 6;
+const UNPICKED = "Pick a task from the list, or clear this.";
 
 interface PickerProps {
   label: string;
@@ -22,7 +23,19 @@ export function TaskPicker({ label, ids, titles, single, onChange }: PickerProps
   const list = useId();
   const { data: found = [] } = useRead("find", { text, limit: text.trim() ? MOST_OFFERED : 0 });
   const offered = text.trim() ? found.filter(({ id }) => !ids.includes(id)) : [];
+  // Words that were typed and not picked keep the form from being sent, where they would be lost.
+  const input = useRef<HTMLInputElement>(null);
+  const [isRefused, setRefused] = useState(false);
+  useLayoutEffect(() => {
+    input.current?.setCustomValidity(text.trim() ? UNPICKED : "");
+    setRefused(false);
+  }, [text]);
 
+  function pickIfExact(): void {
+    const typed = text.trim().toLowerCase();
+    const exact = offered.filter(({ id, title }) => [id.toLowerCase(), title.toLowerCase()].includes(typed));
+    if (exact[0] && exact.length === 1) pick(offered.indexOf(exact[0]));
+  }
   function pick(index: number): void {
     const card = offered[index];
     if (!card) return;
@@ -34,11 +47,12 @@ export function TaskPicker({ label, ids, titles, single, onChange }: PickerProps
     const keys: Record<string, () => void> = {
       ArrowDown: () => setActive(Math.min(active + 1, offered.length - 1)),
       ArrowUp: () => setActive(Math.max(active - 1, 0)),
-      Enter: () => pick(active),
+      Enter: () => (offered[active] ? pick(active) : setRefused(true)),
       Escape: () => setText(""),
     };
     if (text === "" || !keys[event.key]) return;
     event.preventDefault();
+    event.stopPropagation();
     keys[event.key]?.();
   }
 
@@ -47,18 +61,10 @@ export function TaskPicker({ label, ids, titles, single, onChange }: PickerProps
       <label for={`${list}-input`}>{label}</label>
       <div class="picked">
         {ids.map((id) => (
-          <button
-            key={id}
-            type="button"
-            class="chip"
-            aria-label={`Remove ${titles.get(id) ?? id}`}
-            onClick={() => onChange(ids.filter((other) => other !== id))}
-          >
-            <span class="cut-short">{titles.get(id) ?? id}</span>
-            <X />
-          </button>
+          <Picked key={id} name={titles.get(id) ?? id} onRemove={() => onChange(ids.filter((other) => other !== id))} />
         ))}
         <input
+          ref={input}
           id={`${list}-input`}
           role="combobox"
           autocomplete="off"
@@ -73,8 +79,19 @@ export function TaskPicker({ label, ids, titles, single, onChange }: PickerProps
             setActive(0);
           }}
           onKeyDown={onKeyDown}
+          onBlur={pickIfExact}
+          onInvalid={(event) => {
+            event.preventDefault();
+            event.currentTarget.focus();
+            setRefused(true);
+          }}
         />
       </div>
+      {isRefused && (
+        <span class="unpicked" role="alert">
+          {UNPICKED}
+        </span>
+      )}
       <div id={list} class="options" role="listbox" aria-label={`Matches for ${label}`} hidden={offered.length === 0}>
         {offered.map((card, index) => (
           <div

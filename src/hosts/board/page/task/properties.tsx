@@ -1,15 +1,20 @@
+import { Play, Undo2 } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import type { TaskView } from "../../../../app/queries/task-view.ts";
+import { landedAs } from "../../../../model/attempt-state.ts";
 import { Label, Problem } from "../parts/basics.tsx";
 import { PriorityIcon, StandingIcon } from "../parts/icons.tsx";
 import { dateTime, PRIORITY_NAMES, STANDING_NAMES, sentenceCase } from "../parts/words.ts";
+import { showStartRun } from "../run/start-run.tsx";
 import { useAction } from "../state/action.ts";
 import { write } from "../state/api.ts";
 import { href } from "../state/route.ts";
 import { movesOf, moving, standingAfter, startMove, VERBS } from "./moves.tsx";
+import { showUndo } from "./undo.tsx";
 
-export function Properties({ task }: { task: TaskView["task"] }): JSX.Element {
+export function Properties({ dossier: { task, attempts, children } }: { dossier: TaskView }): JSX.Element {
   const { id, standing, priority, labels, source, leaseUntil } = task;
+  const landing = task.status === "done" ? attempts.findLast(landedAs) : undefined;
   const promotion = useAction();
   const facts: Record<string, ComponentChildren> = {
     Status: [<StandingIcon key="icon" standing={standing} silent />, STANDING_NAMES[standing]],
@@ -48,6 +53,18 @@ export function Properties({ task }: { task: TaskView["task"] }): JSX.Element {
         {task.kind === "draft" && (
           <button type="button" class="primary" onClick={() => promotion.run(() => write("promote", { id }))}>
             Promote
+          </button>
+        )}
+        {(standing === "ready" || (standing === "waiting" && task.kind !== "draft" && children.length > 0)) && (
+          <button type="button" class="row" onClick={() => showStartRun(task)}>
+            <Play />
+            Run
+          </button>
+        )}
+        {landing && !landing.undoneBy && (
+          <button type="button" class="row" onClick={() => showUndo(task)}>
+            <Undo2 />
+            Undo
           </button>
         )}
         {movesOf(task).map((verb) => (

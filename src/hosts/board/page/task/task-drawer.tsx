@@ -2,6 +2,7 @@ import { ChevronRight, ListPlus, Pencil, X } from "lucide-preact";
 import { Fragment, type JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { TaskView } from "../../../../app/queries/task-view.ts";
+import { NeedDetail } from "../inbox/need.tsx";
 import { Problem } from "../parts/basics.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { AttemptRow } from "../run/attempt-state.tsx";
@@ -96,12 +97,20 @@ function TaskPage({ id }: { id: string }): JSX.Element {
 
 function TaskBody({ dossier }: { dossier: TaskView }): JSX.Element {
   const { task, why, attempts } = dossier;
+  const { data: need } = useRead("need", { id: task.id });
+  const isAsking = need?.reason === "question";
   return (
     <article class="task">
       <h2>{task.title}</h2>
-      <Properties task={task} />
+      <Properties dossier={dossier} />
       <div class="task-main">
-        {task.resolution && (
+        {isAsking && (
+          <section class="why stack">
+            <h3>Question</h3>
+            <NeedDetail need={need} />
+          </section>
+        )}
+        {task.resolution && !isAsking && (
           <section class="why">
             <h3>{RESOLUTIONS[task.status]}</h3>
             <p class="said">{task.resolution}</p>

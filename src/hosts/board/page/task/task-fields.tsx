@@ -4,6 +4,7 @@ import { KINDS, type Kind, type TaskContent } from "../../../../model/task.ts";
 import { Segments } from "../parts/basics.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { PRIORITY_NAMES, sentenceCase } from "../parts/words.ts";
+import { LabelsField } from "./labels.tsx";
 import { TaskPicker } from "./picker.tsx";
 
 export type Draft = Pick<
@@ -19,7 +20,6 @@ interface FieldsProps {
 
 export function TaskFields({ draft, titles, onChange }: FieldsProps): JSX.Element {
   const [mode, setMode] = useState<"write" | "preview">("write");
-  const [labels, setLabels] = useState(draft.labels.join(", "));
   return (
     <>
       <input
@@ -73,17 +73,7 @@ export function TaskFields({ draft, titles, onChange }: FieldsProps): JSX.Elemen
             ))}
           </select>
         </label>
-        <label class="field double">
-          Labels
-          <input
-            placeholder="With commas between"
-            value={labels}
-            onInput={({ currentTarget: { value } }) => {
-              setLabels(value);
-              onChange({ labels: value.split(",").flatMap((label) => label.trim() || []) });
-            }}
-          />
-        </label>
+        <LabelsField labels={draft.labels} onChange={(labels) => onChange({ labels })} />
         <TaskPicker
           label="Parent"
           single
