@@ -18,6 +18,15 @@ export interface Need {
   next: string;
 }
 
+/** Each completes "The task …". */
+export const NEED_WORDS: Record<Need["reason"], string> = {
+  question: "asks",
+  review: "waits for your review",
+  held: "cannot land yet",
+  failed: "failed",
+  blocked: "is blocked",
+};
+
 export interface LandedTask {
   id: string;
   title: string;

@@ -50,8 +50,7 @@ const AGENTS = [
     rules: "AGENTS.md",
     reportsCost: true,
     files: {
-      "opencode.json":
-        '{ "$schema": "https://opencode.ai/config.json", "permission": { "edit": { "*.lock": "deny", "stake.txt": "ask" } } }',
+      "opencode.json": '{ "permission": { "edit": { "*.lock": "deny", "stake.txt": "ask" } } }',
     },
     steps: [
       ({ write }) => write("trees.lock", "Denied\n"),

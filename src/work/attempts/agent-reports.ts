@@ -104,7 +104,7 @@ export function reminderFor({ db }: Workspace, { id, task, said }: Attempt): str
     "You have not said whether the task is finished.",
     `If it is, call complete_task, or run \`coppice done ${name} -m "what you did"\`.`,
     `If you have a question, call ask_person, or run \`coppice ask ${name} "question"\`.`,
-    `If you cannot finish, run \`coppice block ${name} -m "why"\`, or reply UNFINISHED with the reason.`,
+    `If you cannot finish, call update_task with the status blocked, run \`coppice block ${name} -m "why"\`, or reply UNFINISHED with the reason.`,
     "Otherwise go on until it is.",
   ].join(" ");
 }

@@ -1,7 +1,7 @@
 import type { Attempt } from "../../model/attempt.ts";
 import { reportOf } from "../../model/attempt-state.ts";
 import { messageOf } from "../../model/errors.ts";
-import type { Need } from "../../model/report.ts";
+import { NEED_WORDS } from "../../model/report.ts";
 import type { RunSummary } from "../../model/run-summary.ts";
 import { oneLine, plural } from "../../model/text.ts";
 import { agentEnvironment } from "../../platform/process/environment.ts";
@@ -10,13 +10,6 @@ import { withoutSecrets } from "../../platform/secrets/secrets.ts";
 import { needAfter } from "./needs.ts";
 
 const LONGEST_MS = 30_000;
-const WAITS_FOR: Record<Need["reason"], string> = {
-  question: "has a question",
-  review: "waits for your review",
-  held: "cannot land yet",
-  failed: "has failed",
-  blocked: "is blocked",
-};
 
 /** Runs the user's `notify` command for each notice, in order. It may send them anywhere, so they hold nothing that was printed. */
 export class Notifier {
@@ -40,7 +33,7 @@ export class Notifier {
     this.#told.add(`${attempt.id} ${need.reason}`);
     const { id, title, reason, options, next } = need;
     const message = reportOf(attempt)?.message ?? "";
-    const text = `${oneLine(title)} (${id}) ${WAITS_FOR[reason]}${message ? `: ${message}` : "."}`;
+    const text = `${oneLine(title)} (${id}) ${NEED_WORDS[reason]}${message ? `: ${message}` : "."}`;
     this.#send({ event: "needs_you", id, title, reason, message, options, next }, text);
   }
 

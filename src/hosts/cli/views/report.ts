@@ -2,6 +2,7 @@ import type { Undone } from "../../../app/results.ts";
 import { formatDuration } from "../../../model/duration.ts";
 import { gistOf } from "../../../model/key-lines.ts";
 import type { Need, Report } from "../../../model/report.ts";
+import { NEED_WORDS } from "../../../model/report.ts";
 import { oneLine, plural } from "../../../model/text.ts";
 import { paint } from "../output.ts";
 import { describeUsage } from "./attempt.ts";
@@ -10,13 +11,6 @@ import { name, section } from "./sections.ts";
 
 const MOST_LISTED = 20;
 const MOST_LINES = 12;
-const REASONS: Record<Need["reason"], string> = {
-  question: "asks",
-  review: "waits for your review",
-  held: "cannot land yet",
-  failed: "failed",
-  blocked: "is blocked",
-};
 
 export function reportLines({ since, landed, needsYou, running, usage, attempts, stopped }: Report): string[] {
   const cost = describeUsage(usage);
@@ -64,7 +58,7 @@ function needRow(need: Need): string {
   const [first = "", ...rest] = need.detail.split("\n").filter((line) => line.trim());
   const options = (need.options ?? []).map((option, index) => `${index + 1}. ${oneLine(option)}`);
   return [
-    `${name(need)}: ${REASONS[need.reason]}${first && `: ${oneLine(first)}`}`,
+    `${name(need)}: ${NEED_WORDS[need.reason]}${first && `: ${oneLine(first)}`}`,
     ...rest.slice(0, MOST_LINES).map((line) => paint("dim", oneLine(line))),
     ...options,
     `Next: ${oneLine(need.next)}`,

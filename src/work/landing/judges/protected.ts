@@ -8,6 +8,7 @@ import { brief } from "./wording.ts";
 
 const WORKFLOW =
   /^(\.github\/(workflows|actions)\/|\.(gitea|forgejo)\/workflows\/|\.gitlab\/ci\/|\.(circleci|buildkite|ci|azure-pipelines|woodpecker)\/|\.(travis|drone|woodpecker)\.ya?ml$|bitbucket-pipelines\.yml$)|(^|\/)(Jenkinsfile[^/]*|[^/]*\.gitlab-ci\.ya?ml|\.?azure-pipelines[^/]*\.ya?ml)$/i;
+const OPENCODE_SCHEMA = /^\s*\{\s*"\$schema": "https:\/\/opencode\.ai\/config\.json",/;
 const HOOK_SECTIONS = ["lint-staged", "commitlint", "husky", "simple-git-hooks", "nano-staged", "pre-commit"];
 
 /** A sentence for each change that only a person may allow. */
@@ -41,11 +42,25 @@ export function protectedChanges(
     );
   }
 
-  return changes.flatMap((change) => [
-    ...pathsOf(change).flatMap((path) => {
-      const reason = reasonFor(path);
-      return reason ? [`The work changes ${brief(path)}, which ${reason}.`] : [];
-    }),
-    ...hookSections(change),
-  ]);
+  /** OpenCode adds this key to the project's settings whenever it starts. */
+  function addsOnlySchema({ before, after }: FileChange): boolean {
+    if (!before || !/(^|\/)opencode\.jsonc?$/.test(after?.path ?? "")) return false;
+    const [old, now] = [before, after].map((side) =>
+      blobs
+        .text(side?.id)
+        ?.replace(OPENCODE_SCHEMA, "{")
+        .replace(/^\{\s*/, "{"),
+    );
+    return old !== undefined && old === now;
+  }
+
+  return changes
+    .filter((change) => !addsOnlySchema(change))
+    .flatMap((change) => [
+      ...pathsOf(change).flatMap((path) => {
+        const reason = reasonFor(path);
+        return reason ? [`The work changes ${brief(path)}, which ${reason}.`] : [];
+      }),
+      ...hookSections(change),
+    ]);
 }
