@@ -40,7 +40,7 @@ test("a session outlives its command, shows its progress, and is announced once"
 });
 
 /** Each turn has an address of its own. */
-const sameButForChannel = (request) => JSON.parse(JSON.stringify(request).replace(/http:[^"]+/, ""));
+const sameButForChannel = (request) => JSON.parse(JSON.stringify(request).replace(/line=[^&]+/, ""));
 
 test("resuming continues the agent's conversation in the same folder with the same tools, and forking copies it", () => {
   const { repo } = withAgent([{ when: "Again", steps: [{ spend: { costUsd: 3 } }, ...ECHO.steps] }, ECHO]);

@@ -341,7 +341,7 @@ test("the table has every operation once, each with a schema and open to a perso
       Object.values(input(z)).every((field) => field instanceof z.ZodType),
       name,
     ).toBe(true);
-    // That one is asked by the launcher, on a worker's behalf.
-    if (name !== "reminder") expect(callers, name).toContain("person");
+    // Those are asked by the launcher, on a worker's behalf.
+    if (!["reminder", "listen"].includes(name)) expect(callers, name).toContain("person");
   }
 });
