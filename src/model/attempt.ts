@@ -49,6 +49,8 @@ export interface Attempt {
   undoneBy?: string;
   /** It set aside a task in another tracker, and a person has since opened that from here. */
   isReopened?: boolean;
+  /** The task with which a person has taken this work. The rest of its section starts without it. */
+  takenFor?: string;
   usage: Usage;
   startedAt: number;
   endedAt?: number;

@@ -27,9 +27,13 @@ export function formatDuration(milliseconds: number): string {
 /** A moment, given as how long ago it was or as a date. A date with no zone is this machine's. */
 export function parseSince(text: string): number {
   const date = /^\d{4}-\d\d-\d\d(.*)$/.exec(text.trim());
-  if (!date) return Date.now() - parseDuration(text);
-  const time = Date.parse(date[1] ? date[0] : `${date[0]}T00:00`);
+  if (/^\s*[\d.]/.test(text) && !date) return Date.now() - parseDuration(text);
+  const time = date ? Date.parse(date[1] ? date[0] : `${date[0]}T00:00`) : Number.NaN;
   if (Number.isNaN(time))
-    throw new CoppiceError("usage", `"${text}" is not a date. Write it like 2026-12-24 or 2026-12-24T18:00.`);
+    throw new CoppiceError(
+      "usage",
+      `"${text}" is not a date. Write it like 2026-12-24 or 2026-12-24T18:00, or how long ago, like 2d.`,
+    );
+  if (time > Date.now()) throw new CoppiceError("usage", `${text} is still to come.`);
   return time;
 }

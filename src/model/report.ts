@@ -43,6 +43,8 @@ export interface Report {
   /** However long they have waited. */
   needsYou: Need[];
   running: { id: string; title: string; stage: string; run: string }[];
+  /** The folders that `take` has given, with work that has not landed. */
+  taken: { id: string; path: string }[];
   usage: Usage;
   attempts: number;
   /** Why the last run ended before it had done all that it could. */

@@ -165,3 +165,64 @@ test("scan can add drafts, which are not ready", () => {
   repo.json("scan", "--draft");
   expect([repo.json("list"), repo.json("ready")]).toMatchObject([[{ kind: "draft" }], []]);
 });
+
+/** A project with the task `a`, which the person has taken. */
+function taking(settings, files) {
+  const { repo, out } = runProject(settings, files);
+  repo.env.XDG_DATA_HOME = out.path("data");
+  writeTasks(repo, { a: {} });
+  const take = () => new Repo(repo.json("take", "a").path, repo.env);
+  return { repo, take, mine: take() };
+}
+
+test("an agent goes on from a person's edits once they give the task back, and the folder goes when that lands", () => {
+  const { repo, mine } = taking();
+  mine.write("hand.txt", "mine");
+  expect(repo.json("report").taken).toEqual([{ id: "a", path: mine.dir }]);
+  repo.json("release", "a");
+  expect(runJson(repo, "--exec", `test -e hand.txt && ${WRITE}`).status).toBe(0);
+  expect([repo.git("ls-files", "*.txt"), existsSync(mine.dir)]).toEqual(["a.txt\nhand.txt", false]);
+});
+
+test("an old folder never takes the place of an agent's later work, and its own later edits are kept", () => {
+  const { repo, take, mine } = taking();
+  mine.write("a.txt", "half");
+  repo.json("release", "a");
+  repo.run("run", "--review=human", "--exec", "echo whole > a.txt");
+  mine.write("late.txt", "an afterthought");
+  expect(repo.error("land", "a").message).toContain("without your last edits");
+  expect(take().read("a.txt")).toBe("whole\n");
+  repo.json("land", "a");
+  expect([repo.read("a.txt"), mine.read("late.txt")]).toEqual(["whole\n", "an afterthought"]);
+});
+
+test("work by hand that meets a conflict is given again with markers, and then lands", () => {
+  const { repo, take, mine } = taking({}, { "a.txt": "first\n" });
+  mine.write("a.txt", "by hand\n");
+  repo.write("a.txt", "on the target\n");
+  repo.commit("Change it");
+  expect(repo.error("land", "a").message).toMatch(/conflicts[\s\S]*coppice take a/);
+  mine.write("late.txt", "an afterthought");
+  const again = take();
+  expect([again.read("a.txt"), existsSync(mine.dir)]).toEqual([
+    expect.stringMatching(/on the target[\s\S]*by hand/),
+    false,
+  ]);
+  expect(repo.json("take", "a")).toMatchObject({ path: again.dir, conflicts: ["a.txt"] });
+  again.write("a.txt", "both\n");
+  expect(repo.json("take", "a").conflicts).toEqual([]);
+  repo.json("land", "a");
+  expect([repo.read("a.txt"), repo.read("late.txt")]).toEqual(["both\n", "an afterthought"]);
+});
+
+test("work that is taken out of a section does not land with the rest, and rejected work does not land unseen", () => {
+  const { repo, out } = runProject({ retries: 0 });
+  repo.env.XDG_DATA_HOME = out.path("data");
+  writeTasks(repo, { s: { kind: "project" }, one: { parent: "s" }, two: { parent: "s", dependsOn: ["one"] } });
+  repo.run("run", "--grouped", "--review=human", "--exec", "echo half > two.txt");
+  repo.json("reject", "s", "-m", "Not like that");
+  expect(repo.error("land", "two").message).toContain("was rejected");
+  expect(new Repo(repo.json("take", "two").path, repo.env).read("two.txt")).toBe("half\n");
+  repo.run("run", "--grouped", "--exec", "echo one > one.txt");
+  expect(repo.git("ls-files", "*.txt")).toBe("one.txt");
+});

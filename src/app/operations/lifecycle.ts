@@ -76,8 +76,8 @@ export const move = operation({
 
 /** Work that a person did by hand may have waited for their `accept`. */
 async function withoutTakenWorktrees({ workspace }: Context, results: Moved[]): Promise<Moved[]> {
-  for (const { task, landed } of results)
-    if (landed) await (await import("../../work/people/taken-worktree.ts")).releaseTaken(workspace, task.id);
+  if (results.some(({ landed }) => landed))
+    await (await import("../../work/attempts/taken-worktree.ts")).releaseTaken(workspace);
   return results;
 }
 

@@ -34,7 +34,8 @@ export async function claim(run: Run, group: TaskGroup): Promise<Claim | undefin
   return db.transaction(() => {
     if (history() !== before || [group.task.id, ...tasks].some((id) => openAttemptAt(db, id))) return undefined;
     const all = workOn(run, group.task.id);
-    const earlier = all.slice(all.findLastIndex(landedAs) + 1);
+    const hasLeft = ({ takenFor }: Attempt) => takenFor !== undefined && !tasks.includes(takenFor);
+    const earlier = all.slice(all.findLastIndex((each) => landedAs(each) || hasLeft(each)) + 1);
     const attempt = {
       ...newAttempt(run, group.task.id, group.task.title, tasks),
       kind: group.task.kind,

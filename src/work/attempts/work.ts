@@ -14,6 +14,7 @@ import type { AgentChoice, Job, JobResult } from "./executor.ts";
 import { workPrompt } from "./prompt.ts";
 import { planRetry } from "./retries.ts";
 import type { Run } from "./run.ts";
+import { findTaken, handOver, isOvertaken } from "./taken-worktree.ts";
 import { type AgentPool, takeTurn } from "./turn.ts";
 
 const OUTCOMES: Record<Exclude<JobResult["outcome"], "finished">, Outcome> = {
@@ -46,11 +47,7 @@ export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph):
   // The target may move a long way meanwhile.
   await agents.pace.outages.waitFor(choice, active.signal);
   agents.unlanded.add(group.task.id);
-  const [base, carry, prompt] = await Promise.all([
-    run.target.tip(),
-    latestWork(run, earlier),
-    workPrompt(claim, graph),
-  ]);
+  const [base, carry, prompt] = await Promise.all([run.target.tip(), latestWork(claim), workPrompt(claim, graph)]);
   active.update({ base });
   if (earlier.length === 0) for (const brief of briefs) tryProofEarly(run, brief, base);
   const anchors = briefs.flatMap((brief) => brief.anchors);
@@ -92,10 +89,21 @@ export function chooseAgent(settings: Settings, tasks: TreeTask[], briefs: TaskB
   return { agent, model };
 }
 
-async function latestWork({ workspace }: Run, earlier: Attempt[]): Promise<Job["carry"]> {
+/** That of the last attempt, unless a person has gone on from it by hand and then given the task back. */
+async function latestWork({ active: { run, attempt }, earlier }: Claim): Promise<Job["carry"]> {
+  const { workspace } = run;
   const last = earlier.findLast(({ work }) => work?.branch);
-  const { work } = last ? await takeWork(workspace, last) : {};
-  return last && work && { attempt: last.id, commit: work.commit };
+  const taken = (last ?? attempt).tasks
+    .flatMap((id) => findTaken(workspace, id) ?? [])
+    .find((each) => attempt.tasks.includes(each.task) && !isOvertaken(workspace, each));
+  const byHand = taken && (await handOver(workspace, taken));
+  if (byHand)
+    run.emit({
+      type: "notice",
+      message: `${attempt.task}: its agent goes on from your edits in ${taken.order.worktree}.`,
+    });
+  const { commit } = byHand ?? (last && (await takeWork(workspace, last)).work) ?? {};
+  return commit === undefined ? undefined : { attempt: (last ?? attempt).id, commit };
 }
 
 function faultIn(

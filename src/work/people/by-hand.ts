@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Attempt, branchFor, checkFor, NATIVE, RUN_ACTOR, refsFor } from "../../model/attempt.ts";
-import { holderOf, isWaiting, landedAs } from "../../model/attempt-state.ts";
-import { CoppiceError } from "../../model/errors.ts";
+import { endingOf, holderOf, isWaiting, landedAs, reportOf } from "../../model/attempt-state.ts";
+import { CoppiceError, messageOf } from "../../model/errors.ts";
 import { randomId } from "../../model/ids.ts";
 import { named, ownWords } from "../../model/shareable.ts";
 import { isFinished, type Task } from "../../model/task.ts";
@@ -10,7 +10,7 @@ import { setRefs } from "../../platform/git/plumbing.ts";
 import { requireSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { requireSandbox } from "../../platform/sandbox/availability.ts";
-import { insertAttempt, moveAttempt, openAttemptAt } from "../../platform/store/attempts.ts";
+import { insertAttempt, moveAttempt, openAttemptAt, updateAttempt } from "../../platform/store/attempts.ts";
 import { readAgentMessage } from "../../platform/worktrees/agent-message.ts";
 import { usualCheck } from "../../platform/worktrees/setup/usual-check.ts";
 import { heldError } from "../../tracking/tasks/claim.ts";
@@ -20,10 +20,20 @@ import { takeWork, workIn } from "../attempts/branches.ts";
 import { decideOnWork } from "../attempts/decide.ts";
 import { unresolvedIn } from "../attempts/local/carry.ts";
 import { clearUpAfter, recover } from "../attempts/recovery.ts";
-import { openRun } from "../attempts/run.ts";
+import { openRun, type Run } from "../attempts/run.ts";
+import {
+  attemptsAfter,
+  findTaken,
+  isOvertaken,
+  isShared,
+  makeTaken,
+  releaseTaken,
+  removeIfSpent,
+  snapshotOf,
+  type Taken,
+} from "../attempts/taken-worktree.ts";
 import { chooseTarget } from "../landing/preflight.ts";
 import { openSubject, type Subject } from "./subject.ts";
-import { findTaken, makeTaken, releaseTaken, snapshotOf, type Taken } from "./taken-worktree.ts";
 
 /** An agent is given time to stop, and its work to be saved. A fleet worker may take longer to hand that in. */
 const HAND_OVER_MS = 90_000;
@@ -41,22 +51,43 @@ export interface LandedByHand {
   commit: string;
 }
 
-/** Stops the task's agent, holds the task for the person, and gives them a worktree with its work. Again, it gives the same one. */
+/** Stops the task's agent, holds the task for the person, and gives them a worktree with its latest work. */
 export async function take(workspace: Workspace, reference: string, signal: AbortSignal): Promise<TakenTask> {
   const subject = await openSubject(workspace, reference);
   const settings = requireSettings(workspace.root);
   await requireSandbox(settings);
   const target = await chooseTarget(workspace, subject.attempts().at(-1)?.target);
   await seize(workspace, subject);
+  const last = subject.attempts().at(-1);
+  if (last) updateAttempt(workspace.db, last.id, { isReopened: true });
   let taken = findTaken(workspace, subject.id);
-  if (!taken) {
+  if (!taken || isOvertaken(workspace, taken) || metConflict(workspace, taken)) {
     const run = openRun({ ...subject, workspace, settings, check: undefined, target, signal, emit() {} });
-    const earlier = unlandedWork(subject);
-    taken = await makeTaken(run, subject.id, earlier && (await takeWork(workspace, earlier))).finally(() =>
-      clearUpAfter(workspace, run.supervisor),
-    );
+    taken = await takeAfresh(run, subject, taken).finally(() => clearUpAfter(workspace, run.supervisor));
   }
-  return { task: await subject.read(), path: taken.order.worktree, conflicts: taken.conflicts };
+  const { commit } = await snapshotOf(workspace, taken);
+  const conflicts = commit ? await unresolvedIn(workspace.root, commit) : [];
+  return { task: await subject.read(), path: taken.order.worktree, conflicts };
+}
+
+/** In a new folder, on the target as it now is. The old one goes only after that, and only if nothing would be lost. */
+async function takeAfresh(run: Run, subject: Subject, old: Taken | undefined): Promise<Taken> {
+  const { workspace } = run;
+  const snapshot = old && (await snapshotOf(workspace, old));
+  const isLatest = old && snapshot && !isOvertaken(workspace, old);
+  const earlier = unlandedWork(subject);
+  const { commit } = isLatest ? snapshot : ((earlier && (await takeWork(workspace, earlier)).work) ?? {});
+  const attempt = isLatest ? old.order.attempt : earlier?.id;
+  const taken = await makeTaken(run, subject.id, commit && attempt ? { attempt, commit } : undefined);
+  if (earlier) updateAttempt(workspace.db, earlier.id, { takenFor: subject.id });
+  if (old && snapshot)
+    await removeIfSpent(workspace, old, snapshot, !(isLatest || (await isShared(workspace, old, snapshot))));
+  return taken;
+}
+
+function metConflict(workspace: Workspace, taken: Taken): boolean {
+  const last = attemptsAfter(workspace, taken).at(-1);
+  return last !== undefined && endingOf(last)?.outcome === "conflict";
 }
 
 /** Checks and lands the task's latest work, from the person's worktree or else its branch. It passes no verdict on what would hold the work. */
@@ -65,10 +96,16 @@ export async function landByHand(workspace: Workspace, reference: string, signal
   const { id } = subject;
   await requireSandbox(requireSettings(workspace.root));
   await recover(workspace);
-  const taken = findTaken(workspace, id);
   const open = openAttemptAt(workspace.db, id);
   if (open && holderOf(open))
-    throw new CoppiceError("held", `A run is working on ${id}. ${suggestion("take", id)} stops its agent.`);
+    throw new CoppiceError(
+      "held",
+      open.by === undefined
+        ? `A run is working on ${id}. ${suggestion("take", id)} stops its agent.`
+        : `${id} is being landed already.`,
+    );
+  if (!open) requireUnfinished(await subject.read());
+  const taken = await takenWithLatest(workspace, id);
   // One that was cut short may have moved the target already. Otherwise the worktree has the latest work.
   const isLatest = open && (!taken || (open.by !== undefined && open.state.name === "reporting"));
   const waiting = isLatest ? open : await submit(workspace, subject, taken);
@@ -80,12 +117,27 @@ export async function landByHand(workspace: Workspace, reference: string, signal
     );
   try {
     const attempt = await decideOnWork(workspace, waiting, { verb: "land", signal });
-    await releaseTaken(workspace, id);
+    await releaseTaken(workspace);
     return { task: await subject.read(), target: attempt.target, commit: landedAs(attempt) ?? "" };
   } catch (error) {
     if (taken && (await subject.read()).status === "blocked") await seize(workspace, subject);
-    throw error;
+    if (!taken || !metConflict(workspace, taken)) throw error;
+    throw new CoppiceError(
+      "refused",
+      `${messageOf(error)}\n${suggestion("take", id)} gives you the work on top of those changes, with conflict markers.`,
+    );
   }
+}
+
+/** The person's worktree, unless an agent has gone on from it. If both have, neither is the latest. */
+async function takenWithLatest(workspace: Workspace, id: string): Promise<Taken | undefined> {
+  const taken = findTaken(workspace, id);
+  if (!taken || !isOvertaken(workspace, taken)) return taken;
+  if (await isShared(workspace, taken, await snapshotOf(workspace, taken))) return undefined;
+  throw new CoppiceError(
+    "refused",
+    `Work on ${id} has gone on without your last edits in ${taken.order.worktree}. ${suggestion("take", id)} gives you that work in a new folder, to which you can copy them.`,
+  );
 }
 
 /** Makes the work an attempt of the person's own, which waits to be checked. */
@@ -93,6 +145,12 @@ async function submit(workspace: Workspace, subject: Subject, taken: Taken | und
   const { root, db } = workspace;
   const { id: task, source, tracker } = subject;
   const earlier = unlandedWork(subject);
+  const isDisowned = earlier && (endingOf(earlier)?.outcome === "rejected" || reportOf(earlier)?.isQuestion);
+  if (!taken && isDisowned)
+    throw new CoppiceError(
+      "refused",
+      `The last work on ${task} was rejected, or stopped at a question. To land it all the same, first ${suggestion("take", task)}.`,
+    );
   const saved = taken
     ? await snapshotOf(workspace, taken)
     : earlier && { ...(await takeWork(workspace, earlier)).work, kept: undefined };
@@ -153,12 +211,7 @@ async function submit(workspace: Workspace, subject: Subject, taken: Taken | und
 async function seize(workspace: Workspace, subject: Subject): Promise<void> {
   const { db } = workspace;
   const { id, source, tracker } = subject;
-  const { status } = await subject.read();
-  if (isFinished(status))
-    throw new CoppiceError(
-      "invalid_transition",
-      `${id} is ${status}. To take its work back, use ${suggestion("undo", id)}.`,
-    );
+  const { status } = requireUnfinished(await subject.read());
   if (source === NATIVE) claimForGood(workspace, id);
   else {
     // Other trackers have no claim that Coppice could make in a person's name.
@@ -177,6 +230,15 @@ async function seize(workspace: Workspace, subject: Subject): Promise<void> {
     if (Date.now() > deadline)
       throw new CoppiceError("busy", `The run has yet to let go of ${id}. Try again in a moment.`);
   }
+}
+
+function requireUnfinished(task: Task): Task {
+  const { id, status } = task;
+  if (!isFinished(status)) return task;
+  throw new CoppiceError(
+    "invalid_transition",
+    `${id} is ${status}. To take its work back, use ${suggestion("undo", id)}.`,
+  );
 }
 
 /** With no lease, since nobody renews one while they think. */

@@ -16,7 +16,7 @@ import { readSession } from "../../platform/store/sessions.ts";
 import { readState } from "../../platform/store/state.ts";
 import { releaseSpentWork } from "../attempts/branches.ts";
 import { recover } from "../attempts/recovery.ts";
-import { allTaken } from "./taken-worktree.ts";
+import { allTaken } from "../attempts/taken-worktree.ts";
 
 export interface Clutter {
   kind: "cache" | "transcript" | "branch" | "ref" | "store";

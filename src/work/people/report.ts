@@ -11,6 +11,7 @@ import { runsWithAgents } from "../../platform/store/runs.ts";
 import { selectTasks } from "../../platform/store/task-lists.ts";
 import { noticeAll } from "../../tracking/tasks/freshness.ts";
 import { askOwedQuestions } from "../attempts/owed.ts";
+import { allTaken } from "../attempts/taken-worktree.ts";
 import { needsOf } from "./needs.ts";
 
 /** With no time, it is of all since the last run began. */
@@ -32,6 +33,7 @@ export async function reportSince(workspace: Workspace, time: number | undefined
       const run = holderOf(attempt);
       return run && role === "work" && isSupervising(stateDir, run) ? { id, title, stage: state.name, run } : [];
     }),
+    taken: allTaken(workspace).map(({ task, order }) => ({ id: task, path: order.worktree })),
     usage: totalUsage(begun.map(({ usage }) => usage)),
     attempts: begun.filter(({ role, by }) => role === "work" && by === undefined).length,
     stopped: last?.stopped ?? (wasKilled ? 'It was killed. "coppice run" carries on.' : null),

@@ -3,7 +3,7 @@ import { isWaiting } from "../../model/attempt-state.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { type Question, writeQuestion } from "../../model/question.ts";
 import { type Shareable, saidOnPurpose } from "../../model/shareable.ts";
-import type { Task } from "../../model/task.ts";
+import { isFinished, type Task } from "../../model/task.ts";
 import { suggestion } from "../../model/text.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { openAttemptAt, updateAttempt } from "../../platform/store/attempts.ts";
@@ -46,6 +46,8 @@ export async function tell(workspace: Workspace, reference: string, text: string
   await tracker.addNote(id, required(text, "A message"));
   const [task, attempt] = [await read(), openAttemptAt(workspace.db, id)];
   if (attempt) noticeNotes(workspace.db, attempt.id, [await tracker.getTask(id)]);
+  if (isFinished(task.status))
+    workspace.warn(`${id} is ${task.status}, so no agent will hear this unless it is opened again.`);
   if (attempt && isWaiting(attempt.state))
     workspace.warn(
       `The work on ${id} is finished and waits. To have it changed, use ${suggestion("reject", id, "-m", "TEXT")}.`,
@@ -57,7 +59,14 @@ export async function tell(workspace: Workspace, reference: string, text: string
 function chosen(text: Shareable, question: Question | undefined): Shareable {
   const options = question?.options ?? [];
   const isNumber = /^\d+$/.test(text) && !options.some((option) => /^\d/.test(option));
-  return saidOnPurpose((isNumber && options[Number(text) - 1]) || text);
+  if (!isNumber || options.length === 0) return text;
+  const option = options[Number(text) - 1];
+  if (option === undefined)
+    throw new CoppiceError(
+      "usage",
+      `There is no option ${text}. Choose from 1 to ${options.length}, or answer in words.`,
+    );
+  return saidOnPurpose(option);
 }
 
 function required(text: string, what: string): Shareable {

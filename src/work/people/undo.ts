@@ -64,6 +64,11 @@ export async function undo(workspace: Workspace, reference: string, why: string,
   await recover(workspace);
 
   const attempt = subject.attempts().findLast(landedAs);
+  if (attempt && !attempt.tasks.includes(id))
+    throw new CoppiceError(
+      "usage",
+      `${id} landed as its tasks. ${suggestion("undo", attempt.tasks[0] ?? "", "-m", "TEXT")} reverts their last commit.`,
+    );
   const target = await chooseTarget(workspace, attempt?.target);
   // By its trailer, since a rebase changes a commit's id.
   const [landed] = (

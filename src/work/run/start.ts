@@ -28,6 +28,7 @@ import { Pace } from "../attempts/pace.ts";
 import { clearUpAfter } from "../attempts/recovery.ts";
 import { RepeatedErrors } from "../attempts/repeated-errors.ts";
 import { openRun, type Run } from "../attempts/run.ts";
+import { releaseTaken } from "../attempts/taken-worktree.ts";
 import { chooseAgent } from "../attempts/work.ts";
 import { chooseTarget, createTarget, uncommittedScripts, unreadSettings } from "../landing/preflight.ts";
 import { Notifier } from "../people/notifier.ts";
@@ -136,6 +137,7 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
     await reportLeftovers(run);
   }
   const unlanded = await releaseSpentWork(workspace);
+  await releaseTaken(workspace).catch((error) => workspace.warn(messageOf(error)));
   const last = await graph.fresh();
   const strayed = await strayedTasks(run, last, [...everInScope.values()]);
   const summary = summarise(run, last, { unlanded, strayed, stopped: signal.aborted ? "Interrupted." : pace.stopped });

@@ -43,7 +43,7 @@ function cleaningLines({ items, removed, kept }: Cleaning, all: boolean): string
     ...(rows.length === 0
       ? ["There is nothing to remove."]
       : [removed ? "Removed:" : "Would remove:", ...rows.map((row) => `  ${row}`)]),
-    ...(kept.length > 0 ? ["Unfinished work stays:", ...kept.map((name) => `  ${oneLine(name)}`)] : []),
     ...(rows.length > 0 && !removed ? [`Add --force to remove them.${warning}`] : []),
+    ...(kept.length > 0 ? ["Unfinished work stays:", ...kept.map((name) => `  ${oneLine(name)}`)] : []),
   ];
 }

@@ -12,7 +12,7 @@ import { name, section } from "./sections.ts";
 const MOST_LISTED = 20;
 const MOST_LINES = 12;
 
-export function reportLines({ since, landed, needsYou, running, usage, attempts, stopped }: Report): string[] {
+export function reportLines({ since, landed, needsYou, running, taken, usage, attempts, stopped }: Report): string[] {
   const cost = describeUsage(usage);
   const period =
     since === null
@@ -25,6 +25,11 @@ export function reportLines({ since, landed, needsYou, running, usage, attempts,
     ...section(
       "Under way",
       running.map((task) => `${name(task)}: ${task.stage}`),
+      MOST_LISTED,
+    ),
+    ...section(
+      "In your own folders, and not landed",
+      taken.map(({ id, path }) => oneLine(`${id}  ${path}`)),
       MOST_LISTED,
     ),
     ...section(

@@ -12,7 +12,7 @@ export async function fetchThroughProxy(url: URL, request: RequestInit): Promise
   const undici = (await import("undici")).default as unknown as typeof import("undici");
   const settings = JSON.stringify(proxies);
   if (proxying?.settings !== settings) proxying = { settings, dispatcher: new undici.EnvHttpProxyAgent(proxies) };
-  return (undici.fetch as typeof fetch)(url, { ...request, dispatcher: proxying.dispatcher } as RequestInit);
+  return (undici.fetch as typeof fetch)(url, Object.assign({}, request, { dispatcher: proxying.dispatcher as never }));
 }
 
 /** As curl reads it: in either case, and with or without `http://`. */
