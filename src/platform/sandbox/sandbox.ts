@@ -48,9 +48,9 @@ export class Sandbox {
   /** Undefined when it is off. `withLogins` is for a download, which needs those and runs none of the project's code. */
   enclose(place: Place, { withLogins = false } = {}): Enclose | undefined {
     const { root, repository, settings, supervisor } = this.#options;
-    const settingsFile = root === repository.checkout ? SETTINGS_FILE : join(root, SETTINGS_FILE);
     const { sandbox, passEnv } = settings;
     if (!sandbox) return undefined;
+    const settingsFile = root === repository.checkout ? SETTINGS_FILE : join(root, SETTINGS_FILE);
     return async (launch) => {
       const { confine, confineWithLogins } = await import("./confine.ts");
       this.#surroundings ??= this.#lookAround(sandbox);
