@@ -112,7 +112,7 @@ test.each([
 ])("where bubblewrap %s, nothing starts until the sandbox is turned off", (_, bwrap, message) => {
   const { repo, home, configure } = confinedProject({ agent: "mine", agents: { mine: { exec: WRITE } } });
   home.write("bin/which", '#!/bin/sh\ncommand -v "$1"\n', { mode: 0o755 });
-  for (const name of ["git", "node"]) symlinkSync(findProgram(name), home.path("bin", name));
+  for (const name of ["git", "node", "true"]) symlinkSync(findProgram(name), home.path("bin", name));
   if (bwrap) home.write("bin/bwrap", `#!/bin/sh\n${bwrap}\n`, { mode: 0o755 });
   repo.env.PATH = home.path("bin");
   writeTasks(repo, { a: {}, b: {}, c: {} });

@@ -7,6 +7,7 @@ import { Tail } from "../../process/tail.ts";
 import { CANCELLED, type Interruption, startWatchdog } from "../../process/watchdog.ts";
 import type { AgentRequest, AgentResult, PermissionPolicy } from "../agent.ts";
 import type { Arrangement } from "./arrangement.ts";
+import { dig } from "./calls.ts";
 import { Conversation, type Stop } from "./conversation.ts";
 import { messagesOf } from "./messages.ts";
 import type { AcpProgram } from "./program.ts";
@@ -47,10 +48,15 @@ async function takeArrangedTurn(
   const broken = new Promise<TurnStop>((resolve) => {
     fail = resolve;
   });
+  // OpenCode calls a command completed whatever its exit status.
+  const commands = new Set<string>();
   const onEvent: AgentRequest["onEvent"] = (event) => {
     try {
       request.onEvent?.(event);
-      if (event.type === "tool" && event.status === "failed") group.explain(event.output ?? "");
+      if (event.type !== "tool") return;
+      if (dig(event.input, "command")) commands.add(event.id);
+      if (event.output !== undefined && (commands.delete(event.id) || event.status === "failed"))
+        group.explain(event.output);
     } catch (error) {
       fail({ error });
     }

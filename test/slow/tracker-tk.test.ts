@@ -3,11 +3,11 @@ import { once } from "node:events";
 import { chmodSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { gitRepo } from "./support/repo.ts";
-import { landedIds, runJson, WRITE } from "./support/run.ts";
-import { addProject, refs, tkBacklog, WORK } from "./support/trackers/backlogs.ts";
-import { fromContract, trackerContract } from "./support/trackers/contract.ts";
-import { ids } from "./support/workspace.ts";
+import { gitRepo } from "../support/repo.ts";
+import { landedIds, runJson, WRITE } from "../support/run.ts";
+import { addProject, refs, tkBacklog, WORK } from "../support/trackers/backlogs.ts";
+import { fromContract, trackerContract } from "../support/trackers/contract.ts";
+import { ids } from "../support/workspace.ts";
 
 trackerContract(tkBacklog);
 fromContract(tkBacklog);

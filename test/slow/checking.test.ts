@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { landedIds, outcomes, runJson, runProject, statuses, WRITE, writeTasks } from "./support/run.ts";
-import { scriptedAgent } from "./support/scripted-agent.ts";
+import { landedIds, outcomes, runJson, runProject, statuses, WRITE, writeTasks } from "../support/run.ts";
+import { scriptedAgent } from "../support/scripted-agent.ts";
 
 const TURN = 'echo >> "$OUT/turns"';
 const hook = (repo, name, script) => repo.write(`.git/hooks/${name}`, `#!/bin/sh\n${script}\n`, { mode: 0o755 });

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { expectNothingLeft, filesOn, scripted } from "./support/attempts.ts";
-import { Repo } from "./support/repo.ts";
+import { expectNothingLeft, filesOn, scripted } from "../support/attempts.ts";
+import { Repo } from "../support/repo.ts";
 import {
   expectNoWorktrees,
   gate,
@@ -15,7 +15,7 @@ import {
   summaryOf,
   WRITE,
   writeTasks,
-} from "./support/run.ts";
+} from "../support/run.ts";
 
 const KILL_RUNNER = 'kill -9 "$(cat "$OUT/runner")"';
 
