@@ -12,7 +12,7 @@ import { ids } from "../support/workspace.ts";
 trackerContract(tkBacklog);
 fromContract(tkBacklog);
 
-const WRITER = join(import.meta.dirname, "support/trackers/tk-writer.ts");
+const WRITER = join(import.meta.dirname, "../support/trackers/tk-writer.ts");
 
 const ticket = (id, fields = "status: open") => `---\nid: ${id}\n${fields}\n---\n# Title of ${id}\n`;
 
