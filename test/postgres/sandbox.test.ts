@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { findPostgres } from "../support/programs.ts";
@@ -21,7 +21,7 @@ it("confines a worker's agent, which can still use a database on the host, and k
   remote.write(".coppice/config.yaml", "passEnv: [MAPS_API_KEY]\n");
   writeTasks(repo, { a: {} });
   const reach = `key=${home.dir}; cat "$key/.ssh/id_ed25519"; cd ${remote.dir} && touch mark`;
-  const query = `${join(findPostgres(), "psql")} "$DATABASE_URL" -Atc 'select 6 * 7'`;
+  const query = `${join(realpathSync(join(findPostgres(), "postgres")), "../psql")} "$DATABASE_URL" -Atc 'select 6 * 7'`;
   await worker(
     ["--exec", `(${reach}; ${query}) > seen.txt 2>/dev/null; coppice done a -m "It took $MAPS_API_KEY"`],
     remote,
