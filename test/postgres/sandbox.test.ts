@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
@@ -12,16 +13,19 @@ it("confines a worker's agent, which can still use a database on the host, and k
   const { repo, clone, worker, run } = fleetProject(database);
   const home = new Repo(scratch());
   home.write(".ssh/id_ed25519", "planted-key");
+  const psql = join(realpathSync(join(findPostgres(), "postgres")), "../psql");
+  // The queue's own login is withheld under any name.
+  execFileSync(psql, [database.url, "-c", "CREATE ROLE app LOGIN PASSWORD 'app-5521'"]);
   const remote = clone({
     HOME: home.dir,
-    DATABASE_URL: database.url,
+    DATABASE_URL: database.url.replace(/\/\/.*@/, "//app:app-5521@"),
     MAPS_API_KEY: "planted-4711-variable",
     COPPICE_SANDBOX: "",
   });
   remote.write(".coppice/config.yaml", "passEnv: [MAPS_API_KEY]\n");
   writeTasks(repo, { a: {} });
   const reach = `key=${home.dir}; cat "$key/.ssh/id_ed25519"; cd ${remote.dir} && touch mark`;
-  const query = `${join(realpathSync(join(findPostgres(), "postgres")), "../psql")} "$DATABASE_URL" -Atc 'select 6 * 7'`;
+  const query = `${psql}  "$DATABASE_URL" -Atc 'select 6 * 7'`;
   await worker(
     ["--exec", `(${reach}; ${query}) > seen.txt 2>/dev/null; coppice done a -m "It took $MAPS_API_KEY"`],
     remote,
