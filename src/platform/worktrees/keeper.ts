@@ -1,5 +1,17 @@
-import { cpSync, existsSync, lstatSync, readdirSync, rmSync, type Stats } from "node:fs";
-import { join } from "node:path";
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  rmSync,
+  type Stats,
+  symlinkSync,
+  unlinkSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import type { Kept } from "../../model/attempt.ts";
 import { statIn, statOf } from "./file-stats.ts";
 
@@ -41,8 +53,7 @@ export class Keeper {
       if (names.length < MOST_NAMED) names.push(path);
       if (!fits) continue;
       this.#room = { bytes: this.#room.bytes - bytes, files: this.#room.files - files.length };
-      for (const file of files)
-        cpSync(join(this.#worktree, file), join(this.#kept.folder, "files", file), { verbatimSymlinks: true });
+      for (const file of files) copyFileOrLink(join(this.#worktree, file), join(this.#kept.folder, "files", file));
     }
   }
 
@@ -81,9 +92,24 @@ export class Keeper {
 /** Puts the files that an earlier attempt's agent made back into a worktree, where nothing is in their way. */
 export function restoreKeptFiles(folder: string, worktree: string): void {
   const files = join(folder, "files");
-  const filter = (from: string, to: string) => {
-    const there = statOf(to);
-    return !there || (there.isDirectory() && lstatSync(from).isDirectory());
-  };
-  if (existsSync(files)) cpSync(files, worktree, { recursive: true, verbatimSymlinks: true, filter });
+  if (existsSync(files)) fillFolder(files, worktree);
+}
+
+/** What is there already stays, and no link is followed. */
+function fillFolder(from: string, to: string): void {
+  for (const entry of readdirSync(from, { withFileTypes: true })) {
+    const [source, place] = [join(from, entry.name), join(to, entry.name)];
+    const there = statOf(place);
+    if (entry.isDirectory() && (!there || there.isDirectory())) fillFolder(source, place);
+    else if (!there) copyFileOrLink(source, place);
+  }
+}
+
+/** On Node 24, `cpSync` refuses a link that leads nowhere. */
+function copyFileOrLink(from: string, to: string): void {
+  mkdirSync(dirname(to), { recursive: true });
+  if (statOf(to)?.isDirectory()) rmSync(to, { recursive: true });
+  else if (statOf(to)) unlinkSync(to);
+  if (lstatSync(from).isSymbolicLink()) symlinkSync(readlinkSync(from), to);
+  else copyFileSync(from, to);
 }
