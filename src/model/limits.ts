@@ -13,6 +13,8 @@ export const LIMITS = {
   importBytes: 500 * MIB,
   checklistBytes: MIB,
   checklistLineCharacters: 10_000,
+  /** A plan and its documents, as they go with one attempt. */
+  documentsBytes: 2 * MIB,
   parsedSourceBytes: 2 * MIB,
   anchoredFileBytes: 32 * MIB,
 } as const;

@@ -32,6 +32,8 @@ export interface Source {
   group?: string;
   /** Tells apart two plans or backlogs that use the same ids. */
   origin?: string;
+  /** Tells apart plans that have stood at one origin, from "2" on. */
+  edition?: string;
 }
 
 /** What a task file says. */

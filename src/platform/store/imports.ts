@@ -6,6 +6,7 @@ export interface ImportedTask {
   title: string;
   format: string;
   origin: string;
+  edition: number;
   name: Pick<Source, "id" | "group">;
 }
 
@@ -15,7 +16,20 @@ export function importedTasks(db: Database): ImportedTask[] {
     `SELECT json_group_array(json_array(id, title, json(source)))
      FROM (SELECT * FROM files WHERE source ->> 'origin' IS NOT NULL ORDER BY created_at, n)`,
   );
-  return rows.map(([id, title, { format, origin, ...name }]) => ({ id, title, format, origin, name }));
+  return rows.map(([id, title, { format, origin, edition, ...name }]) => ({
+    id,
+    title,
+    format,
+    origin,
+    edition: Number(edition) || 1,
+    name,
+  }));
+}
+
+/** Whether another plan has since been imported from the same place. */
+export function isReplaced(db: Database, { origin = "", edition }: Source): boolean {
+  const sql = "SELECT 1 FROM files WHERE source ->> 'origin' = ? AND CAST(source ->> 'edition' AS INTEGER) > ? LIMIT 1";
+  return db.value(sql, origin, Number(edition) || 1) === 1;
 }
 
 /** What the source said of this task when it was last imported here. */

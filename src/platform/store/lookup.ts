@@ -15,11 +15,7 @@ export function matchingIds(db: Database, reference: string): string[] {
   const searches = [
     () => db.column<string>("SELECT id FROM files WHERE id = ?", typed),
     () => db.column<string>("SELECT id FROM files WHERE id = ?", lower),
-    () =>
-      db.column<string>(
-        `SELECT id FROM files WHERE source IS NOT NULL AND lower(source ->> 'id') = lower(?) AND ${present}`,
-        typed,
-      ),
+    () => withSourceId(db, typed),
     ...[typed, lower, typed.toUpperCase(), `t-${lower}`].map((prefix) => () => startingWith(prefix)),
   ];
   for (const search of typed ? searches : []) {
@@ -27,4 +23,15 @@ export function matchingIds(db: Database, reference: string): string[] {
     if (ids.length > 0) return ids;
   }
   return [];
+}
+
+/** Plans that follow one another at a path use the same numbers, and it is the latest that a person means. */
+function withSourceId(db: Database, typed: string): string[] {
+  return db.column(
+    `SELECT id FROM (
+       SELECT id, rank() OVER (PARTITION BY source ->> 'origin' ORDER BY CAST(source ->> 'edition' AS INTEGER) DESC) AS age
+       FROM files WHERE source IS NOT NULL AND lower(source ->> 'id') = lower(?) AND health <> 'missing'
+     ) WHERE age = 1 LIMIT ${MOST_CANDIDATES}`,
+    typed,
+  );
 }

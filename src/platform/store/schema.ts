@@ -158,4 +158,6 @@ export const MIGRATIONS: readonly string[] = [
       AND (id = new.attempt OR id IN (SELECT attempt FROM attempt_tasks WHERE task = new.task))) > 1
   BEGIN SELECT raise(ABORT, 'the task has an open attempt already'); END;
   `,
+  // Every command looks for deferrals that have ended.
+  "CREATE INDEX blocked_states ON states (resolution) WHERE status = 'blocked';",
 ];

@@ -1,3 +1,4 @@
+import { DEFERRED } from "../../model/deferral.ts";
 import { randomId } from "../../model/ids.ts";
 import type { Status } from "../../model/task.ts";
 import type { Database } from "./database.ts";
@@ -47,6 +48,13 @@ export function writeState(db: Database, id: string, state: TaskState): void {
 
 export function expiredLeases(db: Database, now: number): string[] {
   return db.column("SELECT id FROM states WHERE lease_until <= ?", now);
+}
+
+/** A time that had already passed when the task was blocked does not count, so nothing can block and reopen in a loop. */
+export function endedDeferrals(db: Database, now: number): string[] {
+  const sql = `SELECT id FROM states WHERE status = 'blocked' AND resolution GLOB ?
+    AND unixepoch(substr(resolution, ?)) * 1000 BETWEEN updated_at AND ?`;
+  return db.column(sql, `${DEFERRED}*`, DEFERRED.length + 1, now);
 }
 
 /** Appends to the history, unless an event with this `uid` is there already. */

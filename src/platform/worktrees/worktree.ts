@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Setting } from "../git/config.ts";
 import type { GitOptions, GitResult } from "../git/git.ts";
 import { changesBetween } from "../git/plumbing.ts";
@@ -12,7 +12,7 @@ import { removeFolder } from "../store/remove-folder.ts";
 import { applyCommit } from "./apply.ts";
 import { Checkout } from "./checkout.ts";
 import { confiningMergeDrivers, runFiltersIn } from "./drivers.ts";
-import { statIn } from "./file-stats.ts";
+import { foldersOf, statIn, statOf } from "./file-stats.ts";
 import { restoreKeptFiles } from "./keeper.ts";
 import type { Overlap } from "./overlaps.ts";
 import { type Head, renewRepository } from "./own-repository.ts";
@@ -107,6 +107,16 @@ export class Worktree {
   async prepare(signal: AbortSignal): Promise<string | undefined> {
     this.#copied = copyFiles(this.#pool.options.root, this.path, await this.#pool.filesToCopy());
     return this.#preparation.prepare(this.#copied, (command, folder) => this.run({ command, folder, signal }), signal);
+  }
+
+  /** Adds a file that is no part of the work. Call it after `prepare`. False if anything is in its way. */
+  supply(path: string, text: string): boolean {
+    const isFree = foldersOf(path).every((folder) => statOf(join(this.path, folder))?.isDirectory() ?? true);
+    if (!isFree || statIn(this.path, path)) return false;
+    mkdirSync(dirname(join(this.path, path)), { recursive: true });
+    writeFileSync(join(this.path, path), text, { flag: "wx" });
+    this.#copied = [...this.#copied, path];
+    return true;
   }
 
   /** Runs a command of the user's or the project's here, in the sandbox. */

@@ -51,7 +51,13 @@ const exportedTask = z.object({
   dependsOn: list(word),
   anchors: list(anchor),
   source: z.nullish(
-    z.object({ format: text, id: z.optional(text), group: z.optional(text), origin: z.optional(text) }),
+    z.object({
+      format: text,
+      id: z.optional(text),
+      group: z.optional(text),
+      origin: z.optional(text),
+      edition: z.optional(text),
+    }),
   ),
   assignee: z.nullish(text),
   resolution: z.nullish(text),

@@ -5,6 +5,7 @@ import { isFinished, STATUSES, type Status } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { type BulkProgress, writeInBulk } from "../tasks/bulk.ts";
 import { ImportPath } from "./files.ts";
+import { holdsOnePlan } from "./format-names.ts";
 import { type Format, isChecklist, READERS } from "./formats.ts";
 import { identify } from "./identify.ts";
 import { isGroup, nameOf } from "./item.ts";
@@ -63,7 +64,7 @@ export function importPath(workspace: Workspace, path: string, options: ImportOp
     const outcomes = { added: 0, updated: 0, unchanged: 0 };
     const now = Date.now();
     for (const [index, task] of tasks.entries()) {
-      const outcome = writePlanned(workspace, task, now);
+      const outcome = writePlanned(workspace, task, now, holdsOnePlan(format) ? origin : undefined);
       if (!isGroup(task.item)) outcomes[outcome]++;
       if ((index + 1) % PROGRESS_STEP === 0) onProgress?.({ phase: "indexing", count: index + 1, total: tasks.length });
     }

@@ -16,10 +16,10 @@ export type ImportOutcome = "added" | "updated" | "unchanged";
 
 type Event = Omit<TaskEvent, "task" | "uid">;
 
-export function writePlanned(workspace: Workspace, task: Planned, now: number): ImportOutcome {
+export function writePlanned(workspace: Workspace, task: Planned, now: number, readFrom?: string): ImportOutcome {
   const { id, item, before, after, said } = task;
   const { db } = workspace;
-  writeBaseline(db, id, said);
+  writeBaseline(db, id, { ...said, readFrom });
 
   const write: TaskWrite = { id, events: newEvents(workspace, task), data: newData(workspace, task) };
   const contentChanged = !isDeepStrictEqual(before?.content, after.content) || fileRecord(db, id)?.health === "missing";

@@ -5,7 +5,14 @@ import type { Workspace } from "../../platform/project/workspace.ts";
 import { endWaitingAttempt } from "../../platform/store/attempts.ts";
 import { endLease } from "../../platform/store/leases.ts";
 import { childrenOf, outlinesById, parentOf, unfinishedChildrenOf } from "../../platform/store/queries.ts";
-import { expiredLeases, readState, recordEvent, type TaskState, writeState } from "../../platform/store/state.ts";
+import {
+  endedDeferrals,
+  expiredLeases,
+  readState,
+  recordEvent,
+  type TaskState,
+  writeState,
+} from "../../platform/store/state.ts";
 
 /** The actor of changes that nobody asked for. */
 export const SYSTEM = "coppice";
@@ -47,10 +54,12 @@ export function stateOf(db: Workspace["db"], id: string): TaskState {
   return state;
 }
 
+/** Opens the tasks whose lease has run out, and those that were deferred until now. */
 export function expireLeases(workspace: Workspace): void {
   const { db } = workspace;
-  if (expiredLeases(db, Date.now()).length === 0) return;
+  if (expiredLeases(db, Date.now()).length + endedDeferrals(db, Date.now()).length === 0) return;
   db.transaction(() => {
+    for (const id of endedDeferrals(db, Date.now())) applyVerb(workspace, id, "reopen", { actor: SYSTEM });
     for (const id of expiredLeases(db, Date.now())) {
       applyVerb(workspace, id, "release", {
         actor: SYSTEM,

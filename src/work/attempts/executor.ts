@@ -17,10 +17,20 @@ export interface Resumable extends AgentConversation {
   costUsd?: number | undefined;
 }
 
+/** A file for the agent to read. Without `text`, it can be read only if the commit has it. */
+export interface JobDocument {
+  /** From the top of the worktree. */
+  path: string;
+  text?: string | undefined;
+  /** The prompt lists these. It has already said where to find the others. */
+  isOfPlan?: boolean;
+}
+
 /** All that is needed to carry out one attempt. It is plain data, so that it can travel to another machine. */
 export interface Job extends AgentChoice {
   attempt: Pick<Attempt, "id" | "task" | "title" | "number" | "role">;
   prompt: string;
+  documents?: JobDocument[];
   /** Their code is added to the prompt as it is in the worktree. */
   anchors: Anchor[];
   /** The job makes no sense once all of them are gone. */

@@ -1,13 +1,14 @@
 import type { Attempt } from "../../model/attempt.ts";
 import { type Ending, explanationOf, isFault, type Outcome } from "../../model/attempt-state.ts";
 import { messageOf } from "../../model/errors.ts";
-import { keepHead } from "../../model/text.ts";
+
 import { git } from "../../platform/git/git.ts";
 import { insertAttempt, readAttempt } from "../../platform/store/attempts.ts";
 import { ActiveAttempt, type Conclusion, findBrief } from "./active-attempt.ts";
 import { newAttempt } from "./claim.ts";
 import type { AgentChoice, JobResult } from "./executor.ts";
-import { describeTasks, paragraphs } from "./prompt.ts";
+import { Handout } from "./handout.ts";
+import { type Briefing, describeTasks, paragraphs } from "./prompt.ts";
 import { CUT_SHORT } from "./refund.ts";
 import { assess } from "./scrutiny.ts";
 import { type AgentPool, takeTurn } from "./turn.ts";
@@ -25,10 +26,10 @@ const EXCUSES: Partial<Record<JobResult["outcome"], Outcome>> = {
 /** Has a second agent judge the work. Gives no conclusion if it accepts. */
 export async function review(agents: AgentPool, work: ActiveAttempt): Promise<Conclusion | undefined> {
   work.enter("reviewing");
-  const prompt = await reviewPrompt(work);
+  const briefing = await reviewPrompt(work);
   const silent: string[] = [];
   while (!work.signal.aborted) {
-    const reviewer = await askReviewer(agents, work, prompt);
+    const reviewer = await askReviewer(agents, work, briefing);
     const { verdict } = reviewer;
     if (verdict) {
       work.update({ verdict: { ...verdict, commit: work.attempt.work?.tip } });
@@ -45,7 +46,7 @@ export async function review(agents: AgentPool, work: ActiveAttempt): Promise<Co
   return CUT_SHORT;
 }
 
-async function askReviewer(agents: AgentPool, work: ActiveAttempt, prompt: string): Promise<Attempt> {
+async function askReviewer(agents: AgentPool, work: ActiveAttempt, briefing: Briefing): Promise<Attempt> {
   const { run } = work;
   const { task, title, tasks, number, base = "" } = work.attempt;
   const attempt: Attempt = { ...newAttempt(run, task, title, tasks), role: "review", number };
@@ -56,7 +57,7 @@ async function askReviewer(agents: AgentPool, work: ActiveAttempt, prompt: strin
   work.signal.addEventListener("abort", callOff);
 
   const job = {
-    prompt,
+    ...briefing,
     anchors: [],
     base: work.attempt.work?.commit ?? base,
     refs: [],
@@ -79,19 +80,21 @@ async function askReviewer(agents: AgentPool, work: ActiveAttempt, prompt: strin
   return reviewer.attempt;
 }
 
-async function reviewPrompt(active: ActiveAttempt): Promise<string> {
+async function reviewPrompt(active: ActiveAttempt): Promise<Briefing> {
   const { run, attempt } = active;
   const { judges, concerns } = await assess(active);
   const { tasks, work, said: { resolutions = {}, summary } = {} } = attempt;
   const briefs = (await Promise.all(tasks.map((id) => findBrief(run, id)))).filter((brief) => brief !== undefined);
   const diff = work && (await git(run.workspace.root, ["diff-tree", "-p", "-M", `${work.commit}^`, work.commit]));
   const words = Object.values(resolutions).join("\n") || summary;
-  return paragraphs(
+  const handout = new Handout(run.workspace);
+  const prompt = paragraphs(
     "# Review a change",
     "Another agent did the work below. Judge whether it does what was asked, correctly and with nothing unrelated. This folder holds the result; whatever you change here is dropped.",
-    describeTasks(run, briefs, "##"),
+    describeTasks(run, briefs, "##", handout),
+    await handout.addPlanOf([attempt.task, ...tasks]),
     words && `## What its author said\n\n${words}`,
-    `## The change\n\n${diff ? keepHead(diff, DIFF_CHARACTERS) : "None: its author says that no change is needed."}`,
+    `## The change\n\n${diff ? handout.fit(diff, DIFF_CHARACTERS, "change.diff") : "None: its author says that no change is needed."}`,
     judges.length > 0 &&
       paragraphs(
         "## Changes to tests",
@@ -99,6 +102,7 @@ async function reviewPrompt(active: ActiveAttempt): Promise<string> {
         concerns.map(({ detail }) => `- ${detail}`).join("\n"),
       ),
   );
+  return { prompt, documents: handout.documents };
 }
 
 /** With no review asked for, the run's own agent may be a shell command that knows nothing of reviewing. */

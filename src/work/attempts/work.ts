@@ -47,14 +47,14 @@ export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph):
   // The target may move a long way meanwhile.
   await agents.pace.outages.waitFor(choice, active.signal);
   agents.unlanded.add(group.task.id);
-  const [base, carry, prompt] = await Promise.all([run.target.tip(), latestWork(claim), workPrompt(claim, graph)]);
+  const [base, carry, briefing] = await Promise.all([run.target.tip(), latestWork(claim), workPrompt(claim, graph)]);
   active.update({ base });
   if (earlier.length === 0) for (const brief of briefs) tryProofEarly(run, brief, base);
   const anchors = briefs.flatMap((brief) => brief.anchors);
   const protect = [run.workspace.folder.path, run.folder ?? []].flat();
   const needsAnchors = briefs.every((brief) => brief.anchors.length > 0);
   const result = await takeTurn(agents, active, {
-    prompt,
+    ...briefing,
     anchors,
     needsAnchors,
     base,

@@ -16,6 +16,12 @@ const amount = z.optional(z.number().check(z.gte(0)));
 const usage = z.object({ inputTokens: amount, outputTokens: amount, costUsd: amount });
 const conversation = z.object({ id: z.string(), folder: z.string() });
 
+/** Within the worktree, and not in a repository's own folder. */
+const path = z
+  .string()
+  .check(z.refine((text) => text.split(/[\\/]/).every((part) => !/^(\.{0,2}|\.git)$/i.test(part))));
+const document = z.object({ path, text: z.optional(z.string()), isOfPlan: z.optional(z.boolean()) });
+
 /** Whatever else a job holds is dropped. Nothing here is a command, or a branch other than the attempt's own. */
 const job = z.object({
   attempt: z.object({
@@ -26,6 +32,7 @@ const job = z.object({
     role: z.enum(["work", "review"]),
   }),
   prompt: z.string(),
+  documents: z.optional(z.array(document)),
   anchors: z.array(z.custom<Anchor>()),
   needsAnchors: z.optional(z.boolean()),
   base: commit,

@@ -20,6 +20,7 @@ import {
   resultWithoutTurn,
 } from "../executor.ts";
 import { carryOver, unresolvedIn } from "./carry.ts";
+import { supplyDocuments } from "./documents.ts";
 import { type Desk, WorkerPool } from "./worker-pool.ts";
 import { completePrompt, type Prompts } from "./worktree-prompt.ts";
 
@@ -95,9 +96,10 @@ export class LocalExecutor implements Executor {
     if (problem) return resultWithoutTurn("unavailable", problem);
 
     const carried = carry && (await carryOver(worktree, carry, observer.signal));
+    const documents = supplyDocuments(worktree, job.documents);
     if (job.keptBy) worktree.restoreKept(job.keptBy);
     const canRunCommands = !agent.hasOwnSandbox || this.#options.worktrees.sandbox.isOn;
-    const prompts = await completePrompt(job, worktree.path, carried, canRunCommands);
+    const prompts = await completePrompt(job, worktree.path, { carried, documents, canRunCommands });
     if ("gone" in prompts) return resultWithoutTurn("code_gone", prompts.gone);
 
     const save = refs.length > 0 ? worktree.expectWork({ attempt: attempt.id, base, refs, protect }) : undefined;

@@ -19,12 +19,18 @@ export interface Prompts {
   next: string;
 }
 
+interface Situation {
+  carried: Carried | undefined;
+  /** Where the plan's documents are, in words. */
+  documents: string | undefined;
+  canRunCommands: boolean;
+}
+
 /** Completes the job's prompt with what depends on its worktree and its agent, or says why no agent should be started. */
 export async function completePrompt(
   job: Job,
   worktree: string,
-  carried: Carried | undefined,
-  canRunCommands: boolean,
+  { carried, documents, canRunCommands }: Situation,
 ): Promise<Prompts | { gone: string }> {
   const locations = await locateAnchors(worktree, job.anchors);
   // Earlier work may have removed the code on purpose.
@@ -33,7 +39,7 @@ export async function completePrompt(
       gone: `The code that it is anchored to is gone: ${job.anchors.map(anchorName).join(", ")}. Anchor it anew, or cancel it.`,
     };
   }
-  const task = paragraphs(job.prompt, describeReporting(job.attempt, canRunCommands));
+  const task = paragraphs(job.prompt, documents, describeReporting(job.attempt, canRunCommands));
   const earlierWork = carried && describeCarried(carried);
   return {
     first: paragraphs(task, describeCode(job.anchors, locations), earlierWork),
@@ -51,7 +57,13 @@ function describeCode(anchors: Anchor[], locations: AnchorLocation[]): string | 
     const heading = `### ${locationName(at)}${drift}`;
     return `${heading}\n\n${fenced(keepHead(at.code.trimEnd(), Math.floor(CODE_CHARACTERS / shown.length)))}`;
   });
-  return paragraphs("## The code it concerns, as it is now", ...described);
+  const others = anchors.slice(MOST_ANCHORS).map(anchorName);
+  return paragraphs(
+    "## The code it concerns, as it is now",
+    ...described,
+    described.some((text) => text.includes(" more characters cut]")) && "Where code is cut, its file has the rest.",
+    others.length > 0 && `It also concerns ${others.join(", ")}. Read those in their files.`,
+  );
 }
 
 function describeCarried({ conflicts, startedOver }: Carried): string {
