@@ -1,3 +1,4 @@
+import type { Absence } from "./absence.ts";
 import type { Anchor } from "./anchor.ts";
 
 export const STATUSES = ["open", "in_progress", "review", "done", "blocked", "failed", "cancelled"] as const;
@@ -106,6 +107,8 @@ export interface TaskDetail extends Task {
 export interface ShownTask extends TaskDetail {
   /** What lies behind a status that a run here gave it, such as the end of a failed check's output. */
   evidence?: string;
+  /** It is done, but its work is not on the branch that is checked out. */
+  absent?: Absence;
 }
 
 export function isoTime(milliseconds: number): string {

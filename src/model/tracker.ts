@@ -1,3 +1,4 @@
+import type { Absence } from "./absence.ts";
 import type { Anchor } from "./anchor.ts";
 import type { Shareable } from "./shareable.ts";
 import type { Note, Status, Task } from "./task.ts";
@@ -8,6 +9,8 @@ export interface TreeTask extends Omit<Task, "parent" | "dependsOn"> {
   anchors?: Anchor[];
   /** Its text is by outsiders, and nobody has allowed it. `title` is then a stand-in, so that no prompt can have it. */
   withheld?: { title: string; outsiders: string[] };
+  /** It is done, but its work is not on the branch at hand. A tracker leaves this out. */
+  absent?: Absence | undefined;
 }
 
 export const WITHHELD_TITLE = "(text not allowed yet)";

@@ -26,8 +26,9 @@ export const tree = operation({
   async run(context, { root: reference, from }) {
     requireOwnStore(context, from);
     const { openTracker } = await import("../../tracking/trackers/open.ts");
-    const { tracker, root } = await openTracker(context.workspace, from, reference);
-    return withTitlesShown(await tracker.getTaskTree(root));
+    const { treeOnCheckout } = await import("../../tracking/trackers/follower.ts");
+    const source = await openTracker(context.workspace, from, reference);
+    return withTitlesShown(await treeOnCheckout(context.workspace, source));
   },
 });
 

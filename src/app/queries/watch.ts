@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, messageOf } from "../../model/errors.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { followCheckout } from "../../tracking/tasks/landed/follow.ts";
 import { refreshSchedule } from "../../tracking/tasks/schedule.ts";
 import { expireLeases } from "../../tracking/tasks/status-change.ts";
 import { runsUnderWay } from "./overview.ts";
@@ -41,6 +42,7 @@ export async function watchProject(workspace: Workspace, signal: AbortSignal, on
 /** Makes the stored answers follow from the index as it is now. */
 export function catchUp(workspace: Workspace): void {
   expireLeases(workspace);
+  followCheckout(workspace);
   refreshSchedule(workspace);
 }
 

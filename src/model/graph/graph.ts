@@ -1,3 +1,4 @@
+import type { Absence } from "../absence.ts";
 import { isFinished, type Kind, type Status } from "../task.ts";
 import type { TaskTree, TreeTask } from "../tracker.ts";
 import { ancestorsOf, isRedundant, type Links } from "./links.ts";
@@ -13,6 +14,8 @@ export interface Schedulable {
   external?: boolean;
   /** Neither it nor what is under it is offered until a person allows its text. */
   withheld?: { outsiders: string[] };
+  /** It is done, but its work is not on the branch at hand. */
+  absent?: Absence | undefined;
 }
 
 export interface GraphNode<T extends Schedulable = Schedulable> {

@@ -1,22 +1,31 @@
+import type { Absence } from "../absence.ts";
+import { describeAbsence } from "../absence.ts";
 import { suggestion } from "../text.ts";
 import { type Duration, timesAhead } from "./chains.ts";
 import { type Graph, linksOf, pendingLinksOf, type Schedulable } from "./graph.ts";
-import { ancestorsOf } from "./links.ts";
+import { ancestorsOf, isRedundant } from "./links.ts";
 
 /** One thing that keeps a task from being ready. */
 export interface Hold {
-  reason: "withheld" | "draft" | "blocked" | "dependency" | "missing" | "child";
+  reason: "withheld" | "draft" | "blocked" | "dependency" | "missing" | "child" | "absent";
   /** The withheld issue, the draft, the blocked task, the blocker or the child. */
   by: string;
   /** The task itself, or the ancestor that it inherits the hold from. */
   on: string;
+  /** Where the work of a finished blocker or child is, since it is not here. */
+  absence?: Absence;
 }
 
 /** Everything that holds a task up, whatever its own status. */
 export function holdsOn(graph: Graph, id: string): Hold[] {
   const pending = pendingLinksOf(graph);
+  const links = linksOf(graph);
   const holds: Hold[] = [];
-  for (const on of [id, ...ancestorsOf(linksOf(graph), id)]) {
+  const holdIfAbsent = (by: string, on: string) => {
+    const absence = graph.nodes.get(by)?.task.absent;
+    if (absence) holds.push({ reason: "absent", by, on, absence });
+  };
+  for (const on of [id, ...ancestorsOf(links, id)]) {
     const task = graph.nodes.get(on)?.task;
     if (task?.withheld) holds.push({ reason: "withheld", by: on, on });
     if (task?.kind === "draft") holds.push({ reason: "draft", by: on, on });
@@ -24,8 +33,11 @@ export function holdsOn(graph: Graph, id: string): Hold[] {
     for (const by of pending.dependenciesOf(on)) {
       holds.push({ reason: graph.nodes.has(by) ? "dependency" : "missing", by, on });
     }
+    for (const by of links.dependenciesOf(on))
+      if (graph.nodes.get(by)?.task.absent && !isRedundant(links, on, by)) holdIfAbsent(by, on);
   }
   for (const by of pending.childrenOf(id)) holds.push({ reason: "child", by, on: id });
+  for (const by of links.childrenOf(id)) holdIfAbsent(by, id);
   return holds;
 }
 
@@ -53,7 +65,7 @@ export function rank<T extends Schedulable>(tasks: T[], chainLengths: ReadonlyMa
 }
 
 /** In words that follow the task's id. */
-export function describeHold({ reason, by, on }: Hold, id: string): string {
+export function describeHold({ reason, by, on, absence }: Hold, id: string): string {
   const through = on === id ? "" : ` (through its ancestor ${on})`;
   switch (reason) {
     case "withheld":
@@ -68,5 +80,7 @@ export function describeHold({ reason, by, on }: Hold, id: string): string {
       return `waits for ${by}, which does not exist${through}`;
     case "child":
       return `waits for its child ${by}`;
+    case "absent":
+      return `waits for ${by}${through}, whose work ${absence ? describeAbsence(absence) : "is not on this branch"}`;
   }
 }

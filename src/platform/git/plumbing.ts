@@ -12,18 +12,35 @@ export function filesIn(cwd: string, commit: string): Map<string, string> {
     const [, object, path] = /^\d+ blob (\w+)\t(.*)$/s.exec(entry) ?? [];
     return object && path ? { object, path } : [];
   });
-  const input = blobs.map(({ object }) => `${object}\n`).join("");
-  const { bytes } = tryGitSync(cwd, ["cat-file", "--batch=%(objectsize)"], { input });
-  const files = new Map<string, string>();
+  const texts = readObjects(
+    cwd,
+    blobs.map(({ object }) => object),
+  );
+  return new Map(blobs.map(({ path }, index) => [path, `${texts[index]}`]));
+}
+
+export function readObjects(cwd: string, objects: string[]): Buffer[] {
+  const { bytes } = tryGitSync(cwd, ["cat-file", "--batch=%(objectsize)"], { input: asLines(objects) });
   let offset = 0;
-  for (const { path } of blobs) {
+  return objects.map((object) => {
     const start = bytes.indexOf("\n", offset) + 1;
-    const size = Number.parseInt(bytes.toString("latin1", offset, start), 10);
-    if (Number.isNaN(size)) throw new CoppiceError("git", `git cannot read ${path} in ${commit}. Try "git fsck".`);
-    files.set(path, bytes.toString("utf8", start, start + size));
+    const size = Number(bytes.toString("latin1", offset, start) || Number.NaN);
+    if (Number.isNaN(size)) throw new CoppiceError("git", `git cannot read the object ${object}. Try "git fsck".`);
     offset = start + size + 1;
-  }
-  return files;
+    return bytes.subarray(start, start + size);
+  });
+}
+
+/** The id of the object that each of these names, such as `main:README.md`, if there is one. */
+export function objectsNamed(cwd: string, names: string[]): (string | undefined)[] {
+  if (names.length === 0) return [];
+  const options = { input: asLines(names), env: { GIT_NO_LAZY_FETCH: "1" } };
+  const lines = gitSync(cwd, ["cat-file", "--batch-check=%(objectname)"], options).split("\n");
+  return lines.map((line) => (/^[0-9a-f]+$/.test(line) ? line : undefined));
+}
+
+function asLines(items: string[]): string {
+  return items.map((item) => `${item}\n`).join("");
 }
 
 export interface NewCommit {

@@ -46,7 +46,7 @@ export async function resolveRef({ checkout, commonDir }: Repository, ref: strin
   return loose ?? ((await tryGit(checkout, ["rev-parse", "--verify", "--quiet", ref])).stdout || undefined);
 }
 
-function readIfThere(path: string): string {
+export function readIfThere(path: string): string {
   try {
     return readFileSync(path, "utf8");
   } catch {

@@ -1,3 +1,4 @@
+import type { Absence } from "../../model/absence.ts";
 import type { Anchor } from "../../model/anchor.ts";
 import type { Kind, Status, Task } from "../../model/task.ts";
 import type { Database, SqlValue } from "./database.ts";
@@ -14,6 +15,8 @@ export interface Outline {
   dependsOn: string[];
   createdAt: string;
   external: boolean;
+  /** On the branch that is checked out. */
+  absent: Absence | undefined;
 }
 
 /** These tasks, in this order. */
@@ -22,13 +25,14 @@ export function tasksById(db: Database, ids: readonly string[]): Task[] {
   return ids.flatMap((id) => tasks.get(id) ?? []);
 }
 
-type OutlineRow = [string, Kind, Status, number, string | null, string[], string, number];
+type OutlineRow = [string, Kind, Status, number, string | null, string[], string, number, Absence | null];
 
 /** A task whose file is missing is left out, unless it had finished: then it goes on not blocking anything. */
 function selectOutlines(db: Database, where: string, ...values: SqlValue[]): Outline[] {
   const rows = db.json<OutlineRow[]>(
     `SELECT json_group_array(json_array(
-       id, kind, status, priority, parent, json(depends_on), ${iso("created_at")}, health IN ('broken', 'missing')))
+       id, kind, status, priority, parent, json(depends_on), ${iso("created_at")}, health IN ('broken', 'missing'),
+       iif(status = 'done', json((SELECT record FROM absences WHERE task = id)), NULL)))
      FROM files JOIN states USING (id) WHERE (health <> 'missing' OR ${FINISHED}) AND ${where}`,
     ...values,
   );
@@ -41,6 +45,7 @@ function selectOutlines(db: Database, where: string, ...values: SqlValue[]): Out
     dependsOn: row[5],
     createdAt: row[6],
     external: row[7] === 1,
+    absent: row[8] ?? undefined,
   }));
 }
 
@@ -56,9 +61,10 @@ export function outlinesById(db: Database, ids: readonly string[]): Outline[] {
   return selectOutlines(db, `id ${AMONG}`, JSON.stringify(ids));
 }
 
-/** Which of these tasks have finished. */
+/** Which of these tasks have finished, and hold nothing up. */
 export function finishedAmong(db: Database, ids: readonly string[]): string[] {
-  return db.json(`SELECT json_group_array(id) FROM states WHERE id ${AMONG} AND ${FINISHED}`, JSON.stringify(ids));
+  const sql = `SELECT json_group_array(id) FROM states WHERE id ${AMONG} AND ${FINISHED} AND id NOT IN (SELECT task FROM absences)`;
+  return db.json(sql, JSON.stringify(ids));
 }
 
 export function parentOf(db: Database, id: string): string | null {

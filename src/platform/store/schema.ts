@@ -160,4 +160,20 @@ export const MIGRATIONS: readonly string[] = [
   `,
   // Every command looks for deferrals that have ended.
   "CREATE INDEX blocked_states ON states (resolution) WHERE status = 'blocked';",
+  `
+  -- The finished tasks whose work the checked-out branch lacks; see tasks/landed/follow.ts. Whoever writes, the
+  -- triggers note that this is out of date, by deleting the meta key 'followed'.
+
+  CREATE TABLE absences (task TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+
+  CREATE TRIGGER landing_recorded AFTER INSERT ON data WHEN new.key = 'commit'
+  BEGIN DELETE FROM meta WHERE key = 'followed'; END;
+
+  CREATE TRIGGER landing_changed AFTER UPDATE ON data WHEN new.key = 'commit'
+  BEGIN DELETE FROM meta WHERE key = 'followed'; END;
+
+  CREATE TRIGGER landed_task_moved AFTER UPDATE OF status ON states
+  WHEN old.status <> new.status AND EXISTS (SELECT 1 FROM data WHERE task = new.id AND key = 'commit')
+  BEGIN DELETE FROM meta WHERE key = 'followed'; END;
+  `,
 ];

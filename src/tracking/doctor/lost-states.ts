@@ -1,7 +1,7 @@
 import type { Database } from "../../platform/store/database.ts";
 import { readBaseline } from "../../platform/store/imports.ts";
 import { eventsOf, type TaskEvent, type TaskState, writeState } from "../../platform/store/state.ts";
-import { TRAILER_EVENT } from "../sync/merge.ts";
+import { TRAILER_EVENT } from "../tasks/landed/trailers.ts";
 
 const UNTOUCHED: TaskState = { status: "open", assignee: null, leaseUntil: null, resolution: null, updatedAt: 0 };
 

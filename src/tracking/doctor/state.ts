@@ -7,7 +7,7 @@ import { openAttemptAt } from "../../platform/store/attempts.ts";
 import { allOutlines } from "../../platform/store/queries.ts";
 import { expiredLeases, statesWithoutFiles } from "../../platform/store/state.ts";
 import { selectTasks } from "../../platform/store/task-lists.ts";
-import { recordLandings, unrecordedLandings } from "../sync/trailers.ts";
+import { landingsHere } from "../tasks/landed/trailers.ts";
 import { expireLeases, leaseRanOut, stateOf } from "../tasks/status-change.ts";
 import type { Diagnosis } from "./finding.ts";
 
@@ -75,10 +75,10 @@ export function staleLeases(workspace: Workspace): Diagnosis[] {
 }
 
 export function landedButOpen(workspace: Workspace): Diagnosis[] {
-  return unrecordedLandings(workspace).map((landing) => ({
+  return landingsHere(workspace).map((landing) => ({
     kind: "unrecorded_landing",
     id: landing.task,
-    message: `${landing.task} is open, but commit ${landing.commit.slice(0, 12)} landed it.`,
-    repair: { description: "mark it done", apply: () => recordLandings(workspace, [landing]) },
+    message: `${landing.task} is not done, but commit ${landing.commit.slice(0, 12)} landed it.`,
+    repair: { description: "mark it done", apply: landing.record },
   }));
 }

@@ -4,9 +4,9 @@ import { gitSync } from "../../platform/git/git.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { readMeta, writeMeta } from "../../platform/store/meta.ts";
 import { statusCounts } from "../../platform/store/queries.ts";
+import { landingsHere } from "../tasks/landed/trailers.ts";
 import { receive } from "./receive.ts";
 import { readSnapshot, STATE_REF } from "./state-branch.ts";
-import { recordLandings, unrecordedLandings } from "./trailers.ts";
 
 /** Gives a new database the state that git has for it, so that finished work is not offered again. Uses no network. */
 export function adoptState(workspace: Workspace): void {
@@ -17,8 +17,7 @@ export function adoptState(workspace: Workspace): void {
     const refs = gitSync(root, ["for-each-ref", "--format=%(objectname)", STATE_REF, `refs/remotes/*/${STATE_BRANCH}`]);
     const commits = new Set(refs.split("\n").filter(Boolean));
     for (const commit of commits) receive(workspace, readSnapshot(workspace, commit).records.values());
-    const landings = statusCounts(db).open ? unrecordedLandings(workspace) : [];
-    recordLandings(workspace, landings);
+    if (statusCounts(db).open) for (const { record } of landingsHere(workspace)) record();
     writeMeta(db, "adopted", true);
 
     const { open = 0, ...others } = statusCounts(db);

@@ -1,8 +1,6 @@
 import type { Status } from "../../model/task.ts";
 import type { StateRecord } from "../../platform/store/records.ts";
-
-/** What the history calls a status that was read from a commit's trailer. */
-export const TRAILER_EVENT = "landed";
+import { TRAILER_EVENT } from "../tasks/landed/trailers.ts";
 
 export interface Merged {
   record: StateRecord;

@@ -195,9 +195,10 @@ test("a fresh clone takes its state from the branch, which overrules a trailer",
   const { first, clone } = await withRemote();
   const [finished, reopened, landedSince] = ["Finished", "Reopened", "Landed since"].map((title) => first.add(title));
   for (const id of [finished, reopened]) transition(first.workspace, id, "done", { message: "Fixed" });
+  first.repo.commit(`Work\n\nCoppice-Task: ${reopened}`);
   transition(first.workspace, reopened, "reopen");
   await syncInTurn(first);
-  first.repo.commit(`Work\n\nCoppice-Task: ${reopened}\nCoppice-Task: ${landedSince}`);
+  first.repo.commit(`Work\n\nCoppice-Task: ${landedSince}`);
 
   const second = await clone();
   expect([readyIds(second.workspace), second.warnings]).toEqual([[reopened], []]);

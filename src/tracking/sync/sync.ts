@@ -9,10 +9,11 @@ import { retry } from "../../platform/process/retry.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { readRecords, type StateRecord } from "../../platform/store/records.ts";
 import { noticeAll } from "../tasks/freshness.ts";
+import { followCheckout } from "../tasks/landed/follow.ts";
+import { landingsHere } from "../tasks/landed/trailers.ts";
 import { mergeRecords, wordedAs } from "./merge.ts";
 import { essence, receive } from "./receive.ts";
 import { readSnapshot, type Snapshot, STATE_REF, writeSnapshot } from "./state-branch.ts";
-import { recordLandings, unrecordedLandings } from "./trailers.ts";
 import { recordCleaner } from "./wording.ts";
 
 const MOST_TRIES = 20;
@@ -32,8 +33,9 @@ export async function syncState(workspace: Workspace, options: { remote?: string
     noticeAll(workspace);
     const base = readSnapshot(workspace, tip);
     const news = receive(workspace, base.records.values());
-    const landings = unrecordedLandings(workspace);
-    recordLandings(workspace, landings);
+    const landings = landingsHere(workspace);
+    workspace.db.transaction(() => landings.map(({ record }) => record()));
+    followCheckout(workspace);
     for (const id of [...news.changed, ...landings.map(({ task }) => task)]) received.add(id);
     disagreements.push(...news.disagreements);
 

@@ -8,6 +8,7 @@ import type { Workspace } from "../../platform/project/workspace.ts";
 import { type TaskState, writeState } from "../../platform/store/state.ts";
 import { selectIds } from "../../platform/store/task-lists.ts";
 import { findTask } from "./freshness.ts";
+import { followCheckout } from "./landed/follow.ts";
 import { readyFilter, taskOf } from "./read.ts";
 import { refreshSchedule } from "./schedule.ts";
 import { neighbourhood } from "./snapshots.ts";
@@ -17,6 +18,7 @@ import { applyVerb, stateOf } from "./status-change.ts";
 export function claimTask(workspace: Workspace, reference: string, options: ClaimOptions = {}): Task {
   const { db } = workspace;
   const [id, actor] = [findTask(workspace, reference), workspace.actor()];
+  followCheckout(workspace);
   return db.transaction(() => {
     const state = stateOf(db, id);
     const leaseUntil = Date.now() + (options.leaseMs ?? workspace.leaseMs);

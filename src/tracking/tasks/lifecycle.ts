@@ -14,6 +14,7 @@ import { parentOf, tasksById, unfinishedChildrenOf } from "../../platform/store/
 import { eventsOf, type TaskEvent } from "../../platform/store/state.ts";
 import { heldError } from "./claim.ts";
 import { findTask, storedLinks } from "./freshness.ts";
+import { followCheckout } from "./landed/follow.ts";
 import { taskOf } from "./read.ts";
 import { neighbourhood, waitingFor } from "./snapshots.ts";
 import { applyVerb, closeProjectsFrom, leaseRanOut, reopenProjectsFrom, stateOf } from "./status-change.ts";
@@ -30,6 +31,7 @@ export function transition(
   const { db } = workspace;
   const change = { actor: workspace.actor(), message: checkedMessage(options.message) };
   const id = findTask(workspace, reference);
+  followCheckout(workspace);
 
   return db.transaction(() => {
     const below = verb === "cancel" ? descendantsOf(storedLinks(workspace), id) : [];

@@ -4,11 +4,13 @@ import { descendantsOf } from "../../model/graph/links.ts";
 import type { ListOptions } from "../../model/requests.ts";
 import { isFinished, isoTime, type ShownTask, STATUSES, type Task, type TaskDetail } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { readAbsence } from "../../platform/store/absences.ts";
 import { attemptsAt } from "../../platform/store/attempts.ts";
 import { indexedContent } from "../../platform/store/file-index.ts";
 import { eventsOf, readData } from "../../platform/store/state.ts";
 import { selectIds, selectTasks, type TaskFilter } from "../../platform/store/task-lists.ts";
 import { findTask, noticeAll, storedLinks } from "./freshness.ts";
+import { followCheckout } from "./landed/follow.ts";
 import { refreshSchedule } from "./schedule.ts";
 import { stateOf } from "./status-change.ts";
 
@@ -25,6 +27,7 @@ export function readyIds(workspace: Workspace, options: ListOptions = {}): strin
 export function listFilter(workspace: Workspace, options: ListOptions): TaskFilter {
   const statuses = options.statuses ?? STATUSES.filter((status) => options.all || !isFinished(status));
   noticeAll(workspace, statuses.some(isFinished) ? "all" : "unfinished");
+  followCheckout(workspace);
   const filter = filterFor(workspace, options);
   refreshSchedule(workspace);
   return { ...filter, statuses };
@@ -35,9 +38,12 @@ export function readyFilter(workspace: Workspace, options: ListOptions): TaskFil
 }
 
 export function showTask(workspace: Workspace, reference: string): ShownTask {
-  const task = detailOf(workspace, taskOf(workspace, findTask(workspace, reference)));
+  const id = findTask(workspace, reference);
+  followCheckout(workspace);
+  const task = detailOf(workspace, taskOf(workspace, id));
   const evidence = evidenceFor(workspace, task);
-  return evidence ? { ...task, evidence } : task;
+  const absent = task.status === "done" && readAbsence(workspace.db, id);
+  return { ...task, ...(evidence && { evidence }), ...(absent && { absent }) };
 }
 
 /** What the last attempt has to add to the task's resolution, if that is the one that it reported. */

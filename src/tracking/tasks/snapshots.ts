@@ -1,6 +1,7 @@
 import { type Graph, graphOfTasks } from "../../model/graph/graph.ts";
 import { ancestorsOf, descendantsOf, isRedundant } from "../../model/graph/links.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { absentChildrenOf, absentIds } from "../../platform/store/absences.ts";
 import {
   dependentsOf,
   finishedAmong,
@@ -11,9 +12,9 @@ import {
 } from "../../platform/store/queries.ts";
 import { storedLinks, surroundings } from "./freshness.ts";
 
-/** The work that is left. Finished tasks, which are most of an old backlog, appear only as ancestors. */
+/** The work that is left. Finished tasks, which are most of an old backlog, appear only as ancestors or if their work is absent. */
 export function remainingWork({ db }: Workspace): Graph<Outline> {
-  const tasks = unfinishedOutlines(db);
+  const tasks = unfinishedOutlines(db).concat(outlinesById(db, absentIds(db)));
   const known = new Set(tasks.map((task) => task.id));
   for (let level = tasks; level.length > 0; ) {
     const parents = new Set(level.flatMap(({ parent }) => (parent === null || known.has(parent) ? [] : parent)));
@@ -32,7 +33,11 @@ export function remainingWork({ db }: Workspace): Graph<Outline> {
 export function neighbourhood(workspace: Workspace, ids: readonly string[]): Graph<Outline> {
   const links = storedLinks(workspace);
   const near = new Set(
-    ids.flatMap((id) => [...surroundings(workspace, id), ...unfinishedChildrenOf(workspace.db, id)]),
+    ids.flatMap((id) => [
+      ...surroundings(workspace, id),
+      ...unfinishedChildrenOf(workspace.db, id),
+      ...absentChildrenOf(workspace.db, id),
+    ]),
   );
   // A blocker's own ancestry says whether depending on it is redundant.
   const withAncestors = [...near].flatMap((id) => [id, ...ancestorsOf(links, id)]);

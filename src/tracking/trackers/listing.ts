@@ -7,6 +7,7 @@ import { isFinished, type Task } from "../../model/task.ts";
 import { foldCase, suggestion } from "../../model/text.ts";
 import type { TreeTask } from "../../model/tracker.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { treeOnCheckout } from "./follower.ts";
 import { openTracker } from "./open.ts";
 import { idIn, parseSource } from "./source.ts";
 import { matchTicketId } from "./tk/ids.ts";
@@ -18,8 +19,7 @@ export async function listFrom(
   from: string,
   options: ListOptions & { ready: boolean },
 ): Promise<Task[]> {
-  const { tracker, root } = await openTracker(workspace, from);
-  const graph = buildGraph(withTitlesShown(await tracker.getTaskTree(root)));
+  const graph = buildGraph(withTitlesShown(await treeOnCheckout(workspace, await openTracker(workspace, from))));
   const links = linksOf(graph);
   const inTree = graph.root === null ? graph.nodes.keys() : [graph.root, ...descendantsOf(links, graph.root)];
   const ids = new Set(options.under === undefined ? inTree : descendantsOf(links, findIn(graph, from, options.under)));
@@ -31,7 +31,10 @@ export async function listFrom(
 }
 
 /** A task of this tree in the form that commands print. */
-export function withLinks(graph: Graph, { external: _, anchors: __, withheld: ___, ...task }: TreeTask): Task {
+export function withLinks(
+  graph: Graph,
+  { external: _, anchors: __, withheld: ___, absent: ____, ...task }: TreeTask,
+): Task {
   const links = linksOf(graph);
   return { ...task, parent: links.parentOf(task.id), dependsOn: [...links.dependenciesOf(task.id)] };
 }

@@ -61,6 +61,7 @@ async function conclusionOf(
   switch (result.outcome) {
     case "landed":
       health.passes();
+      target.own.commits.add(result.commit);
       if (result.checkedTree) rememberPass(run, result.checkedTree);
       return landedEnding(attempt, result.commit);
     case "held":

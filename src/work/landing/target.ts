@@ -5,6 +5,7 @@ import type { Attempt } from "../../model/attempt.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import type { Landing } from "../../model/run.ts";
 import { oneLine } from "../../model/text.ts";
+import type { BranchTip } from "../../platform/git/branch.ts";
 import { git, splitNul, tryGit } from "../../platform/git/git.ts";
 import { type ChangedPath, changesBetween, isAncestor } from "../../platform/git/plumbing.ts";
 import { resolveRef } from "../../platform/git/repository.ts";
@@ -44,6 +45,8 @@ const LOCK_WAIT_MS = 120_000;
 /** The branch that work lands on. The user may be working on it all the while. */
 export class Target {
   readonly name: string;
+  /** What this process has landed here, which need not be read from git's log again. */
+  readonly own = { commits: new Set<string>(), moves: new Map<string, string>() };
   readonly #ref: string;
   readonly #workspace: Workspace;
 
@@ -57,6 +60,12 @@ export class Target {
     const tip = await resolveRef(this.#workspace.repository, this.#ref);
     if (tip) return tip;
     throw new CoppiceError("git", `The branch ${this.name} is gone. Restore it, or name another with --into.`);
+  }
+
+  /** Undefined until it has been made. */
+  async branch(): Promise<BranchTip | undefined> {
+    const tip = await resolveRef(this.#workspace.repository, this.#ref);
+    return tip === undefined ? undefined : { name: this.name, ref: this.#ref, tip };
   }
 
   /** Moves the branch from exactly `from` to `to`, or leaves everything as it was. */
@@ -80,6 +89,7 @@ export class Target {
         : await this.#move(sandbox, landing);
       // Go by where the branch is, not by how git ended: a hook may fail after it has moved.
       const now = await this.tip();
+      if (now === to) this.own.moves.set(to, from);
       if (now === to || (now !== from && (await this.contains(to)))) return "landed";
       return now === from ? { obstacle: problem || `git did not move ${this.name}` } : "moved";
     } finally {

@@ -10,6 +10,7 @@ import { attemptsSince } from "../../platform/store/attempts.ts";
 import { runsWithAgents } from "../../platform/store/runs.ts";
 import { selectTasks } from "../../platform/store/task-lists.ts";
 import { noticeAll } from "../../tracking/tasks/freshness.ts";
+import { followCheckout } from "../../tracking/tasks/landed/follow.ts";
 import { askOwedQuestions } from "../attempts/owed.ts";
 import { allTaken } from "../attempts/taken-worktree.ts";
 import { needsOf } from "./needs.ts";
@@ -19,6 +20,7 @@ export async function reportSince(workspace: Workspace, time: number | undefined
   await askOwedQuestions(workspace).catch((error) => workspace.warn(messageOf(error)));
   const { db, stateDir } = workspace;
   noticeAll(workspace, "unfinished");
+  followCheckout(workspace);
   const [last] = runsWithAgents(db, 1);
   const since = time ?? last?.startedAt;
   const attempts = attemptsSince(db, since ?? 0);

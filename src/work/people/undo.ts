@@ -13,6 +13,7 @@ import { requireSandbox } from "../../platform/sandbox/availability.ts";
 import { withoutSecrets } from "../../platform/secrets/secrets.ts";
 import { updateAttempt } from "../../platform/store/attempts.ts";
 import { usualCheck } from "../../platform/worktrees/setup/usual-check.ts";
+import { isBlockedByRevert } from "../../tracking/tasks/landed/follow.ts";
 import { checkedMessage } from "../../tracking/tasks/lifecycle.ts";
 import { clearUpAfter, recover } from "../attempts/recovery.ts";
 import { openRun, type Run } from "../attempts/run.ts";
@@ -57,7 +58,8 @@ export async function undo(workspace: Workspace, reference: string, why: string,
   const subject = await openSubject(workspace, reference);
   const { id, tracker } = subject;
   const { status } = await subject.read();
-  if (status !== "done")
+  // One that was cut short may have reverted the work already.
+  if (status !== "done" && !isBlockedByRevert(workspace, id))
     throw new CoppiceError("invalid_transition", `${id} is ${status}, so there is nothing to undo.`);
   const settings = requireSettings(root);
   await requireSandbox(settings);
@@ -98,8 +100,11 @@ export async function undo(workspace: Workspace, reference: string, why: string,
   const alsoReopened = landed.tasks.filter(
     (each) => each !== id && (subject.source === NATIVE || attempt?.tasks.includes(each)),
   );
-  for (const each of [...alsoReopened, id])
+  for (const each of [...alsoReopened, id]) {
+    const work = subject.source === NATIVE ? undefined : (await tracker.getTask(each)).data.commit;
+    if (work) await tracker.setTaskData(each, { reverted: work });
     await tracker.setTaskStatus(each, "open", saidOnPurpose(reason), workspace.actor());
+  }
   return { task: await subject.read(), target: target.name, commit, alsoReopened, onTop };
 }
 

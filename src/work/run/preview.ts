@@ -1,3 +1,4 @@
+import { NATIVE } from "../../model/attempt.ts";
 import { criticalPath, type Duration, rounds, timesAhead } from "../../model/graph/chains.ts";
 import { concurrency } from "../../model/graph/concurrency.ts";
 import { buildGraph, type TaskGraph } from "../../model/graph/graph.ts";
@@ -6,10 +7,14 @@ import { describeHold, holdsOn, isReady, rank } from "../../model/graph/readines
 import { readyGroups } from "../../model/graph/task-groups.ts";
 import { isFinished } from "../../model/task.ts";
 import type { TreeTask } from "../../model/tracker.ts";
+import { checkedOutBranch } from "../../platform/git/branch.ts";
 import { requireSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { followCheckout } from "../../tracking/tasks/landed/follow.ts";
 import { chosenTree } from "../../tracking/trackers/choice.ts";
+import { BranchFollower } from "../../tracking/trackers/follower.ts";
 import { durationsIn } from "../attempts/durations.ts";
+import { Target } from "../landing/target.ts";
 import { workInScope } from "./scope.ts";
 import { capacityOf } from "./slots.ts";
 import { type Chosen, openChosen } from "./source.ts";
@@ -32,10 +37,14 @@ export interface RunPreview {
 /** What a run would do if every attempt landed. It changes nothing. */
 export async function previewRun(
   workspace: Workspace,
-  options: Chosen & Pick<RunOptions, "settings" | "grouped">,
+  options: Chosen & Pick<RunOptions, "settings" | "grouped" | "into">,
 ): Promise<RunPreview> {
   const { source, choice } = await openChosen(workspace, options);
-  const graph = buildGraph(await chosenTree((root) => source.tracker.getTaskTree(root), choice)());
+  if (source.source === NATIVE) followCheckout(workspace);
+  const into = options.into === undefined ? undefined : await new Target(workspace, options.into).branch();
+  const followed = { branch: async () => into ?? checkedOutBranch(workspace.repository) };
+  const readTree = chosenTree((root) => source.tracker.getTaskTree(root), choice);
+  const graph = buildGraph(await new BranchFollower(workspace, source, followed, false).read(readTree));
   // A draft that is named is shown as it would run once promoted.
   for (const node of choice.roots.flatMap((root) => graph.nodes.get(root ?? "") ?? []))
     if (node.task.kind === "draft") node.task = { ...node.task, kind: node.children.length > 0 ? "project" : "task" };

@@ -16,6 +16,7 @@ import { updateRun } from "../../platform/store/runs.ts";
 import { usualCheck } from "../../platform/worktrees/setup/usual-check.ts";
 import { reopeningAnswered } from "../../tracking/trackers/answers.ts";
 import { type Choice, chosenTree } from "../../tracking/trackers/choice.ts";
+import { BranchFollower } from "../../tracking/trackers/follower.ts";
 import { isHostedId } from "../../tracking/trackers/source.ts";
 import { ActiveAttempt } from "../attempts/active-attempt.ts";
 import { releaseSpentWork } from "../attempts/branches.ts";
@@ -73,9 +74,14 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
   const tracker = patiently(source.tracker, settings.backoff / 10, signal);
   const everInScope = new Map<string, TreeTask>();
   const readTree = isHostedId(source.source) ? reopeningAnswered(tracker, settings.poll) : tracker.getTaskTree;
-  const graph = new LiveGraph(chosenTree(readTree, choice), (read) => {
-    for (const task of workInScope(read)) everInScope.set(task.id, task);
-  });
+  const readChosen = chosenTree(readTree, choice);
+  const follower = new BranchFollower(workspace, { ...source, tracker }, target, true);
+  const graph = new LiveGraph(
+    () => follower.read(readChosen),
+    (read) => {
+      for (const task of workInScope(read)) everInScope.set(task.id, task);
+    },
+  );
   const first = await graph.fresh();
   requireWork(first, choice, watch);
 

@@ -1,5 +1,6 @@
+import { describeAbsence } from "../../../model/absence.ts";
 import { gistOf } from "../../../model/key-lines.ts";
-import type { HistoryEntry, ShownTask, TaskDetail } from "../../../model/task.ts";
+import type { HistoryEntry, ShownTask } from "../../../model/task.ts";
 import { oneLine, printable } from "../../../model/text.ts";
 import { paint } from "../output.ts";
 import { STATUS_STYLE } from "./status.ts";
@@ -28,11 +29,17 @@ export function localTime(iso: string): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 }
 
-function facts(task: TaskDetail): string[] {
+function facts(task: ShownTask): string[] {
   const { source, leaseUntil } = task;
   const rows: [string, unknown][] = [
     ["Assignee", task.assignee && `${task.assignee}${leaseUntil ? `, until ${localTime(leaseUntil)}` : ""}`],
     [task.status === "done" || task.status === "review" ? "Resolution" : "Reason", task.resolution],
+    [
+      "Not here",
+      task.absent
+        ? `${task.absent.task === task.id ? "Its work" : `The work of ${task.absent.task}`} ${describeAbsence(task.absent)}.`
+        : null,
+    ],
     ["Labels", task.labels.join(", ")],
     ["Parent", task.parent],
     ["Depends on", task.dependsOn.join(", ")],

@@ -1,3 +1,4 @@
+import { describeAbsence } from "../../../model/absence.ts";
 import { describeDeadlock } from "../../../model/graph/cycles.ts";
 import type { ChainLink, Explanation } from "../../../model/graph/explain.ts";
 import type { Graph } from "../../../model/graph/graph.ts";
@@ -57,6 +58,7 @@ function standing(graph: Graph<TreeTask>, id: string): string {
   if (task.status === "in_progress") return task.assignee ? `is held by ${task.assignee}` : "is in progress";
   if (task.status === "review") return "waits to be accepted";
   if (task.status === "failed") return "has failed";
+  if (task.absent) return `is done, but its work ${describeAbsence(task.absent)}`;
   if (task.status !== "open") return `is ${task.status}`;
   if (task.withheld) return "waits to be allowed";
   if (task.kind === "draft") return "waits to be promoted";

@@ -10,7 +10,7 @@ import { readTreePages, type StoredRow } from "./tree-pages.ts";
 import { readTrees, rowsOf, type Tree } from "./trees.ts";
 
 /** Worked out afresh. Every other table is copied, so that a new one is kept without being named here. */
-const REBUILT = /^(dependents|sightings|schedule|schedule_changes|search_.*|sqlite_.*)$/;
+const REBUILT = /^(absences|dependents|sightings|schedule|schedule_changes|search_.*|sqlite_.*)$/;
 /** What these lose is read again from the task files and git. They are copied for the last text of deleted files. */
 const REPLACEABLE = ["files", "texts", "meta"];
 
@@ -32,6 +32,7 @@ export function salvage(path: string, into: string, migrations: readonly string[
   try {
     const trees = readTrees(treePages, layoutsOf(db), roots);
     const losses = db.transaction(() => withoutTriggers(db, () => copyTables(db, trees)));
+    db.exec("DELETE FROM meta WHERE key = 'followed'");
     const leases = trees.filter(({ layout }) => layout.name === "states_by_lease").flatMap(rowsOf);
     return { losses, leases: new Map(leases.map(({ values: [until, id] }) => [String(id), Number(until)])) };
   } finally {

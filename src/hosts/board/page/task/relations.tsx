@@ -12,6 +12,7 @@ const REASONS: Record<Hold["reason"], string> = {
   dependency: "",
   missing: "",
   child: "",
+  absent: "done, but not on this branch",
 };
 
 export function WhyItWaits({ dossier }: { dossier: TaskView }): JSX.Element | null {

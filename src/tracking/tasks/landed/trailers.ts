@@ -1,0 +1,64 @@
+import { isFinished } from "../../../model/task.ts";
+import type { BranchTip } from "../../../platform/git/branch.ts";
+import { checkedOutBranch } from "../../../platform/git/branch.ts";
+import type { Workspace } from "../../../platform/project/workspace.ts";
+import { openAttemptAt } from "../../../platform/store/attempts.ts";
+import { parentOf, unfinishedChildrenOf } from "../../../platform/store/queries.ts";
+import { eventsOf, readData, writeData } from "../../../platform/store/state.ts";
+import { selectIds } from "../../../platform/store/task-lists.ts";
+import { applyVerb, closeProjectsFrom, stateOf } from "../status-change.ts";
+import type { History, TaskCommit } from "./history.ts";
+import { isStanding, readHistory } from "./history.ts";
+
+/** What the history calls a status that was read from a commit's trailer. */
+export const TRAILER_EVENT = "landed";
+
+/** The commits on this branch that finish tasks which are not done here yet, oldest first. */
+export function unrecordedLandings({ db }: Workspace, { name }: BranchTip, history: History): TaskCommit[] {
+  const pending = new Set(history.landings.size > 0 ? selectIds(db, { statuses: ["open", "review", "failed"] }) : []);
+  const isNews = (landing: TaskCommit) => {
+    const { task, commit, at } = landing;
+    const data = readData(db, task);
+    // Work in a pull request is done once it is on that one's base.
+    const isAwaited =
+      stateOf(db, task).status === "review" ? name !== undefined && data.base === name : data.commit !== commit;
+    // Whoever reopened the task after this commit knew of it.
+    const isReopened = eventsOf(db, task).some((event) => event.from === "done" && event.at >= at);
+    return isAwaited && !isReopened && !isUndoneWithin(history, data.commit, landing) && !openAttemptAt(db, task);
+  };
+  return [...history.landings.values()]
+    .filter((landing) => pending.has(landing.task) && isStanding(landing) && isNews(landing))
+    .reverse();
+}
+
+export function recordLandings(workspace: Workspace, { name }: BranchTip, landings: TaskCommit[]): void {
+  const { db } = workspace;
+  if (landings.length === 0) return;
+  db.transaction(() => {
+    for (const { task, commit, author, at } of landings) {
+      const { status, updatedAt } = stateOf(db, task);
+      if (isFinished(status) || unfinishedChildrenOf(db, task).length > 0) continue;
+      const change = { actor: author, event: TRAILER_EVENT, message: `Landed as ${commit.slice(0, 12)}.` };
+      if (status === "failed") applyVerb(workspace, task, "reopen", change);
+      applyVerb(workspace, task, "done", change);
+      // Dated early, so that in a sync it gives way to what the clone that landed the work knows.
+      writeData(db, task, { commit, ...(name !== undefined && { branch: name }) }, Math.max(at, updatedAt));
+      closeProjectsFrom(workspace, parentOf(db, task));
+    }
+  });
+}
+
+/** The same for the branch that is checked out, with the way to record each. */
+export function landingsHere(workspace: Workspace): (TaskCommit & { record(): void })[] {
+  const branch = checkedOutBranch(workspace.repository);
+  if (!branch) return [];
+  return unrecordedLandings(workspace, branch, readHistory(workspace, branch.tip)).map((landing) => ({
+    ...landing,
+    record: () => recordLandings(workspace, branch, [landing]),
+  }));
+}
+
+/** A squash may hold both the work and its revert. */
+function isUndoneWithin(history: History, work: string | undefined, { commit }: TaskCommit): boolean {
+  return work !== undefined && history.revertOf(work) === commit;
+}

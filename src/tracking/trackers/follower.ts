@@ -1,0 +1,172 @@
+import type { Absence } from "../../model/absence.ts";
+import { NATIVE } from "../../model/attempt.ts";
+import { buildGraph, hasOwnWork, linksOf } from "../../model/graph/graph.ts";
+import { descendantsOf } from "../../model/graph/links.ts";
+import { named, ownWords } from "../../model/shareable.ts";
+import type { Status } from "../../model/task.ts";
+import { isFinished } from "../../model/task.ts";
+import type { TaskTree, Tracker, TreeTask } from "../../model/tracker.ts";
+import type { BranchTip } from "../../platform/git/branch.ts";
+import { checkedOutBranch } from "../../platform/git/branch.ts";
+import type { Workspace } from "../../platform/project/workspace.ts";
+import type { LandedWork } from "../../platform/store/absences.ts";
+import { landedWork } from "../../platform/store/absences.ts";
+import { tasksVersion } from "../../platform/store/changes.ts";
+import { findAbsences, isTakenBack, withAncestors } from "../tasks/landed/absences.ts";
+import { followBranch, followCheckout, takenBackWords } from "../tasks/landed/follow.ts";
+import type { History } from "../tasks/landed/history.ts";
+import { isStanding, readHistory } from "../tasks/landed/history.ts";
+import { recordLandings, unrecordedLandings } from "../tasks/landed/trailers.ts";
+import type { OpenTracker } from "./open.ts";
+
+/** The branch that a tree is to be true to. */
+export interface FollowedBranch {
+  branch(): Promise<BranchTip | undefined>;
+  /** What this process has landed there needs no looking for: its commits, and each move as the tip before, by the tip after. */
+  own?: { commits: ReadonlySet<string>; moves: ReadonlyMap<string, string> };
+}
+
+type Source = Pick<OpenTracker, "tracker" | "source">;
+
+/**
+ * Reads a tracker's trees as they stand on one branch: a finished task whose work is not there is marked `absent`.
+ * With `movesTasks`, it also finishes the tasks that the branch has landed, and blocks those that it has reverted.
+ */
+export class BranchFollower {
+  readonly #workspace: Workspace;
+  readonly #tracker: Tracker;
+  readonly #isNative: boolean;
+  readonly #followed: FollowedBranch;
+  readonly #movesTasks: boolean;
+  /** Each finished task that has been looked for since someone else last moved the branch. */
+  readonly #judged = new Map<string, Absence | undefined>();
+  /** What another tracker has said of a task that was then in this status. */
+  readonly #data = new Map<string, { status: Status; data: Record<string, string> }>();
+  #seen: { branch: BranchTip; history: History } | undefined;
+  #last: { tree: TaskTree; marked: TaskTree } | undefined;
+
+  constructor(workspace: Workspace, { tracker, source }: Source, followed: FollowedBranch, movesTasks: boolean) {
+    this.#workspace = workspace;
+    this.#tracker = tracker;
+    this.#isNative = source === NATIVE;
+    this.#followed = followed;
+    this.#movesTasks = movesTasks;
+  }
+
+  /** While the tree and the branch are the same, so is the answer. */
+  async read(readTree: () => Promise<TaskTree>): Promise<TaskTree> {
+    // The tree first, since work is on the branch before its task is done.
+    let tree = await readTree();
+    const branch = await this.#followed.branch();
+    if (!branch) return tree;
+    const known = this.#isOnlyOursUpTo(branch.tip) ? this.#seen?.history : undefined;
+    if (known && this.#last?.tree === tree) return this.#last.marked;
+    const history = known ?? readHistory(this.#workspace, branch.tip);
+    if (!known) this.#judged.clear();
+    this.#seen = { branch, history };
+    this.#last = undefined;
+
+    if (this.#movesTasks && this.#isNative && this.#followInStore(branch, history, !known)) tree = await readTree();
+    await this.#judge(tree, branch, history, known !== undefined);
+    if (this.#movesTasks && !this.#isNative && (await this.#followInTracker(tree, branch, history)))
+      tree = await readTree();
+    this.#last = { tree, marked: this.#marked(tree) };
+    return this.#last.marked;
+  }
+
+  #isOnlyOursUpTo(tip: string): boolean {
+    let at: string | undefined = tip;
+    while (at !== undefined && at !== this.#seen?.branch.tip) at = this.#followed.own?.moves.get(at);
+    return at !== undefined;
+  }
+
+  /** A task may be open again after someone else has landed it, as when the attempt here met their work as a conflict. */
+  #followInStore(branch: BranchTip, history: History, hasMoved: boolean): boolean {
+    const workspace = this.#workspace;
+    const before = tasksVersion(workspace.db);
+    if (hasMoved) followBranch(workspace, branch, history);
+    else recordLandings(workspace, branch, unrecordedLandings(workspace, branch, history));
+    return tasksVersion(workspace.db) !== before;
+  }
+
+  /** Returns whether it changed any task. One that the tracker has a commit for, and that is open, has been reopened. */
+  async #followInTracker({ tasks }: TaskTree, branch: BranchTip, history: History): Promise<boolean> {
+    const tracker = this.#tracker;
+    let hasChanged = false;
+    for (const task of tasks.filter(({ external }) => !external)) {
+      const { id, status } = task;
+      const [landing, absence] = [history.landings.get(id), this.#judged.get(id)];
+      if (status === "open" && landing && isStanding(landing) && !(await this.#dataOf(task)).commit) {
+        await tracker.setTaskStatus(id, "done", ownWords`Landed as ${named(landing.commit.slice(0, 12))}.`);
+        await tracker.setTaskData(id, { commit: landing.commit, branch: branch.name ?? "" });
+      } else if (absence && isTakenBack(this.#workspace.root, branch, absence)) {
+        const { commit = "" } = await this.#dataOf(task);
+        for (const to of ["open", "blocked"] as const) await tracker.setTaskStatus(id, to, takenBackWords(absence));
+        await tracker.setTaskData(id, { reverted: commit });
+      } else continue;
+      this.#data.delete(id);
+      hasChanged = true;
+    }
+    return hasChanged;
+  }
+
+  async #judge(tree: TaskTree, branch: BranchTip, history: History, isOnlyOurs: boolean): Promise<void> {
+    for (const { id, status } of tree.tasks) {
+      if (status !== "done") this.#judged.delete(id);
+      if (status !== this.#data.get(id)?.status) this.#data.delete(id);
+    }
+    const done = tree.tasks.filter(({ id, status }) => status === "done" && !this.#judged.has(id));
+    const fresh = this.#isNative ? done : worthAsking(tree, done, history);
+    if (fresh.length === 0) return;
+    const ids = fresh.map(({ id }) => id);
+    const all = this.#isNative ? landedWork(this.#workspace.db, "done", ids) : await this.#askForWork(fresh);
+    const work = all.filter(({ commit }) => !(isOnlyOurs && this.#followed.own?.commits.has(commit)));
+    const absences = findAbsences(this.#workspace, branch, history, work);
+    for (const id of ids) this.#judged.set(id, absences.get(id));
+  }
+
+  async #askForWork(tasks: TreeTask[]): Promise<LandedWork[]> {
+    const work: LandedWork[] = [];
+    for (const task of tasks) {
+      const { commit, branch, reverted } = await this.#dataOf(task);
+      if (commit && branch && commit !== reverted) work.push({ task: task.id, commit, branch });
+    }
+    return work;
+  }
+
+  async #dataOf({ id, status }: TreeTask): Promise<Record<string, string>> {
+    const { data } = this.#data.get(id) ?? (await this.#tracker.getTask(id));
+    this.#data.set(id, { status, data });
+    return data;
+  }
+
+  #marked(tree: TaskTree): TaskTree {
+    const own = new Map([...this.#judged].flatMap(([id, absence]) => (absence ? [[id, absence]] : [])));
+    if (own.size === 0) return tree;
+    const absences = withAncestors(own, linksOf(buildGraph(tree)));
+    const mark = (task: TreeTask) =>
+      task.status === "done" && absences.has(task.id) ? { ...task, absent: absences.get(task.id) } : task;
+    return { ...tree, tasks: tree.tasks.map(mark) };
+  }
+}
+
+/** A tracker's tree as it stands on the branch that is checked out. It changes nothing in another tracker. */
+export function treeOnCheckout(workspace: Workspace, source: OpenTracker): Promise<TaskTree> {
+  if (source.source === NATIVE) followCheckout(workspace);
+  const followed = { branch: async () => checkedOutBranch(workspace.repository) };
+  return new BranchFollower(workspace, source, followed, false).read(() => source.tracker.getTaskTree(source.root));
+}
+
+/** Another tracker takes a request for each task, so it is asked only of those that look reverted or that others wait for. */
+function worthAsking(tree: TaskTree, done: TreeTask[], history: History): TreeTask[] {
+  if (done.length === 0) return [];
+  const graph = buildGraph(tree);
+  const links = linksOf(graph);
+  const waiters = [...graph.nodes.values()].filter(({ task }) => !isFinished(task.status));
+  const blockers = waiters.flatMap((node) => [...node.dependencies, ...(hasOwnWork(node) ? node.children : [])]);
+  const awaited = new Set([...new Set(blockers)].flatMap((id) => [id, ...descendantsOf(links, id)]));
+  return done.filter(({ id, kind }) => {
+    const landing = history.landings.get(id);
+    return landing ? !isStanding(landing) : awaited.has(id) && kind !== "project";
+  });
+}
