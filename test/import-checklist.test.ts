@@ -52,7 +52,7 @@ test("headings that wrap the whole plan are shed, so its sections are directly u
   const { tasks } = await plan(
     "# Menu\n\n## Goal\n\nEat.\n\n## Tasks\n\n### Phase 1\n- [ ] A\n\n### Phase 2\n- [x] B\n",
   );
-  expect(tasks.plan.description).toBe("## Goal\n\nEat.");
+  expect(tasks.plan.description).toBe("## Goal\n\nEat.\n\n## Tasks");
   expect(tasks[2]).toMatchObject({ parent: "plan", status: "done", dependsOn: ["1"] });
 });
 

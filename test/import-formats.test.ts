@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { CoppiceError } from "../src/model/errors.ts";
-import { READERS } from "../src/tracking/importers/formats.ts";
+import { READERS } from "../src/tracking/importers/readers.ts";
 import { ForeignRecord } from "../src/tracking/importers/record.ts";
 import { Remarks } from "../src/tracking/importers/remarks.ts";
 import { importer, jsonLines, remarksOf, waits } from "./support/import.ts";
@@ -227,7 +227,7 @@ test.each([
   ["issues.jsonl", '{"id":"bd-1"}', /^issues.jsonl:1: this item has no title/],
   ["tasks.json", '{\n  "tasks": [\n    { "id": 1,\n', /^tasks.json:3: the JSON is cut short/],
   ["tasks.json", '{\n  "tasks": [\n    oops,\n    1\n  ]\n}', /^tasks.json:3: /],
-  ["package.json", '{\n  "name": "a"\n}', /^package.json:1: expected a "tasks" list/],
+  ["package.json", '{\n  "name": "a"\n}', /^package.json:1: this file fits none of the formats/],
   ["out.jsonl", '{"id":"../a","title":"A"}', /^out.jsonl:1: id: it must be a plain file name/],
   ["out.jsonl", '{"id":"a","title":"A","status":"nearly"}', /^out.jsonl:1: status: "nearly" is not a status/],
   ["out.jsonl", '{"id":"a","title":"A"}\n{"id":"A","title":"B"}', /^out.jsonl:2: the id A is also at out.jsonl:1/],
@@ -247,7 +247,7 @@ test.each([
     /^out.jsonl:101: .*100 levels/,
   ],
   ["backlog/tasks/task-1 - A.md", "---\nid: task-1\ntit", /task-1 - A.md:1: the front matter has no closing/],
-  ["backlog/tasks/task-1 - A.md", "", /task-1 - A.md:1: this task has no id/],
+  ["backlog/tasks/task-1 - A.md", "", /task-1 - A.md:1: the file is empty/],
   [".tickets/a-1.md", "---\nid: a-1\n---\n", /a-1.md:4: the ticket has no "# Title"/],
   ["TASK-a1.md", "# [TASK-a1] A\n\n- [ ] It works\n", /one task of .* Import its folder/],
   ["docs/guide.md", "# Guide\n", /^docs holds no tasks in a known format/],

@@ -19,11 +19,11 @@ test("the command previews, imports and reports, and the original id finds the t
   expect(repo.json("show", "BD-1.1").title).toBe("Seed");
   expect(repo.json("search", "bd-1.1").map(({ title }) => title)).toEqual(["Seed"]);
 
-  expect(repo.run("import", "plan.md").stdout).toContain("coppice run --grouped t-");
+  expect(repo.run("import", "plan.md").stdout).toContain("Next: coppice run t-");
   expect(repo.json("ready").map(({ title }) => title)).toContain('$(touch x); "$& \x1b[31m');
   expect(repo.git("status", "--porcelain")).toBe("?? .coppice/");
   expect(repo.error("import", "nowhere")).toMatchObject({ status: 1, code: "not_found" });
-  expect(repo.error("import", "plan.md", "--format", "jira")).toMatchObject({ status: 2 });
+  expect(repo.error("import", "plan.md", "--format", "trello")).toMatchObject({ status: 2 });
 });
 
 test("an export comes back with every field, and an old one undoes nothing", () => {
@@ -140,7 +140,7 @@ describe("importing again", () => {
       gone: { status: "open" },
     });
     expect(remarksOf(report)).toMatch(
-      /No longer in the source.*\(gone\)\nThe status changed both here and in the source.*: b$/,
+      /The status changed both here and in the source.*: b\nNo longer in the source.*\(gone\)$/,
     );
   });
 

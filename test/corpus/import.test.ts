@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { everyTask } from "../../src/tracking/tasks/read.ts";
+import { importer } from "../support/import.ts";
 import { project, Repo, scratch } from "../support/repo.ts";
 
 const CORPUS = join(import.meta.dirname, "../../../shared/corpus");
@@ -19,10 +21,10 @@ const CHECKLISTS = samplesOf("openspec", "speckit");
 const SAMPLES = [...CHECKLISTS, ...samplesOf("beads", "backlog", "taskmaster", "tk", "octopoid")];
 
 describe.each(SAMPLES)("$name", ({ expected, path }) => {
-  test("matches its counts and titles, and a second import changes nothing", () => {
-    const repo = project();
-    const report = repo.json("import", path, "--parallel");
-    const all = repo.json("list", "--all");
+  test("matches its counts and titles, and a second import changes nothing", async () => {
+    const { workspace, load } = await importer();
+    const report = load({}, { path, parallel: true });
+    const all = everyTask(workspace);
     const items = all.filter((task) => task.source.id !== undefined);
     const ids = new Set(items.map((task) => task.id));
     // expected.json counts the links between items that exist, and lists the dangling ones among its quirks.
@@ -48,21 +50,21 @@ describe.each(SAMPLES)("$name", ({ expected, path }) => {
     });
     expect(items.map((task) => task.title)).toEqual(expect.arrayContaining(expected.titles));
 
-    expect(repo.json("import", path, "--parallel")).toMatchObject({
+    expect(load({}, { path, parallel: true })).toMatchObject({
       added: 0,
       updated: 0,
       unchanged: expected.tasks,
     });
-    expect(repo.json("list", "--all")).toEqual(all);
+    expect(everyTask(workspace)).toEqual(all);
   });
 });
 
 test.each(CHECKLISTS.filter(({ expected }) => expected.section_dependencies))(
   "$name: the stated rules become dependencies between sections",
-  ({ expected, path }) => {
-    const repo = project();
-    repo.json("import", path, "--parallel");
-    const all = repo.json("list", "--all");
+  async ({ expected, path }) => {
+    const { workspace, load } = await importer();
+    load({}, { path, parallel: true });
+    const all = everyTask(workspace);
     const names = new Map(all.map(({ id, source }) => [id, source.id ?? source.group]));
     const waiting = all.filter((task) => task.dependsOn.length > 0);
     const found = waiting.map((task) => [names.get(task.id), task.dependsOn.map((id) => names.get(id)).sort()]);
@@ -82,9 +84,9 @@ test("tk/codereviewbuddy: what is ready is what tk says is ready", () => {
   ).toEqual(expected.ready.toSorted());
 });
 
-test("every sample fits in one project, and its export comes back the same in another", () => {
-  const [first, second] = [project(), project()];
-  for (const { path, expected } of SAMPLES) expect(first.json("import", path).added).toBe(expected.tasks);
+test("every sample fits in one project, and its export comes back the same in another", async () => {
+  const [{ repo: first, load }, second] = [await importer(), project()];
+  for (const { path, expected } of SAMPLES) expect(load({}, { path }).added).toBe(expected.tasks);
   const exported = first.run("export").stdout;
   second.write("all.jsonl", exported);
   expect(second.json("import", "all.jsonl")).toMatchObject({ dropped: [], remarks: [] });

@@ -1,4 +1,4 @@
-import type { Source } from "../../model/task.ts";
+import type { Source, Status } from "../../model/task.ts";
 import type { Database } from "./database.ts";
 
 export interface ImportedTask {
@@ -7,18 +7,22 @@ export interface ImportedTask {
   format: string;
   origin: string;
   edition: number;
+  parent: string | null;
+  status: Status;
   name: Pick<Source, "id" | "group">;
 }
 
 /** Every task that came from another tool's files, oldest first. */
 export function importedTasks(db: Database): ImportedTask[] {
-  const rows = db.json<[string, string, Source & { origin: string }][]>(
-    `SELECT json_group_array(json_array(id, title, json(source)))
-     FROM (SELECT * FROM files WHERE source ->> 'origin' IS NOT NULL ORDER BY created_at, n)`,
+  const rows = db.json<[string, string, string | null, Status, Source & { origin: string }][]>(
+    `SELECT json_group_array(json_array(id, title, parent, status, json(source)))
+     FROM (SELECT * FROM files JOIN states USING (id) WHERE source ->> 'origin' IS NOT NULL ORDER BY created_at, n)`,
   );
-  return rows.map(([id, title, { format, origin, edition, ...name }]) => ({
+  return rows.map(([id, title, parent, status, { format, origin, edition, ...name }]) => ({
     id,
     title,
+    parent,
+    status,
     format,
     origin,
     edition: Number(edition) || 1,

@@ -1,5 +1,7 @@
 import { basename } from "node:path";
 import { messageOf } from "../../model/errors.ts";
+import { guessStatus } from "../../model/status-words.ts";
+import type { Status } from "../../model/task.ts";
 import { foldWord } from "../../model/vocabulary.ts";
 import { findFrontMatter, parseYamlMap } from "../../platform/store/front-matter.ts";
 import { asTyped } from "../../platform/store/read-task-file.ts";
@@ -17,7 +19,9 @@ const COMMENT =
 
 /** Reads the task files of Backlog.md. */
 export const readBacklog: Reader = (files, { remarks }) => {
-  const items = files.flatMap((file) => readTask(file, remarks) ?? []);
+  const isConfig = ({ path }: SourceFile) => /\.ya?ml$/i.test(path);
+  const statuses = statusesIn(files.find(isConfig));
+  const items = files.flatMap((file) => (isConfig(file) ? [] : (readTask(file, statuses, remarks) ?? [])));
   const keys = new Set(items.map(({ key }) => key));
   const byNumber = new Map([...keys].reverse().map((key) => [numberOf(key), key]));
   // A project that changed its prefix, or left it out, still means its own tasks.
@@ -39,26 +43,34 @@ export const readBacklog: Reader = (files, { remarks }) => {
   return items;
 };
 
-function readTask({ name, text }: SourceFile, remarks: Remarks): Item | undefined {
+function readTask(file: SourceFile, statuses: string[], remarks: Remarks): Item | undefined {
+  const { name, path } = file;
+  const text = file.text.replace(/^(\s*---[ \t]*\n(?:(?!---).*\n)*?---)[ \t]*(?=#|<!--)/, "$1\n");
+  if (text !== file.text) remarks.add('Read as if its text began on the line after the closing "---"', name);
   const frontMatter = findFrontMatter(text, name);
-  const record = new ForeignRecord(frontMatter ? readFields(text, name) : {}, `${name}:1`, remarks);
-  const id = record.text("id");
-  if (!frontMatter || id === undefined) {
-    if (/^[a-z]+-[\d.]+ - /i.test(basename(name)))
-      throw refusal(record.where, "this task has no id in front matter. It may be cut short.");
-    remarks.add("Skipped, as it has no id in front matter", name);
+  const stated = frontMatter ? readFields(text, name) : {};
+  const written = text.slice(frontMatter?.bodyStart);
+  const fallback = new ForeignRecord(fieldsByHand(basename(name), written), `${name}:1`, remarks);
+  const record = new ForeignRecord(stated, `${name}:1`, remarks);
+  const id = record.peek("id") ?? fallback.peek("id");
+  if (id === undefined) {
+    remarks.add("Skipped, as it has no id in front matter or in its name", name);
     return undefined;
   }
+  if (text.trim() === "") throw refusal(record.where, "the file is empty. Restore or remove it.");
+  const isByHand = record.text("id") === undefined || record.peek("title") === undefined;
+  if (isByHand) remarks.add("Its id or title is not in front matter, so its name and text were read for them", name);
+  const hasStatus = record.peek("status") !== undefined;
 
-  record.name = id;
-  const { body, notes } = takeComments(text.slice(frontMatter.bodyStart));
+  record.name = fallback.name = id;
+  const { body, notes } = takeComments(written);
   return newItem({
     key: keyOf(id),
     name: { id },
     where: record.where,
-    title: record.required("title"),
+    title: record.text("title") ?? fallback.required("title"),
     description: body.replace(MARKER_LINE, "").replace(/^\s*## Description[ \t]*\n/, ""),
-    status: record.status(),
+    status: statusOf(hasStatus ? record : fallback, statuses, /^completed\//i.test(path)),
     kind: record.kind("type"),
     priority: record.priority(),
     labels: record.list("labels"),
@@ -70,6 +82,38 @@ function readTask({ name, text }: SourceFile, remarks: Remarks): Item | undefine
     notes,
     fields: record.rest(),
   });
+}
+
+/** The statuses that the project has configured, in their order. */
+function statusesIn(config: SourceFile | undefined): string[] {
+  const list = /^statuses:(.*(?:\n[ \t]*- .*)*)/m.exec(config?.text ?? "")?.[1]?.replace(/\s#.*/g, "") ?? "";
+  return list
+    .split(/\n[ \t]*- |[[\],]/)
+    .map((word) => foldWord(word.trim().replace(/^["']|["']$/g, "")))
+    .filter(Boolean);
+}
+
+/** The last status is the finished one, and only finished tasks are filed under `completed/`. */
+function statusOf(record: ForeignRecord, statuses: string[], isFiled: boolean): Status {
+  const word = foldWord(record.peek("status") ?? "");
+  const guess = guessStatus(word);
+  // Some projects add a column such as "Blocked" after their "Done".
+  const isAfterDone = guess !== undefined && guess !== "done" && statuses.some((each) => guessStatus(each) === "done");
+  const isLast = statuses.length > 1 && word === statuses.at(-1) && !isAfterDone;
+  const finished = guess === "cancelled" ? guess : "done";
+  const status = record.status("status", () =>
+    isLast || isFiled ? finished : word === statuses[0] ? "open" : undefined,
+  );
+  return isLast || isFiled ? finished : status;
+}
+
+/** What a file that was written without the tool says in its name, its first heading and a "Status:" line. */
+function fieldsByHand(fileName: string, text: string): Fields {
+  const [, id, named] =
+    /^((?:task(?:-[a-z]+)?|[a-z]+(?=-[\d.]+ - ))-\d+(?:\.\d+)*)(?:(?: - |[ _-])(.+))?\.md$/i.exec(fileName) ?? [];
+  const heading = /^\s*# +(?:[a-z]+[- ][\d.]+ *[:–—-] *)?(.+)/i.exec(text)?.[1];
+  const status = /^[ \t#*_-]*status[*_]*(?::[ \t*_]*|[ \t]*\n+)([^\n*#|(]+)/im.exec(text)?.[1];
+  return { id, title: heading ?? named?.replaceAll("-", " ") ?? id, status };
 }
 
 function readFields(original: string, name: string): Fields {

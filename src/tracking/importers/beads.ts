@@ -1,15 +1,17 @@
-import { type Item, newItem, type Reader } from "./item.ts";
+import { deferredUntil } from "../../model/deferral.ts";
+import { isFinished } from "../../model/task.ts";
+import { type BeadsIssue, childrenIn, withLinks } from "./beads-links.ts";
+import { type Item, nameOf, newItem, type Reader } from "./item.ts";
 import { rowsOf } from "./json.ts";
-import { ForeignRecord } from "./record.ts";
+import { ForeignRecord, timeOf } from "./record.ts";
 import type { Remarks } from "./remarks.ts";
 
-interface BeadsIssue {
-  item: Item;
-  deleted: boolean;
-  links: { type: string; to: string }[];
-}
-
 const TEXTS = { description: "", design: "Design", acceptance_criteria: "Acceptance Criteria", notes: "Notes" };
+
+/** Beads keeps these beside its issues, and `bd ready` offers none of them. */
+const RECORD_TYPE = /^(message|agent|role|rig|event|convoy|merge-request|molecule|slot|queue)$/;
+const RECORD_FLAGS = { is_template: "template", pinned: "pinned", ephemeral: "ephemeral", wisp: "ephemeral" };
+const GATE = "This gate holds what waits for it, and no agent is given it. To let that go on, cancel it.";
 
 /** Reads Beads' `issues.jsonl`. */
 export const readBeads: Reader = (files, { remarks }) => {
@@ -28,10 +30,11 @@ export const readBeads: Reader = (files, { remarks }) => {
       if (!earlier || updatedAt >= (earlier.updatedAt ?? 0)) issues.set(key, issue);
     }
   }
+  const children = childrenIn(issues);
   const live: Item[] = [];
   for (const issue of issues.values()) {
     if (issue.deleted) remarks.add("Skipped, as it was deleted in Beads", issue.item.key);
-    else live.push(withLinks(issue, issues, remarks));
+    else live.push(heldBack(issue, withLinks(issue, { issues, children }, remarks), remarks));
   }
   return live;
 };
@@ -48,13 +51,16 @@ function readIssue(record: ForeignRecord): BeadsIssue {
   const links = record.records("dependencies").map((link) => ({
     type: (link.text("type") ?? link.text("dependency_type") ?? "blocks").toLowerCase(),
     to: link.text("depends_on_id") ?? link.required("id"),
+    isAny: /any-children/.test(JSON.stringify(link.take("metadata") ?? "")),
   }));
+  const nature = natureOf(record);
+  const deferral = record.peek("defer_until");
   const item = newItem({
     ...base,
     title: record.required("title"),
     description: record.sections(TEXTS),
     status: record.status(),
-    kind: record.kind("issue_type"),
+    kind: nature === undefined ? record.kind("issue_type") : "task",
     priority: record.priority(),
     labels: record.list("labels"),
     assignee: record.text("assignee") ?? null,
@@ -68,28 +74,31 @@ function readIssue(record: ForeignRecord): BeadsIssue {
     })),
     fields: record.rest(),
   });
-  return { item, deleted: false, links };
+  return { item, deleted: false, links, nature, deferredUntil: deferral === undefined ? undefined : timeOf(deferral) };
 }
 
-/** Only blocking links and one parent decide what is ready. The other links are kept as information. */
-function withLinks({ item, links }: BeadsIssue, issues: Map<string, BeadsIssue>, remarks: Remarks): Item {
-  const parents: string[] = [];
-  const information: BeadsIssue["links"] = [];
-  for (const link of links) {
-    const key = link.to.toLowerCase();
-    if (issues.get(key)?.deleted)
-      remarks.add("Links dropped because their target was deleted", `${item.name.id} → ${link.to}`);
-    else if (link.type === "blocks") item.dependsOn.push(key);
-    else if (link.type === "parent-child") parents.push(key);
-    else {
-      information.push(link);
-      remarks.add(`A "${link.type}" link holds nothing up here, and is kept as information`, item.name.id ?? "");
-    }
+/** What the record is, if it is not work. */
+function natureOf(record: ForeignRecord): string | undefined {
+  const type = record.peek("issue_type")?.toLowerCase() ?? "";
+  if (type === "gate" || record.peek("await_type")) return "gate";
+  const flagged = Object.entries(RECORD_FLAGS).find(([key]) => record.flag(key))?.[1];
+  if (flagged ?? record.peek("status")?.toLowerCase() === "pinned") return flagged ?? "pinned";
+  return RECORD_TYPE.test(type) ? type : undefined;
+}
+
+function heldBack({ nature, deferredUntil: until }: BeadsIssue, item: Item, remarks: Remarks): Item {
+  if (isFinished(item.status)) return item;
+  const name = nameOf(item);
+  if (nature === "gate") {
+    remarks.add("A gate is blocked, and holds what waits for it until you cancel it", name);
+    return { ...item, status: "blocked", resolution: GATE };
   }
-  const present = parents.filter((key) => issues.has(key));
-  item.parent = present.find((key) => item.key.startsWith(`${key}.`)) ?? present[0] ?? parents[0] ?? null;
-  item.furtherParents = parents.filter((key) => key !== item.parent);
-  information.push(...item.furtherParents.map((to) => ({ type: "parent-child", to })));
-  if (information.length > 0) item.fields.links = information;
-  return item;
+  if (nature !== undefined) {
+    remarks.add(`Not work (${nature}), so kept as a draft that no agent is given`, name);
+    return { ...item, kind: "draft", status: "open", assignee: null };
+  }
+  const isWaiting = item.status === "open" || item.fields["original status"] === "deferred";
+  if (until === undefined || until <= Date.now() || !isWaiting) return item;
+  remarks.add("Deferred, so blocked until its date", name);
+  return { ...item, status: "blocked", resolution: deferredUntil(until) };
 }

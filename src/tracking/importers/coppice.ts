@@ -79,6 +79,10 @@ const exportedTask = z.object({
   ),
 });
 
+export function isExportKey(key: string): boolean {
+  return key === "file" || Object.hasOwn(exportedTask.shape, key);
+}
+
 /** Reads what `coppice export` writes. */
 export const readExport: Reader = (files) => {
   const items = new Map<string, Item>();
@@ -97,7 +101,7 @@ export const readExport: Reader = (files) => {
 function toItem({ fields, where }: Row): Item {
   const { data: task, error } = exportedTask.safeParse(fields);
   if (!task) throw refusal(where, error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; "));
-  const unknown = Object.entries(fields).filter(([key]) => key !== "file" && !Object.hasOwn(exportedTask.shape, key));
+  const unknown = Object.entries(fields).filter(([key]) => !isExportKey(key));
   return newItem({
     key: task.id,
     where,

@@ -76,7 +76,9 @@ export class ImportPath {
   }
 
   #text(bytes: Buffer): string {
-    const text = decodeText(bytes, this.name);
+    // PowerShell's ">" and Excel's "Unicode text" write UTF-16, and say so in their first two bytes.
+    const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
+    const text = encoding ? new TextDecoder(encoding).decode(bytes) : decodeText(bytes, this.name);
     if (text.includes("\0")) throw new CoppiceError("invalid_input", `${this.name} is not UTF-8 text.`);
     return text.replace(/\r+\n|\r/g, "\n");
   }

@@ -1,28 +1,18 @@
-import { readBacklog } from "./backlog.ts";
-import { readBeads } from "./beads.ts";
-import { readChecklist } from "./checklist/read.ts";
-import { readExport } from "./coppice.ts";
-import type { Reader } from "./item.ts";
-import { readQueues } from "./queues.ts";
-import { readTaskMaster } from "./taskmaster.ts";
-import { readTk } from "./tk.ts";
+/** Markdown that an agent or a person wrote. One reader takes them all. */
+export const CHECKLISTS = ["checklist", "openspec", "speckit", "kiro", "bmad", "gsd"] as const;
 
-export const READERS = {
-  checklist: readChecklist,
-  openspec: readChecklist,
-  speckit: readChecklist,
-  beads: readBeads,
-  backlog: readBacklog,
-  taskmaster: readTaskMaster,
-  tk: readTk,
-  octopoid: readQueues,
-  coppice: readExport,
-} satisfies Record<string, Reader>;
+export const FORMATS = [
+  ...CHECKLISTS,
+  ...(["ralph", "taskmaster", "beads", "backlog", "tk", "octopoid", "github", "jira", "linear", "coppice"] as const),
+];
 
-export type Format = keyof typeof READERS;
+export type Format = (typeof FORMATS)[number];
 
-export const FORMATS = Object.keys(READERS) as Format[];
+export function isChecklist(format: string): boolean {
+  return CHECKLISTS.some((name) => name === format);
+}
 
-export function isChecklist(format: Format): boolean {
-  return READERS[format] === readChecklist;
+/** Such a file has documents beside it, numbers its items by position, and is overwritten with the next plan. */
+export function holdsOnePlan(format: string): boolean {
+  return isChecklist(format) || format === "ralph" || format === "taskmaster";
 }

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { defaultContent, type HistoryEntry, type Source, type Status, type TaskContent } from "../../model/task.ts";
 import type { Remarks } from "./remarks.ts";
 
@@ -17,6 +18,10 @@ export interface Item extends Omit<TaskContent, "source" | "createdAt"> {
   name: Pick<Source, "id" | "group">;
   /** The part of the source that the name is unique in, such as a Task Master tag. */
   scope?: string;
+  /** The file that it is from, where a folder holds several plans. */
+  file?: string;
+  /** A command that the source gives as its validation. It is run only if the user asks for that. */
+  check?: string;
   /** A task has one parent. These are only reported. */
   furtherParents?: string[];
   /** The file and line. */
@@ -49,6 +54,8 @@ export interface ReadOptions {
   remarks: Remarks;
   /** Leaves out the order that a checklist only implies. */
   parallel?: boolean;
+  /** The names of the files in the folder of a GSD plan. */
+  beside?: string[];
 }
 
 /** A pure function that gives every item or refuses with a file and line. */
@@ -70,6 +77,11 @@ export function newItem(given: Pick<Item, "key" | "title" | "where"> & Partial<I
 /** A project that the source does not list as an item. Its status follows its children's. */
 export function newGroup(group: string, given: Pick<Item, "title" | "where"> & Partial<Item>): Item {
   return newItem({ key: `group:${group}`, name: { group }, kind: "project", ...given });
+}
+
+/** For an item that the source gives no id. */
+export function idFromTitle(title: string): string {
+  return createHash("sha256").update(title.normalize()).digest("hex").slice(0, 8);
 }
 
 export function isGroup(item: Item): boolean {

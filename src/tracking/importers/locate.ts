@@ -1,9 +1,12 @@
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { CoppiceError } from "../../model/errors.ts";
+import { isGsdPlanName } from "./checklist/gsd.ts";
 import type { ImportPath } from "./files.ts";
-import { FORMATS, type Format, isChecklist, READERS } from "./formats.ts";
+import { FORMATS, type Format, isChecklist } from "./formats.ts";
 import type { SourceFile } from "./item.ts";
 import { queueNamed } from "./queues.ts";
+import { READERS } from "./readers.ts";
 import type { Remarks } from "./remarks.ts";
 import { formatOfFile, formatOfTaskFile } from "./sniff.ts";
 
@@ -12,6 +15,8 @@ export interface Located {
   /** The file or folder that the tool itself would call its data, however the user pointed at it. */
   place: ImportPath;
   files: SourceFile[];
+  /** For GSD's plans, the names in their folder. */
+  beside?: string[];
 }
 
 /** Where each tool keeps its data, seen from a project's root and from the folders on the way down. */
@@ -20,12 +25,13 @@ const HOMES: [Format, string[]][] = [
   ["beads", [".beads/issues.jsonl", ".beads/beads.jsonl", "issues.jsonl", "beads.jsonl"]],
   ["backlog", ["backlog", ".backlog"]],
   ["taskmaster", [".taskmaster/tasks/tasks.json", "tasks/tasks.json", "tasks.json"]],
+  ["ralph", ["prd.json", "ralph/prd.json", "scripts/ralph/prd.json"]],
   ["tk", [".tickets"]],
   ["octopoid", [".orchestrator/shared/queue", "shared/queue", ".octopoid/tasks", "queue"]],
 ];
 
-/** Where OpenSpec and Spec Kit keep a folder for each plan. */
-const PLAN_FOLDERS = ["openspec/changes", "changes", "specs"];
+/** Where OpenSpec, Spec Kit and Kiro keep a folder for each plan. */
+const PLAN_FOLDERS = ["openspec/changes", "changes", "specs", ".kiro/specs"];
 
 const FOLDER_FORMATS: Format[] = ["backlog", "tk", "octopoid"];
 const BACKLOG_TASKS = /^(tasks|completed)\//i;
@@ -35,11 +41,14 @@ export function locate(given: ImportPath, asked: Format | undefined, remarks: Re
   if (!given.isFile && !given.isFolder) {
     throw new CoppiceError("not_found", `There is no file or folder at ${given.name}. Check the path.`);
   }
+  if (given.entries().some(isGsdPlanName) && (!asked || isChecklist(asked)))
+    return { format: asked ?? "gsd", place: given, files: given.read(isGsdPlanName), beside: given.entries() };
   const { format, place } = given.isFile ? { format: asked, place: given } : homeIn(given, asked);
   if (place.isFile) {
     const files = place.read();
     const stated = asked ?? (format === "checklist" ? undefined : format);
-    return { format: stated ?? formatOfFile(place, files[0]?.text ?? ""), place, files };
+    const beside = /plan\.md$/i.test(place.name) ? place.below("..").entries() : undefined;
+    return { format: stated ?? formatOfFile(place, files[0]?.text ?? ""), place, files, beside };
   }
   if (!format || !FOLDER_FORMATS.includes(format)) throw unrecognised(given, asked);
   const root = format === "backlog" ? backlogRootOf(place) : undefined;
@@ -48,7 +57,8 @@ export function locate(given: ImportPath, asked: Format | undefined, remarks: Re
   for (const path of root.markdownPaths().filter((path) => path.includes("/") && !BACKLOG_TASKS.test(path))) {
     remarks.add("Left out, as only tasks/ and completed/ are imported", path.replace(/\/.*/s, "/"));
   }
-  return { format, place: root, files: root.read((path) => BACKLOG_TASKS.test(path)) };
+  const config = root.find("config.yml") ?? root.find("config.yaml") ?? backlogConfigAbove(root);
+  return { format, place: root, files: [...root.read((path) => BACKLOG_TASKS.test(path)), ...(config?.read() ?? [])] };
 }
 
 function homeIn(folder: ImportPath, asked: Format | undefined): { format: Format | undefined; place: ImportPath } {
@@ -91,6 +101,12 @@ function formatOfFolder(folder: ImportPath): Format | undefined {
 function backlogRootOf(folder: ImportPath): ImportPath | undefined {
   const root = BACKLOG_TASKS.test(`${basename(folder.absolute)}/`) ? folder.below("..") : folder;
   return isBacklogRoot(root) ? root : undefined;
+}
+
+/** The folder above may be outside what an agent may read. */
+function backlogConfigAbove(root: ImportPath): ImportPath | undefined {
+  const config = root.below("../backlog.config.yml");
+  return existsSync(config.absolute) ? config : undefined;
 }
 
 function isBacklogRoot(folder: ImportPath): boolean {

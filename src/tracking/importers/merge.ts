@@ -11,6 +11,14 @@ export interface TaskVersion {
   updatedAt?: number;
 }
 
+/** What the source said at the last import here. */
+export interface Baseline extends TaskVersion {
+  /** The path of a plan. Only an import sets it, so it shows that the user chose that file. */
+  readFrom?: string | undefined;
+  /** The command that the user last took from the source as the task's check. */
+  check?: string | undefined;
+}
+
 type OnConflict = (what: string) => void;
 
 /**

@@ -2,7 +2,8 @@ import type { Workspace } from "../../platform/project/workspace.ts";
 import { indexedContent } from "../../platform/store/file-index.ts";
 import { isReplaced, readBaseline } from "../../platform/store/imports.ts";
 import { isInside, type PlanDocument, planDocuments } from "./documents.ts";
-import { holdsOnePlan } from "./format-names.ts";
+import { holdsOnePlan } from "./formats.ts";
+import type { Baseline } from "./merge.ts";
 
 /** Where an imported task came from. */
 export interface Origin {
@@ -30,7 +31,7 @@ export function unscoped(origin: string): { path: string; scope: string | undefi
 export function originOf({ db, repository }: Workspace, task: string): Origin | undefined {
   const source = indexedContent(db, task)?.source;
   if (source?.origin === undefined || isReplaced(db, source)) return undefined;
-  const readFrom = readBaseline<{ readFrom?: string }>(db, task)?.readFrom;
+  const readFrom = readBaseline<Baseline>(db, task)?.readFrom;
   const path = readFrom ?? unscoped(source.origin).path;
   const documents = holdsOnePlan(source.format) && isInside(path) ? planDocuments(repository.checkout, path) : [];
   return { path, id: source.id, documents: readFrom ? documents : documents.map(({ path }) => ({ path })) };

@@ -40,7 +40,11 @@ export function planImport(
     }
     const before = storedVersion(workspace, id);
     const said = versionOf(task, before?.content.createdAt ?? start + index, resolve);
-    return { ...task, before, ...(before ? merged(workspace, task, before, said, remarks) : { said, after: said }) };
+    return {
+      ...task,
+      before,
+      ...(before ? merged(workspace, task, before, said, remarks) : { said, after: { ...said } }),
+    };
   });
   return { tasks, dropped: [...dropped, ...dropDeadlocks(workspace, tasks)] };
 }

@@ -5,7 +5,11 @@ import { toTime } from "../../platform/store/read-task-file.ts";
 import type { Fields } from "./json.ts";
 import { type Remarks, refusal } from "./remarks.ts";
 
+/** Jira's "15/Feb/26 12:25 PM", and "Tue Aug 23 2022 13:54:01 GMT+0000" in Linear's exports. */
+const MONTH_BY_NAME =
+  /^(?:\w{3},? (?=\d|\w{3} ))?(?:(?<day>\d\d?)[/ -])?(?<month>[a-z]{3})[a-z]*[/ -](?:(?<dayAfter>\d\d?),? )?(?<year>\d{4}|\d\d),?(?: (?<clock>\d\d?:[\d:]+(?: [ap]m)?))?(?: (?<zone>GMT[+-]\d{4}))?$/i;
 const OPEN_WORDS = ["pending"];
+const SEVERITIES = ["blocker", "severe", "major", "minor", "trivial"];
 const KIND_WORDS: Record<string, Kind> = { enhancement: "feature", story: "feature", defect: "bug" };
 
 /**
@@ -42,6 +46,16 @@ export class ForeignRecord {
     return value === undefined || typeof value === "object" ? undefined : String(value).trim();
   }
 
+  /** Databases write these as 1 and 0. */
+  flag(key: string): boolean {
+    return /^(true|yes|1)$/i.test(this.peek(key) ?? "");
+  }
+
+  /** An object, such as an issue's parent. */
+  record(key: string): ForeignRecord | undefined {
+    return this.records(key)[0];
+  }
+
   text(key: string): string | undefined {
     const value = this.take(key);
     if (typeof value !== "object") return value === undefined ? value : String(value).trim();
@@ -73,8 +87,9 @@ export class ForeignRecord {
     });
   }
 
-  status(key = "status"): Status {
-    const guess = (word: string) => guessStatus(word) ?? "open";
+  /** `meaning` is what the source itself says of a word that is its users' own. */
+  status(key = "status", meaning?: (word: string) => Status | undefined): Status {
+    const guess = (word: string) => meaning?.(word) ?? guessStatus(word) ?? "open";
     const parse = (word: string) => (OPEN_WORDS.includes(foldWord(word)) ? "open" : parseStatus(word));
     return this.#parsed(key, parse, guess) ?? "open";
   }
@@ -85,7 +100,10 @@ export class ForeignRecord {
   }
 
   priority(otherwise = DEFAULT_PRIORITY): number {
-    const guess = (word: string) => Math.min(4, Number(/^p?(\d+)\b/i.exec(word)?.[1] ?? otherwise));
+    const guess = (word: string) => {
+      const rank = SEVERITIES.indexOf(foldWord(word));
+      return Math.min(4, Number(/^p?(\d+)\b/i.exec(word)?.[1] ?? (rank < 0 ? otherwise : rank)));
+    };
     return this.#parsed("priority", parsePriority, guess) ?? otherwise;
   }
 
@@ -127,8 +145,12 @@ export class ForeignRecord {
   }
 }
 
+/** A date with its month in figures first or second could be either way round, so it is not read. */
 export function timeOf(text: string): number | undefined {
-  return attempt(toTime, text);
+  const written = MONTH_BY_NAME.exec(text.replace(/\s+/g, " ").replace(/ \(.*\)$/, ""));
+  if (!written) return attempt(toTime, text.replace(/^(\d{4})\/(\d\d)\/(\d\d)/, "$1-$2-$3"));
+  const { day, month, dayAfter, year = "", clock = "", zone = "UTC" } = written.groups ?? {};
+  return Date.parse(`${day ?? dayAfter} ${month} ${year.padStart(4, "20")} ${clock} ${zone}`) || undefined;
 }
 
 function attempt<T>(parse: (text: string) => T, text: string): T | undefined {

@@ -3,11 +3,11 @@ import { isDeepStrictEqual } from "node:util";
 import { isFinished } from "../../model/task.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { fileRecord } from "../../platform/store/file-index.ts";
-import { writeBaseline } from "../../platform/store/imports.ts";
-import { unfinishedChildrenOf } from "../../platform/store/queries.ts";
+import { type ImportedTask, writeBaseline } from "../../platform/store/imports.ts";
+import { childrenOf, unfinishedChildrenOf } from "../../platform/store/queries.ts";
 import { eventsOf, readData, type TaskEvent } from "../../platform/store/state.ts";
 import { storeTask, type TaskWrite } from "../tasks/bulk.ts";
-import { closeProjectsFrom, reopenProjectsFrom, stateOf } from "../tasks/status-change.ts";
+import { applyVerb, closeProjectsFrom, reopenProjectsFrom, SYSTEM, stateOf } from "../tasks/status-change.ts";
 import { isGroup } from "./item.ts";
 import type { Planned } from "./planned.ts";
 import { at } from "./remarks.ts";
@@ -16,10 +16,10 @@ export type ImportOutcome = "added" | "updated" | "unchanged";
 
 type Event = Omit<TaskEvent, "task" | "uid">;
 
-export function writePlanned(workspace: Workspace, task: Planned, now: number, readFrom?: string): ImportOutcome {
+export function writePlanned(workspace: Workspace, task: Planned, now: number): ImportOutcome {
   const { id, item, before, after, said } = task;
   const { db } = workspace;
-  writeBaseline(db, id, { ...said, readFrom });
+  writeBaseline(db, id, said);
 
   const write: TaskWrite = { id, events: newEvents(workspace, task), data: newData(workspace, task) };
   const contentChanged = !isDeepStrictEqual(before?.content, after.content) || fileRecord(db, id)?.health === "missing";
@@ -35,6 +35,16 @@ export function writePlanned(workspace: Workspace, task: Planned, now: number, r
   }
   at(item.where, () => storeTask(workspace, write));
   return before ? "updated" : "added";
+}
+
+/** A section that the plan has dropped, and that nothing is under any more, would keep the plan open. */
+export function cancelEmptySections(workspace: Workspace, left: ImportedTask[]): ImportedTask[] {
+  const isEmpty = ({ id, name, status }: ImportedTask) =>
+    name.group !== undefined && status === "open" && childrenOf(workspace.db, id).length === 0;
+  const empty = new Set(left.filter(isEmpty));
+  for (const { id } of empty)
+    applyVerb(workspace, id, "cancel", { actor: SYSTEM, message: "Its source no longer has it." });
+  return left.filter((task) => !empty.has(task));
 }
 
 /** Opens or closes the projects that only group items, and reopens one that closed here if it has gained work. */

@@ -12,6 +12,8 @@ export function importReport(report: ImportReport): string[] {
   const grouped = groups > 0 ? ` in ${plural(groups, "project")}` : "";
   const statuses = Object.entries(report.statuses).map(([status, count]) => `${count} ${status}`);
   const lost = (reason: DroppedLink["reason"]) => dropped.filter((link) => link.reason === reason).map(describeLink);
+  const checks = (isUsed: boolean) =>
+    report.checks.filter(({ used }) => used === isUsed).map(({ task, command }) => `${task}: ${command}`);
   return [
     `${dryRun ? "Would import" : "Imported"} ${plural(tasks, "task")}${grouped} from ${format}: ${added} new, ${updated} updated, ${unchanged} unchanged.`,
     ...(tasks > 0
@@ -23,6 +25,12 @@ export function importReport(report: ImportReport): string[] {
     ...block("Links dropped because they would deadlock", lost("deadlock")),
     ...block("Further parents, kept only as information", lost("further_parent")),
     ...report.remarks.flatMap(({ message, items }) => block(message, items)),
+    ...block("Agents are given these with each task", report.documents.length > 1 ? report.documents : []),
+    ...block("These commands of the plan's are their tasks' checks", checks(true)),
+    ...block(
+      "The plan validates tasks with these commands. To make them checks, read them and import with --with-checks",
+      checks(false),
+    ),
     "",
     ...nextSteps(report),
   ];
@@ -60,10 +68,11 @@ function block(heading: string, items: string[]): string[] {
   return ["", paint("yellow", `${oneLine(heading)}${items.length > 1 ? ` (${items.length})` : ""}:`), ...lines];
 }
 
-function nextSteps({ dryRun, root, statuses, format }: ImportReport): string[] {
+function nextSteps({ dryRun, root, statuses, format, groups, parents }: ImportReport): string[] {
   if (dryRun) return ["Nothing was changed. Leave out --dry-run to import."];
   if (!statuses.open) return ['Nothing is open. "coppice list --all" shows every task.'];
-  if (root === null || !isChecklist(format)) return ['"coppice ready" shows what can start.'];
+  if (root === null || !(isChecklist(format) || format === "ralph")) return ['"coppice ready" shows what can start.'];
+  if (groups === 1 && parents === 0) return [`Next: coppice run ${root}`];
   return [
     `Next: coppice run --grouped ${root}`,
     "That takes a section at a time. Leave out --grouped to land each task by itself.",

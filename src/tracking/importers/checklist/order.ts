@@ -1,14 +1,46 @@
 import { isGroup } from "../item.ts";
+import { hasOpenWork, nextAwaited, type StatedGraph } from "./graph.ts";
 import type { Rule } from "./rules.ts";
 import type { ChecklistStep } from "./steps.ts";
 
 /** Past this many, later sections wait for the earlier ones through another, or the links would grow as a square. */
 const MOST_DIRECT = 20;
+const OPTIONAL_PRIORITY = 3;
 
 export function applyStatedOrder(rules: Rule[]): void {
   for (const { steps, others } of rules.filter(({ type }) => type === "waits")) {
-    for (const { item } of steps)
-      item.dependsOn = [...new Set([...item.dependsOn, ...others.map((other) => other.item.key)])];
+    for (const { item } of steps) item.dependsOn = [...new Set([...item.dependsOn, ...others.map(keyOf)])];
+  }
+}
+
+export function applyGraph(graph: StatedGraph): void {
+  for (const [{ item }, others] of graph) item.dependsOn = [...new Set([...item.dependsOn, ...others.map(keyOf)])];
+}
+
+/** A graph orders the steps that it names. One that it leaves out, such as a checkpoint, waits for those above it. */
+export function applyOrderAround(graph: StatedGraph, { children }: ChecklistStep): void {
+  const isNamed = (step: ChecklistStep): boolean => graph.has(step) || step.children.some(isNamed);
+  const first = children.findIndex(isNamed);
+  const leading = (first < 0 ? [] : children.slice(0, first)).filter(hasOpenWork);
+  let above: ChecklistStep[] = [];
+  for (const step of children) {
+    step.item.impliedAfter = (isNamed(step) ? leading : above).map(keyOf);
+    above = isNamed(step) ? [...above, step].filter(({ optional }) => !optional) : nextAwaited(above, [step]);
+    applyOrderAround(graph, step);
+  }
+}
+
+/** A parent waits for its children, so an optional task stands apart from its own, and keeps what it waited for there. */
+export function setOptionalApart([plan, ...steps]: ChecklistStep[]): void {
+  for (const { item, parent } of steps.filter(({ optional }) => optional)) {
+    item.labels.push("optional");
+    item.priority = OPTIONAL_PRIORITY;
+    if (!parent || parent === plan || parent.optional) continue;
+    item.parent = plan?.item.key ?? null;
+    item.description = `${item.description}\n\nThis is an optional part of "${parent.item.title}".`.trimStart();
+    if (parent.item.kind !== "project") item.impliedAfter.push(keyOf(parent));
+    for (let above: ChecklistStep | undefined = parent; above; above = above.parent)
+      item.impliedAfter.push(...above.item.dependsOn, ...above.item.impliedAfter);
   }
 }
 
@@ -29,27 +61,22 @@ export function applyImpliedOrder(steps: ChecklistStep[], rules: Rule[]): void {
       const joins =
         !isGroup(step.item) && batch.every((other) => (step.parallel && other.parallel) || mayOverlap(step, other));
       if (!joins && batch.length > 0) {
-        // A ticked box holds nothing up, so it cannot stand in for the open ones before it.
-        awaited = batch.every(isTicked) ? [...awaited.filter((earlier) => !isTicked(earlier)), ...batch] : batch;
+        awaited = nextAwaited(awaited, batch);
         batch = [];
       }
       if (!isGroup(step.item) || !ruled.has(step)) {
         const earlier = sections.filter((other) => !(step.parallel && other.parallel) && !mayOverlap(step, other));
-        step.item.impliedAfter = [...earlier, ...awaited].map(({ item }) => item.key);
-        if (isGroup(step.item) && earlier.length >= MOST_DIRECT) {
+        step.item.impliedAfter = [...earlier, ...awaited].map(keyOf);
+        if (isGroup(step.item) && !step.optional && earlier.length >= MOST_DIRECT) {
           const covered = new Set(hasOpenWork(step) ? earlier : earlier.filter((other) => !hasOpenWork(other)));
           sections = sections.filter((other) => !covered.has(other));
         }
       }
-      (isGroup(step.item) ? sections : batch).push(step);
+      if (!step.optional) (isGroup(step.item) ? sections : batch).push(step);
     }
   }
 }
 
-function isTicked({ item }: ChecklistStep): boolean {
-  return item.status === "done";
-}
-
-function hasOpenWork(step: ChecklistStep): boolean {
-  return isGroup(step.item) ? step.children.some(hasOpenWork) : !isTicked(step);
+function keyOf({ item }: ChecklistStep): string {
+  return item.key;
 }

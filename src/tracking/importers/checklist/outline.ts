@@ -1,42 +1,27 @@
-import type { Heading, ListItem, Nodes, RootContent } from "mdast";
+import type { Heading, List, ListItem, Nodes, RootContent } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { CoppiceError } from "../../../model/errors.ts";
-import { checkSize, LIMITS } from "../../../model/limits.ts";
 import type { SourceFile } from "../item.ts";
-import { refusal, tooDeep } from "../remarks.ts";
+import { refusal } from "../remarks.ts";
+import { type ChecklistEntry, newEntry } from "./entry.ts";
+import { hasId } from "./labels.ts";
+import { withQuotesMasked } from "./quotes.ts";
 
-/** A heading, a checkbox, or a plain bullet with checkboxes under it. */
-export interface ChecklistEntry {
-  /** The heading, or the bullet's first paragraph after its box. */
-  text: string;
-  line: number;
-  /** What is in the box. Absent from a section. */
-  mark?: string;
-  /** The Markdown directly under it that holds no checkbox. */
-  prose: Prose[];
-  children: ChecklistEntry[];
-}
-
-export interface Prose {
-  text: string;
-  line: number;
-  isCode: boolean;
-}
-
-/** A letter or digit in brackets is a tag or a footnote, as in `[P]` and `[1]`, and `[x](…)` is a link. */
-const BOX = /^\[[ \t\u00a0]*(x|[^\p{L}\p{N}\s\]]\uFE0F?|)[ \t]*\](?!\()\s*/iu;
+/** `[1]` is a footnote, and `[x](…)` a link. Kiro puts a star after the box of an optional task. */
+const BOX = /^\[[ \t\u00a0]*([^\p{N}\s\]]\uFE0F?|)[ \t]*\](?![(:[])(\\?\*(?=\s))?\s*/u;
+/** Such a letter may as well be a tag, as in `[P]`. */
+const LETTER = /^(?!x)\p{L}$/iu;
 const CHECKBOX_LINE = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]*\[[ x]\]/im;
-const FRONT_MATTER_OR_COMMENT = /(?<![\s\S])---\n(?=\w+:)[\s\S]*?\n---$|^[ \t]*<!--[\s\S]*?-->/gm;
+const FRONT_MATTER_OR_COMMENT = /(?<![\s\S])\s*---\n(?=[\w-]+:)[\s\S]*?\n---$|^[ \t]*<!--[\s\S]*?-->/gm;
+const STEP_PARAGRAPH = /^[*_]*(?:step|task) \d[\w.]*[*_]*\s*[:.–—-]/i;
 
-/** The file as a tree under an untitled entry. */
+/** The file as a tree under an untitled entry, in which the checkboxes are the tasks. */
 export function outlineOf(file: SourceFile): ChecklistEntry {
-  checkLimits(file);
   // Slips that leave a line looking like a checkbox to people: no space after the dash, or a no-break one.
   const text = file.text.replace(
     /^([ \t\u00a0]*)([-*+])\u00a0*(?=\[[ xX]\]\s)/gm,
     (_, indent, dash) => `${indent}${dash} `,
   );
-  const visible = text
+  const visible = withQuotesMasked(text)
     .replace(FRONT_MATTER_OR_COMMENT, (hidden) => hidden.replace(/[^\n]/g, " "))
     .replaceAll("\u00a0", " ");
   // Without these two, stray indentation and <details> would hide the checkboxes in them.
@@ -46,33 +31,64 @@ export function outlineOf(file: SourceFile): ChecklistEntry {
     const margin = new RegExp(`\\n[ \\t>]{0,${(position?.start.column ?? 1) - 1}}`, "g");
     return text.slice(position?.start.offset, position?.end.offset).replace(margin, "\n");
   };
-  const boxOf = ({ children: [first] }: ListItem) => (first?.type === "paragraph" ? BOX.exec(sourceOf(first)) : null);
-  const holdsBox = (node: Nodes): boolean =>
-    (node.type === "listItem" && boxOf(node) !== null) || ("children" in node && node.children.some(holdsBox));
+  const labelOf = ({ children: [first] }: ListItem) => (first?.type === "paragraph" ? sourceOf(first) : undefined);
+  const boxes = new Map<Nodes, RegExpExecArray>();
+  const findBoxes = (node: Nodes): void => {
+    if (node.type === "list") for (const [item, box] of boxesIn(node, labelOf)) boxes.set(item, box);
+    if ("children" in node) node.children.forEach(findBoxes);
+  };
+  findBoxes(tree);
+  const holdsBox = (node: Nodes): boolean => boxes.has(node) || ("children" in node && node.children.some(holdsBox));
 
-  const add = (owner: ChecklistEntry, node: RootContent): void => {
-    const line = lineOf(node);
+  const itemOf = (node: ListItem, first: Nodes): ChecklistEntry => {
+    const box = boxes.get(node);
+    const entry = newEntry({
+      form: "item",
+      text: sourceOf(first).slice(box?.[0].length).trim(),
+      ...linesOf(node),
+      bodyLine: linesOf(first).end + 1,
+      margin: { width: (first.position?.start.column ?? 1) - 1, end: linesOf(node).end },
+      mark: box?.[1],
+      isOptional: box?.[2] !== undefined,
+      isTask: box !== undefined,
+    });
+    for (const child of node.children.slice(1)) add(entry, child);
+    return entry;
+  };
+
+  const add = (owner: ChecklistEntry, node: RootContent, list?: { caption?: string; isOrdered: boolean }): void => {
+    const { line, end } = linesOf(node);
     if (node.type === "code") checkClosed(sourceOf(node), `${file.name}:${line}`);
-    if (node.type === "listItem" && holdsBox(node)) {
-      const [first, ...rest] = node.children;
-      const box = boxOf(node);
-      const label = first?.type === "paragraph" ? sourceOf(first).slice(box?.[0].length) : undefined;
-      const entry = label === undefined ? owner : { ...section(label, line), mark: box?.[1] };
-      if (entry !== owner) owner.children.push(entry);
-      for (const child of entry === owner ? node.children : rest) add(entry, child);
-    } else if (node.type === "list" || (node.type === "blockquote" && holdsBox(node))) {
+    const first = node.type === "listItem" && node.children[0]?.type === "paragraph" ? node.children[0] : undefined;
+    if (node.type === "list") {
+      const before = owner.prose.at(-1);
+      const leadsIn = before && !before.isCode && before.line > (owner.children.at(-1)?.line ?? 0);
+      const caption = leadsIn ? before.text.split("\n").at(-1) : undefined;
+      for (const child of node.children) add(owner, child, { caption, isOrdered: node.ordered === true });
+    } else if (node.type === "listItem" && first && holdsBox(node)) {
+      owner.children.push({ ...itemOf(node, first), caption: list?.caption });
+    } else if ((node.type === "listItem" || node.type === "blockquote") && holdsBox(node)) {
       for (const child of node.children) add(owner, child);
-    } else if (node.type !== "thematicBreak") {
-      owner.prose.push({ text: sourceOf(node), line, isCode: node.type === "code" });
+    } else {
+      const source = sourceOf(node);
+      owner.prose.push({ text: source, line, end, isCode: node.type === "code" });
+      if (owner.form === "item") return;
+      if (node.type === "listItem" && first && list?.isOrdered) {
+        const step = itemOf(node, first);
+        owner.numbered.push({ ...step, text: `${/^\d+/.exec(source)?.[0]}. ${step.text}`, caption: list.caption });
+      } else if (node.type === "paragraph" && STEP_PARAGRAPH.test(source))
+        owner.numbered.push(newEntry({ form: "item", text: source, line, bodyLine: end + 1, end }));
     }
   };
 
-  const root = section("", 1);
+  const root = newEntry({ form: "heading", text: "", line: 1, end: text.split("\n").length });
   const open: { entry: ChecklistEntry; depth: Heading["depth"] }[] = [];
   for (const node of tree.children) {
     if (node.type === "heading") {
-      while ((open.at(-1)?.depth ?? 0) >= node.depth) open.pop();
-      const entry = section(sourceOf(node).replace(/^#+\s*|\s+#+\s*$|\n\s*[=-]+\s*$/g, ""), lineOf(node));
+      const { line, end } = linesOf(node);
+      for (const { entry } of open.splice(open.findLastIndex(({ depth }) => depth < node.depth) + 1))
+        entry.end = line - 1;
+      const entry = headingOf(sourceOf(node), { line, bodyLine: end + 1, end: root.end });
       (open.at(-1)?.entry ?? root).children.push(entry);
       open.push({ entry, depth: node.depth });
     } else add(open.at(-1)?.entry ?? root, node);
@@ -80,33 +96,33 @@ export function outlineOf(file: SourceFile): ChecklistEntry {
   return root;
 }
 
-export function hasTasks(entry: ChecklistEntry): boolean {
-  return entry.mark !== undefined || entry.children.some(hasTasks);
+/** A letter makes a box where an id follows it, or where it stands among other boxes and is not a legend's `[P]`. */
+function boxesIn(list: List, labelOf: (item: ListItem) => string | undefined): [ListItem, RegExpExecArray][] {
+  const found = list.children.flatMap((item): [ListItem, RegExpExecArray][] => {
+    const box = BOX.exec(labelOf(item) ?? "");
+    return box ? [[item, box]] : [];
+  });
+  const hasPlainBox = found.some(([, [, mark = ""]]) => !LETTER.test(mark));
+  return found.filter(([, box]) => {
+    const [taken, mark = ""] = box;
+    return !LETTER.test(mark) || hasId(box.input.slice(taken.length)) || (hasPlainBox && mark.toUpperCase() !== "P");
+  });
 }
 
-function section(text: string, line: number): ChecklistEntry {
-  return { text: text.trim(), line, prose: [], children: [] };
+function headingOf(source: string, lines: Pick<ChecklistEntry, "line" | "bodyLine" | "end">): ChecklistEntry {
+  const text = source.replace(/^#+\s*|\s+#+\s*$|\n\s*[=-]+\s*$/g, "").trim();
+  const [box = "", mark] = /^(?:- )?\[([ xX~-])\]\s+/.exec(text) ?? [];
+  return newEntry({ form: "heading", text: text.slice(box.length), mark: mark?.trim(), ...lines });
 }
 
-function lineOf({ position }: Nodes): number {
-  return position?.start.line ?? 1;
+function linesOf({ position }: Nodes): { line: number; end: number } {
+  const { start, end } = position ?? {};
+  const line = start?.line ?? 1;
+  // A block that is left open ends at the start of the next line.
+  return { line, end: Math.max(line, (end?.line ?? 1) - Number(end?.column === 1)) };
 }
 
 function checkClosed(code: string, where: string): void {
   if (/\n[ \t]*(`{3,}|~{3,})\s*$/.test(code) || !CHECKBOX_LINE.test(code)) return;
   throw refusal(where, "this code block is never closed, so it hides the checkboxes after it. Close it.");
-}
-
-/** Markdown parsers slow down more than in proportion to a file's length, its lines' and its depth. */
-function checkLimits({ name, text }: SourceFile): void {
-  checkSize(`The checklist ${name}`, Buffer.byteLength(text), LIMITS.checklistBytes);
-  const { nestingLevels, checklistLineCharacters } = LIMITS;
-  const nested = new RegExp(`^(?:[ \\t]{${nestingLevels * 4},}[-*+]|(?:[ \\t]*(?:>|[-*+] )){${nestingLevels}})`);
-  for (const [index, line] of text.split("\n").entries()) {
-    if (line.length > checklistLineCharacters) {
-      const fault = `the line is over the limit of ${checklistLineCharacters} characters. Split it.`;
-      throw new CoppiceError("limit_exceeded", `${name}:${index + 1}: ${fault}`);
-    }
-    if (nested.test(line)) throw tooDeep(`${name}:${index + 1}`);
-  }
 }

@@ -1,10 +1,12 @@
-import { createHash } from "node:crypto";
-import { LIMITS } from "../../../model/limits.ts";
-import { type Item, newGroup, newItem, type SourceFile } from "../item.ts";
+import { isFinished, type Status } from "../../../model/task.ts";
+import { type Item, idFromTitle, newGroup, newItem, type SourceFile } from "../item.ts";
 import type { Remarks } from "../remarks.ts";
-import { type ChecklistEntry, hasTasks, type Prose } from "./outline.ts";
+import { type ChecklistEntry, hasTasks } from "./entry.ts";
+import { BARE_NUMBER_NAME, numberIn, PART_NAME, splitTitle, TASK_NAME, takeLabels } from "./labels.ts";
+import { isMarkedDone, isTick, markReader } from "./marks.ts";
+import { PlanText } from "./plan-text.ts";
 
-/** A section or a checkbox of the plan, with what rules need to know about it. */
+/** A section or a task of the plan, with what rules need to know about it. */
 export interface ChecklistStep {
   item: Item;
   entry: ChecklistEntry;
@@ -12,63 +14,75 @@ export interface ChecklistStep {
   number: string | undefined;
   /** Marked `[P]`. */
   parallel: boolean;
+  /** Marked `[ ]*`, or no more than the sum of such tasks. */
+  optional: boolean;
   parent: ChecklistStep | undefined;
   children: ChecklistStep[];
 }
 
-const ID = /^[*_`[]*(T-?\d+[a-z]?(?:\.\d+)*|\d+(?:\.\d+)+[a-z]?|\d+(?=[.)]))[.):]?[*_`\]]*[.:]?(?:\s+[-–—](?=\s))?\s+/i;
+type Made = Pick<ChecklistStep, "item" | "number" | "parallel">;
+
 /** Such as `7c.1` or `AUTH-3`. It may be the sentence's first word, so it stays in the title. */
 const LOOSE_ID = /^(?:\d+[a-z]|[A-Z]\d*)(?:\.\d+)+(?=\s)|^[A-Z]{2,}-\d+(?=:)/;
 /** With nothing to set it off, this may be a version, an amount or an address. */
 const BARE_NUMBER = /^\d+(?:\.\d+)+[a-z]?(?=\s+[^\s[])/i;
-const TAG = /^[*`]*\[([\p{L}\p{N}][\p{L}\p{N} ,_/+-]{0,29})\](?![(:])[*`]*\s*/u;
 const SECTION_NUMBER =
   /^[^\p{L}\p{N}]*(?:(?:phase|section|step|stage|part|milestone|task)\s+([a-z]\b|\d+[a-z]?(?:\.\d+)*)|(\d+[a-z]?(?:\.\d+)*)(?=[.):\s]))/iu;
-/** A line such as `**Files**: …` under a checkbox is a detail, not the rest of a wrapped sentence. */
-const DETAIL_LINE = /\n\s*(?=[*_]{1,2}\p{Lu}|\p{Lu}[\p{L} ]{0,24}:\s|[|<])|(?: {2}|\\)\n/u;
+/** A numbered step is often a name in bold and then a paragraph. */
+const BOLD_LEAD = /^\*\*([^*\n]+?):?\*\*(?::|\s+[-–—]|(?<=[:.]\*\*))\s+(?=\S)/;
 
 /** Every step in the file's order, the whole plan first. */
 export function stepsOf(plan: ChecklistEntry, file: SourceFile, remarks: Remarks): ChecklistStep[] {
   const steps: ChecklistStep[] = [];
+  const text = new PlanText(file.text);
+  const statusOfMark = markReader(file.text);
   const taken = new Map<string, number>();
   const unique = (name: string) => {
     const count = (taken.get(name) ?? 0) + 1;
     taken.set(name, count);
     return count === 1 ? name : `${name}~${count}`;
   };
+  const statusOf = (entry: ChecklistEntry, name: string): Status => {
+    const { mark = "", form } = entry;
+    if (mark === "" && (form === "heading" || entry.mark === undefined)) return isMarkedDone(entry) ? "done" : "open";
+    const status = statusOfMark(mark);
+    if (mark && !isTick(mark) && mark !== "P") remarks.add(`The mark [${mark}] was read as ${status}`, name);
+    return status;
+  };
 
   const visit = (entry: ChecklistEntry, parent?: ChecklistStep, amongNumbered = false): ChecklistStep => {
     const where = `${file.name}:${entry.line}`;
-    const made =
-      entry.mark === undefined
-        ? section(entry, where, parent, unique)
-        : checkbox(entry, where, unique, remarks, amongNumbered || continuesNumberOf(parent, entry));
-    const step: ChecklistStep = { ...made, entry, parent, children: [] };
+    const made = entry.isTask
+      ? task(entry, where, unique, amongNumbered || continuesNumberOf(parent, entry))
+      : section(entry, where, parent, unique);
+    const step: ChecklistStep = { ...made, entry, parent, optional: false, children: [] };
     const { item } = step;
+    if (entry.isTask) item.status = statusOf(entry, made.number === undefined ? where : (item.name.id ?? where));
+    if (entry.isTask && entry.text === "") remarks.add("A checkbox has no text", where);
     item.parent = parent?.item.key ?? null;
-    item.description = [item.description, ...proseOf(entry, 2)].filter(Boolean).join("\n\n");
     steps.push(step);
     const numbered = isNumbered(entry.children);
     step.children = entry.children.filter(hasTasks).map((child) => visit(child, step, numbered));
+    item.description = [item.description, text.take(entry, parent ? entry.line : 1)].filter(Boolean).join("\n\n");
     if (step.children.length > 0 && item.description === "") item.kind = "project";
+    const isOptionalSum = item.kind === "project" && step.children.every(({ optional }) => optional);
+    step.optional = parent !== undefined && !isFinished(item.status) && (entry.isOptional || isOptionalSum);
     return step;
   };
   visit(plan);
   return steps;
 }
 
-/** Whether most of these checkboxes have an id. One that stands alone must be the first of a series. */
+/** Whether most of these tasks have an id. One that stands alone must be the first of a series. */
 function isNumbered(entries: ChecklistEntry[]): boolean {
-  const boxes = entries.filter(({ mark }) => mark !== undefined);
-  const ids = boxes.flatMap(({ text }) => takeLabels(text).id ?? []);
-  return ids.length * 2 > boxes.length && (ids.length > 1 || ids.some((id) => id.endsWith(".1")));
+  const tasks = entries.filter(({ isTask }) => isTask);
+  const ids = tasks.flatMap(({ text }) => takeLabels(text).id ?? []);
+  return ids.length * 2 > tasks.length && (ids.length > 1 || ids.some((id) => id.endsWith(".1")));
 }
 
 function continuesNumberOf(parent: ChecklistStep | undefined, { text }: ChecklistEntry): boolean {
   return parent?.number !== undefined && text.startsWith(`${parent.number}.`);
 }
-
-type Made = Pick<ChecklistStep, "item" | "number" | "parallel">;
 
 function section(
   entry: ChecklistEntry,
@@ -76,91 +90,26 @@ function section(
   parent: ChecklistStep | undefined,
   unique: (name: string) => string,
 ): Made {
-  const [, worded, bare] = (parent && SECTION_NUMBER.exec(entry.text)) || [];
-  const number = (worded ?? bare)?.toLowerCase();
-  const { title, description } = split(entry.text || "Untitled section");
+  const number = parent && numberIn(entry.text, SECTION_NUMBER);
+  const { title, description } = splitTitle(entry.text || "Untitled section");
   const above = parent?.parent ? `${parent.item.name.group ?? parent.item.name.id}/` : "";
   const group = unique(parent ? above + (number ?? title) : "plan");
   return { item: newGroup(group, { title, description, where }), number, parallel: /\[P\]/i.test(entry.text) };
 }
 
-function checkbox(
-  entry: ChecklistEntry,
-  where: string,
-  unique: (name: string) => string,
-  remarks: Remarks,
-  numbered: boolean,
-): Made {
-  const { id, tags, rest } = takeLabels(entry.text);
-  const wording = !numbered && BARE_NUMBER.test(entry.text) ? entry.text : rest;
-  const { title, description } = split(wording || entry.text || "Untitled item");
-  const number = id ?? LOOSE_ID.exec(rest)?.[0];
-  const name = number ?? createHash("sha256").update(title.normalize()).digest("hex").slice(0, 8);
-  const key = unique(name);
-  const done = /^[x✓✔✅☑]/iu.test(entry.mark ?? "");
-  if (entry.mark && !done) remarks.add(`The mark [${entry.mark}] was read as open`, number ?? where);
-  if (entry.text === "") remarks.add("A checkbox has no text", where);
-
+function task(entry: ChecklistEntry, where: string, unique: (name: string) => string, numbered: boolean): Made {
+  const { text, form, mark } = entry;
+  const { id, tags, rest } = takeLabels(text);
+  const wording = (!numbered && BARE_NUMBER.test(text) ? text : rest) || text || "Untitled item";
+  const lead = form === "item" && mark === undefined ? BOLD_LEAD.exec(wording)?.[1] : undefined;
+  const { title, description } = lead ? { title: splitTitle(lead).title, description: wording } : splitTitle(wording);
+  const names = form === "heading" ? [TASK_NAME, PART_NAME, BARE_NUMBER_NAME] : [];
+  const number = id ?? LOOSE_ID.exec(rest)?.[0] ?? names.map((name) => numberIn(text, name)).find(Boolean);
+  const key = unique(number ?? idFromTitle(title));
   const labels = tags.filter((tag) => tag.toUpperCase() !== "P");
   return {
-    item: newItem({
-      key,
-      name: { id: number ?? key },
-      title,
-      description,
-      where,
-      labels,
-      status: done ? "done" : "open",
-    }),
+    item: newItem({ key, name: { id: number ?? key }, title, description, where, labels }),
     number: number?.toLowerCase(),
-    parallel: labels.length < tags.length || /\s\[P\]$/.test(title),
+    parallel: labels.length < tags.length || mark === "P" || /\s\[P\]$/.test(title),
   };
-}
-
-/** The id and the bracketed tags in front of a title, in either order. */
-function takeLabels(text: string): { id: string | undefined; tags: string[]; rest: string } {
-  let id: string | undefined;
-  const tags: string[] = [];
-  for (let rest = text; ; ) {
-    const asId = id === undefined ? ID.exec(rest) : null;
-    const [taken, value = ""] = asId ?? TAG.exec(rest) ?? [];
-    if (taken === undefined) return { id, tags, rest };
-    if (asId) id = value;
-    else tags.push(value);
-    // Emphasis that opened before the id and closes after the title must still open.
-    const emphasis = /^\*\*(?!.*\*\*)/.test(taken) ? "**" : "";
-    rest = emphasis + rest.slice(taken.length);
-  }
-}
-
-/** An item is a paragraph, which may be longer than a title. Then the description holds all of it. */
-function split(text: string): { title: string; description: string } {
-  const end = DETAIL_LINE.exec(text);
-  const title = text
-    .slice(0, end?.index)
-    .trim()
-    .replace(/\s*\n\s*/g, " ");
-  const characters = [...title];
-  if (characters.length > LIMITS.titleCharacters)
-    return { title: `${characters.slice(0, 120).join("")}…`, description: text };
-  return { title, description: end ? text.slice(end.index + end[0].length).trim() : "" };
-}
-
-/** Its own prose, and the sections under it that hold no checkbox. */
-function proseOf(entry: ChecklistEntry, depth: number): string[] {
-  const notes = entry.children.filter((child) => !hasTasks(child));
-  return [
-    joined(entry.prose),
-    ...notes.flatMap((note) => [`${"#".repeat(depth)} ${note.text}`, ...proseOf(note, depth + 1)]),
-  ];
-}
-
-function joined(prose: Prose[]): string {
-  const isBullet = (block?: Prose) => /^(?:[-*+]|\d+[.)])\s/.test(block?.text ?? "");
-  return prose
-    .map(
-      (block, index) =>
-        (index === 0 ? "" : isBullet(block) && isBullet(prose[index - 1]) ? "\n" : "\n\n") + block.text.trimEnd(),
-    )
-    .join("");
 }

@@ -1,0 +1,43 @@
+import type { ChecklistEntry } from "./entry.ts";
+import { BARE_NUMBER_NAME, PART_NAME, TASK_NAME } from "./labels.ts";
+
+/** Says when the work is done. */
+const CRITERIA =
+  /^(?:[\w/-]+ ){0,2}(?:criteria|definition of done)\b|^(?:acceptance|done when|dod)$|^(?:automated|manual) verification$|^(?:验收|驗收|成功|完成)(?:标准|標準)|^criterios de|^critérios de|^critères d|^akzeptanzkriterien/;
+/** Checks, and what others have said. Checkboxes there are tasks only in a plan that names no others. */
+const ASIDE =
+  /^(?:[\w/&-]+ ){0,3}(?:verification|validation|checklist|checks|test plan|review|notes?|record|results|questions|prerequisites|metrics|risks?)\b|^(?:manual )?testing\b|^(?:验证|驗證)/;
+/** Describes the work, or what is no part of it. */
+const BACKGROUND =
+  /^(?:(?:executive |project |problem |current |technical |key |design )*(?:overview|summary|context|background|goals?|objectives?|statement|state|decisions?|architecture|analysis)|problem|non-goals|out of scope|what we.re not|not in scope|references?|assumptions|constraints|alternatives|rollback|future|appendix|timeline|dependenc|change ?log|legend|success)/;
+/** Only says that the tasks follow. */
+const WRAPPER =
+  /^(?:(?:implementation|detailed|development) )?(?:(?:sub)?tasks?(?: ?[/&] ?subtasks| list| breakdown)?|steps|to-?dos?)$/;
+/** Where a plan with no checkboxes says what to do. */
+const WORK =
+  /^(?:(?:detailed|proposed|recommended|required|planned|file|code|step-by-step) )*(?:(?:implementation|execution|action|migration|work)(?: (?:plan|steps|order|tasks|items|details|approach|sequence|phases))?|steps|tasks|plan|changes(?: required| needed)?|approach|solution|to-?dos?)$|^(?:实施|实现|执行|實作|実装)(?:步骤|计划|方案|步驟|手順)|^(?:pasos|passos|étapes|schritte|шаги)/;
+
+/** In lower case, without its number, its decoration, or a remark in brackets. */
+function wordsOf(text: string): string {
+  return text
+    .replace(BARE_NUMBER_NAME, "")
+    .replace(/\(.*/s, "")
+    .replace(/^[^\p{L}]+|[^\p{L}]+$/gu, "")
+    .replace(/[*_`]/g, "")
+    .replace(/\s+/g, " ")
+    .toLowerCase();
+}
+
+/** "Phase 5: Verification" is work like any other phase. */
+const named = (words: RegExp) => (text: string | undefined) =>
+  text !== undefined && !TASK_NAME.test(text) && !PART_NAME.test(text) && words.test(wordsOf(text));
+
+export const isCriteria = named(CRITERIA);
+export const isAside = named(ASIDE);
+export const isWrapper = named(WRAPPER);
+export const isWork = named(WORK);
+export const isLegend = named(/^(?:\w+ )?(?:legend|markers|statuses)$/);
+
+export function isNotWork({ form, text }: Pick<ChecklistEntry, "form" | "text">): boolean {
+  return form === "heading" && !isWork(text) && (isCriteria(text) || isAside(text) || named(BACKGROUND)(text));
+}

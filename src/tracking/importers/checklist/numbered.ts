@@ -1,0 +1,83 @@
+import type { OnGuess } from "./choose-tasks.ts";
+import { type ChecklistEntry, entriesUnder } from "./entry.ts";
+import { isNotWork, isWork } from "./headings.ts";
+import { BARE_NUMBER_NAME, numberIn, PART_NAME, STEP_NAME } from "./labels.ts";
+
+const PLAN_WORD = /plan|tasks|to-?do|steps|roadmap|计划|計画|計劃|方案|план|계획/i;
+const GUESS = "The plan has no checkboxes for its tasks, so they are taken from what is under";
+
+/** The tasks of a plan as a plan mode writes it: its phases, or else the steps under the heading that says what to do. */
+export function tasksWithoutBoxes(top: ChecklistEntry, fileName: string, onGuess: OnGuess): ChecklistEntry[] {
+  const parts = partsIn(top);
+  if (parts.length > 0) return parts;
+
+  const headings = entriesUnder(top, isNotWork).filter(({ form }) => form === "heading");
+  const work = headings.filter(({ text }) => isWork(text));
+  const anywhere = PLAN_WORD.test(`${top.text} ${fileName}`) ? headings : [];
+  const ways = [
+    [work, numberedHeadings],
+    [work, numberedSteps],
+    [[top], numberedHeadings],
+    [[top], numberedSteps],
+    [work, subheadings],
+    [anywhere, numberedHeadings],
+    [anywhere, numberedSteps],
+  ] as const;
+  for (const [places, stepsIn] of ways) {
+    const [best] = places
+      .map((place) => ({ place, steps: stepsIn(place) }))
+      .sort((a, b) => b.steps.length - a.steps.length);
+    if (!best || best.steps.length < 2) continue;
+    const { place, steps } = best;
+    onGuess(GUESS, place);
+    const chosen = new Set(steps);
+    for (const owner of [place, ...subheadings(place)])
+      owner.children = [...owner.children, ...owner.numbered.filter((step) => chosen.has(step))].sort(
+        (a, b) => a.line - b.line,
+      );
+    return steps;
+  }
+  return [];
+}
+
+function partsIn(entry: ChecklistEntry): ChecklistEntry[] {
+  return subheadings(entry).flatMap((child) => (PART_NAME.test(child.text) ? smallestParts(child) : partsIn(child)));
+}
+
+/** "Phase 2" is one task, unless headings such as "2.1" or "Step 4" divide it. */
+function smallestParts(entry: ChecklistEntry): ChecklistEntry[] {
+  const numberOf = ({ text }: ChecklistEntry) => numberIn(text, PART_NAME) ?? numberIn(text, BARE_NUMBER_NAME) ?? "";
+  const divides = (child: ChecklistEntry) =>
+    /^[.a-z]/.test(numberOf(child).slice(numberOf(entry).length)) && numberOf(child).startsWith(numberOf(entry))
+      ? true
+      : PART_NAME.test(child.text) && !STEP_NAME.test(entry.text);
+  const parts = entry.children.filter((child) => child.form === "heading" && divides(child));
+  return parts.length > 1 ? parts.flatMap(smallestParts) : [entry];
+}
+
+function subheadings({ children }: ChecklistEntry): ChecklistEntry[] {
+  return children.filter((child) => child.form === "heading" && !isNotWork(child));
+}
+
+/** A document that numbers its overview and its risks too, or only its later headings, is numbering chapters. */
+function numberedHeadings({ children }: ChecklistEntry): ChecklistEntry[] {
+  const numbered = children.filter(({ form, text }) => form === "heading" && BARE_NUMBER_NAME.test(text));
+  const [first] = numbered;
+  const areChapters =
+    first &&
+    (!/^[01]\b|^1[a-z]/.test(numberIn(first.text, BARE_NUMBER_NAME) ?? "") ||
+      (isNotWork(first) && numbered.filter(isNotWork).length > 1));
+  return areChapters ? [] : numbered.flatMap(smallestParts);
+}
+
+/** Where steps are paragraphs that begin "Step 2:", a numbered list belongs to one of them. */
+function numberedSteps(place: ChecklistEntry): ChecklistEntry[] {
+  // One list may run on under several headings.
+  const running = [place, ...subheadings(place)].flatMap(({ numbered }) => numbered);
+  const isOneList = running.every(({ text }, index) => text.startsWith(`${index + 1}. `));
+  const numbered = isOneList ? running : place.numbered;
+  const paragraphs = numbered.filter(({ margin }) => !margin);
+  return paragraphs.length > 1
+    ? paragraphs
+    : numbered.filter(({ caption = "" }) => !isNotWork({ form: "heading", text: caption }));
+}

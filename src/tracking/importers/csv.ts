@@ -1,0 +1,85 @@
+import { CsvError, type Info, parse } from "csv-parse/sync";
+import { foldWord } from "../../model/vocabulary.ts";
+import type { SourceFile } from "./item.ts";
+import type { Row } from "./json.ts";
+import { refusal } from "./remarks.ts";
+
+/** A spreadsheet may have a title and empty rows above its header. */
+const MOST_ROWS_ABOVE = 20;
+
+interface Header {
+  /** Folded. */
+  columns: string[];
+  line: number;
+  /** Spreadsheets use a semicolon where the comma is for decimals. */
+  delimiter: string;
+}
+
+/** The first row that has this column among others. */
+export function headerOf(text: string, column: string): Header | undefined {
+  const cell = new RegExp(String.raw`(?:^|([,;\t|]))[ "\u00a0]*${column}[ "\u00a0]*(?:([,;\t|])|$)`, "i");
+  for (const [index, line] of text.split("\n", MOST_ROWS_ABOVE).entries()) {
+    const [, before, delimiter = before] = cell.exec(line) ?? [];
+    const columns = delimiter
+      ? line
+          .split(delimiter)
+          .map((name) => foldWord(name.replaceAll('"', "")))
+          .filter(Boolean)
+      : [];
+    if (delimiter && columns.length > 1) return { columns, line: index + 1, delimiter };
+  }
+  return undefined;
+}
+
+/** The rows under the header that has this column. A name that heads several columns, as Jira's "Labels" does, gives a list. */
+export function csvRowsOf({ name, text }: SourceFile, column: string): Row[] {
+  const header = headerOf(text, column);
+  if (!header) throw refusal(`${name}:1`, `expected a header row with the column "${column}".`);
+  const [head, ...rows] = recordsOf(text, name, header);
+  const columns = head?.record.map((cell) => cell.trim()) ?? [];
+  return rows.flatMap(({ record, info }) => {
+    const where = `${name}:${info.lines - record.join("").split("\n").length + 1}`;
+    if (record.slice(columns.length).some((cell) => cell.trim() !== ""))
+      throw refusal(
+        where,
+        `this row has more cells than the header. Put quotes around a cell that holds "${header.delimiter}".`,
+      );
+    // Exports that were joined end to end repeat it.
+    if (record.every((cell, index) => cell.trim() === (columns[index] ?? ""))) return [];
+    const cells = new Map<string, string | string[]>();
+    for (const [index, cell] of record.entries()) {
+      const key = columns[index] || `column ${index + 1}`;
+      const earlier = cells.get(key);
+      // The quote keeps a spreadsheet from taking the text for a formula.
+      const value = cell.replace(/^'(?=[=+\-@>])/, "");
+      if (value.trim() !== "") cells.set(key, earlier === undefined ? value : [earlier, value].flat());
+    }
+    return [{ fields: Object.fromEntries(cells), where }];
+  });
+}
+
+function recordsOf(text: string, name: string, { line, delimiter }: Header): { record: string[]; info: Info }[] {
+  try {
+    // The empty lines keep the parser's line numbers the file's.
+    const table =
+      "\n".repeat(line - 1) +
+      text
+        .split("\n")
+        .slice(line - 1)
+        .join("\n");
+    const options = {
+      delimiter,
+      info: true,
+      relax_column_count: true,
+      relax_quotes: true,
+      skip_records_with_empty_values: true,
+    };
+    return parse(table, options) as never;
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    throw refusal(
+      `${name}:${error.lines}`,
+      `the CSV is cut short or malformed (${error.message}). Fix it and import again.`,
+    );
+  }
+}

@@ -1,0 +1,55 @@
+import { groupBy } from "../../model/group-by.ts";
+import type { Source, Status } from "../../model/task.ts";
+import { gistOfTitle, isSameSubject, isSameWording } from "./likeness.ts";
+
+/** A task or a section, as a source has it or had it. */
+export interface Worded {
+  name: Pick<Source, "id" | "group">;
+  title: string;
+  /** The title of its section. Null directly under the plan, and undefined for the plan itself. */
+  section: string | null | undefined;
+  status: Status;
+}
+
+/** Under another title, a plan is the same only if it keeps this share of its tasks, and this many. */
+const RETITLED = { share: 0.8, tasks: 5 };
+/** "Write the tests" means something else in each section. */
+const MOST_WORDS_OF_ROUTINE = 4;
+
+/** Of the plans that have stood at one path, the one that these items are a later state of. */
+export function editionOf<T extends Worded & { edition: number }>(
+  items: Worded[],
+  known: T[],
+): { edition: number; tasks: T[] } {
+  const editions = [...groupBy(known, ({ edition }) => edition)].sort(([a], [b]) => b - a);
+  const [latest = 0] = editions[0] ?? [];
+  // Going back to an earlier plan takes more than a title.
+  const [edition = latest + 1, tasks = []] =
+    editions.find(([edition, tasks]) => isSamePlan(items, tasks, edition === latest)) ?? [];
+  return { edition, tasks };
+}
+
+function isSamePlan(items: Worded[], earlier: Worded[], isLatest: boolean): boolean {
+  const gistsOf = (all: Worded[]) =>
+    new Set(all.filter(({ name }) => name.id !== undefined).map(({ title }) => gistOfTitle(title)));
+  const [now, then] = [gistsOf(items), gistsOf(earlier)];
+  const kept = [...now].filter((gist) => then.has(gist)).length;
+  const share = kept / Math.min(now.size, then.size);
+  const [title, earlierTitle] = [items, earlier].map(
+    (all) => all.find(({ name, section }) => name.group !== undefined && section === undefined)?.title ?? "plan",
+  );
+  const sameSubject = isSameSubject(title ?? "", earlierTitle ?? "");
+  if (sameSubject === false) return share >= RETITLED.share && kept >= RETITLED.tasks;
+  const isUntouched = earlier.every(({ status }) => status === "open");
+  return share > 0.5 || (isLatest && (sameSubject === true || isUntouched));
+}
+
+/** Whether the task may stand for the item. Work that is begun or over counts only for what it was asked to do. */
+export function mayStandFor(task: Worded, item: Worded): boolean {
+  const isAtStake =
+    item.status !== "done" && item.status !== "cancelled" && !["open", "blocked", "failed"].includes(task.status);
+  if (!isAtStake || item.name.id === undefined) return true;
+  const gist = gistOfTitle(item.title);
+  const hasMoved = task.section && item.section && isSameSubject(task.section, item.section) === false;
+  return isSameWording(gistOfTitle(task.title), gist) && !(hasMoved && gist.split(" ").length <= MOST_WORDS_OF_ROUTINE);
+}

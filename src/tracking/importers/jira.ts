@@ -1,0 +1,110 @@
+import { guessStatus } from "../../model/status-words.ts";
+import type { Status } from "../../model/task.ts";
+import { foldWord } from "../../model/vocabulary.ts";
+import { csvRowsOf } from "./csv.ts";
+import { type Item, type ItemNote, idFromTitle, newItem, type Reader } from "./item.ts";
+import { ForeignRecord, timeOf } from "./record.ts";
+
+const TEXTS = {
+  Description: "",
+  "Custom field (Acceptance Criteria)": "Acceptance Criteria",
+  "Acceptance Criteria": "Acceptance Criteria",
+  Environment: "Environment",
+};
+const PARENT_COLUMNS = [
+  "Parent key",
+  "Parent",
+  "Parent id",
+  "Custom field (Epic Link)",
+  "Epic Link",
+  "Custom field (Parent Link)",
+];
+const CATEGORIES: Record<string, Status> = { todo: "open", inprogress: "in_progress", done: "done" };
+const NOT_DONE =
+  /won.?t|duplicate|cannot|declined|rejected|invalid|incomplete|withdrawn|cancel|obsolete|abandon|not a bug|as designed/i;
+/** The same in every row, or only of use to Jira. An export of all fields has hundreds of columns. */
+const BOOKKEEPING =
+  /^(project |σ |watchers|votes|last viewed|work ratio|status category|parent summary)| id$|\((rank|development|issue color|\[chart\].*)\)$/i;
+
+interface JiraIssue {
+  item: Item;
+  /** What else a link may call it: its number in Jira's database, and an epic's name. */
+  aliases: string[];
+  blocks: string[];
+}
+
+/** Reads Jira's CSV export, of all fields or of some. */
+export const readJira: Reader = (files, { remarks }) => {
+  const rows = files.flatMap((file) => csvRowsOf(file, "Summary"));
+  const issues = rows.map(({ fields, where }) => readIssue(new ForeignRecord(fields, where, remarks)));
+  const byName = new Map(
+    issues.flatMap(({ item, aliases }) => [...aliases, item.key].map((name) => [name.toLowerCase(), item])),
+  );
+  const keyOf = (name: string) => byName.get(name.toLowerCase())?.key ?? name;
+  for (const { item, blocks } of issues) {
+    item.parent &&= keyOf(item.parent);
+    item.dependsOn = item.dependsOn.map(keyOf);
+    for (const name of blocks) byName.get(name.toLowerCase())?.dependsOn.push(item.key);
+  }
+  return issues.map(({ item }) => item);
+};
+
+function readIssue(record: ForeignRecord): JiraIssue {
+  const title = record.required("Summary");
+  const number = record.text("Issue id") ?? record.text("Work item id");
+  const id =
+    record.text("Issue key") ?? record.text("Work item key") ?? record.text("Key") ?? number ?? idFromTitle(title);
+  record.name = id;
+  const typeColumn = record.peek("Issue Type") === undefined ? "Work Type" : "Issue Type";
+  const isSubtask = foldWord(record.peek(typeColumn) ?? "") === "subtask" && record.take(typeColumn);
+  const kind = isSubtask ? "task" : record.kind(typeColumn);
+  const aliases = [
+    number,
+    record.text("Custom field (Epic Name)") ?? record.text("Epic Name"),
+    kind === "project" ? title : undefined,
+  ];
+  const blocks = record.list("Outward issue link (Blocks)");
+  const resolution = record.text("Resolution")?.replace(/^unresolved$/i, "") || null;
+  const item = newItem({
+    key: id.toLowerCase(),
+    name: { id },
+    where: record.where,
+    title,
+    description: record.sections(TEXTS),
+    status: statusOf(record, resolution),
+    resolution,
+    kind,
+    priority: record.priority(),
+    labels: record.list("Labels"),
+    assignee: record.text("Assignee") ?? null,
+    parent: PARENT_COLUMNS.map((column) => record.text(column)).find(Boolean) ?? null,
+    dependsOn: record.list("Inward issue link (Blocks)"),
+    createdAt: record.time("Created"),
+    updatedAt: record.time("Updated"),
+    notes: [record.take("Comment") ?? []].flat().map((comment) => noteOf(`${comment}`)),
+    fields: Object.fromEntries(Object.entries(record.rest()).filter(([key]) => !BOOKKEEPING.test(key))),
+  });
+  return { item, aliases: aliases.filter((alias) => alias !== undefined), blocks };
+}
+
+/** Each project names its own statuses. Their category, or else a resolution, says whether the work is over. */
+function statusOf(record: ForeignRecord, resolution: string | null): Status {
+  const name = foldWord(record.peek("Status Category") ?? "");
+  const category = Object.hasOwn(CATEGORIES, name) ? CATEGORIES[name] : undefined;
+  const status = record.status("Status", (word) => {
+    const guess = guessStatus(word);
+    if (category === "done" || (!category && !guess && resolution))
+      return guess === "cancelled" || /reject|declin/i.test(word) ? "cancelled" : "done";
+    return guess === "blocked" || (guess === "review" && category !== "open") ? guess : category;
+  });
+  return status === "done" && NOT_DONE.test(resolution ?? "") ? "cancelled" : status;
+}
+
+/** "date;author;text" */
+function noteOf(comment: string): ItemNote {
+  const [, date = "", author, text] = /^([^;\n]+);([^;\n]*);(.*)$/s.exec(comment) ?? [];
+  const at = timeOf(date.trim());
+  return at === undefined || text === undefined
+    ? { text: comment.trim() }
+    : { text: text.trim(), author: author || undefined, at };
+}
