@@ -8,6 +8,8 @@ import { registerCommands } from "./commands/index.ts";
 import { tolerateClosedPipes, writeOut } from "./stdout.ts";
 import { usageError } from "./usage.ts";
 
+const PARSE_MUCH = ["hub", "run", "worker"];
+
 const args = process.argv.slice(2);
 
 async function main(): Promise<void> {
@@ -17,7 +19,7 @@ async function main(): Promise<void> {
     .enablePositionalOptions()
     .configureOutput({ writeOut, outputError: () => {} })
     .exitOverride();
-  if (commandName() !== "hub") preferQuickStart();
+  if (!PARSE_MUCH.includes(commandName() ?? "")) preferQuickStart();
   await registerCommands(program, commandName());
   await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
 }

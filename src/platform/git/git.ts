@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { CoppiceError, hasCode } from "../../model/errors.ts";
 import { overridesOf, trustedGitDirOf } from "./trusted-git-dir.ts";
 
@@ -29,10 +30,32 @@ export const QUIETLY = [
 /** What git says when it reads the list of worktrees just as another git is adding one. */
 const WORKTREE_RACE = /failed to read .*commondir/;
 
+const REMOTE_COMMANDS = new Set(["fetch", "push", "ls-remote", "clone", "lfs"]);
+const MOST_BRIEF_INPUT = 16 * 1024;
+const MOST_BYTES = 1024 ** 3;
+const TIMEOUT_MS = 10 * 60_000;
+const NOT_FOUND = 127;
+
 /** Runs git and reports how it ended. Only a missing git rejects. */
 export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const result = await execGit(cwd, args, options);
-  return !result.ok && WORKTREE_RACE.test(result.stderr) ? execGit(cwd, args, options) : result;
+  const start = isBrief(args, options) ? runGitBriefly : execGit;
+  const result = await start(cwd, args, options);
+  return !result.ok && WORKTREE_RACE.test(result.stderr) ? start(cwd, args, options) : result;
+}
+
+/** One that reaches a remote or a signer may leave a connection or an agent running, which holds its output open. */
+function isBrief(args: string[], { input = "", timeoutMs }: GitOptions): boolean {
+  return timeoutMs === undefined && input.length <= MOST_BRIEF_INPUT && !args.some((arg) => REMOTE_COMMANDS.has(arg));
+}
+
+async function runGitBriefly(cwd: string, args: string[], { env, input }: GitOptions): Promise<GitResult> {
+  const { runBriefly } = await import("../process/starter.ts");
+  const { status, stdout, stderr } = await runBriefly({
+    command: ["git", ...placeOf(resolve(cwd)), ...args],
+    ...{ env: gitEnvironment(), extraEnv: env, input, timeoutMs: TIMEOUT_MS, mostBytes: MOST_BYTES },
+  });
+  if (status === NOT_FOUND) throw gitMissing();
+  return toResult(status === 0, stdout, stderr);
 }
 
 function execGit(cwd: string, args: string[], options: GitOptions): Promise<GitResult> {
@@ -92,15 +115,19 @@ function processes(): typeof import("node:child_process") {
   return process.getBuiltinModule("node:child_process");
 }
 
-function spawnOptions({ env, timeoutMs = 10 * 60_000 }: GitOptions) {
-  const inherited = { ...process.env };
-  for (const name of REPOSITORY_VARIABLES) delete inherited[name];
+function spawnOptions({ env, timeoutMs = TIMEOUT_MS }: GitOptions) {
   return {
-    env: { ...inherited, GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0", ...env },
+    env: { ...gitEnvironment(), ...env },
     encoding: "buffer",
-    maxBuffer: 1024 ** 3,
+    maxBuffer: MOST_BYTES,
     timeout: timeoutMs,
   } as const;
+}
+
+function gitEnvironment(): NodeJS.ProcessEnv {
+  const inherited = { ...process.env };
+  for (const name of REPOSITORY_VARIABLES) delete inherited[name];
+  return { ...inherited, GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0" };
 }
 
 function toResult(ok: boolean, bytes: Buffer, stderr: Buffer): GitResult {
