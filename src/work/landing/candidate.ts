@@ -33,8 +33,10 @@ export interface Entry extends Candidate {
   contested: string[];
   /** It could not be committed on top of other work, and is not to blame until it stands first. */
   mustStandFirst?: boolean;
-  /** Its check has been begun again, to take in more urgent work. */
-  hasYielded?: boolean;
+  /** How much of its checking was thrown away, to begin again with more urgent work. */
+  yieldedMs: number;
+  /** Only for one that is suspected of failing the earlier judges: how many batches have landed ahead of it since. */
+  passedBy?: number;
 }
 
 export interface Stacked extends Made {

@@ -131,7 +131,7 @@ test.each([
   },
 );
 
-test("work that a longer chain waits on joins a check that has just begun, which happens to a batch only once", async () => {
+test("work that a longer chain waits on joins a check that has just begun, until that has cost too much", async () => {
   vi.useFakeTimers({ toFake: ["performance"] });
   onTestFinished(() => void vi.useRealTimers());
   let isOpen = false;
@@ -148,13 +148,31 @@ test("work that a longer chain waits on joins a check that has just begun, which
   const landings = [arrive(1)];
   await until(() => state.checks.length === 2);
   expect(queue.forecast).toEqual({ tasks: ["1"], inMs: 1000 });
+  vi.advanceTimersByTime(400);
   landings.push(arrive(2));
   await until(() => state.checks.length === 3);
+  vi.advanceTimersByTime(400);
   landings.push(arrive(3));
   await until(() => stacked.has(3));
   isOpen = true;
   await Promise.all(landings);
   expect(state.visited).toEqual([" 0", " 0 1 2", " 0 1 2 3"]);
+});
+
+test("a suspect lets work that came after it land first", async () => {
+  const outcomes = [];
+  let late: Promise<unknown> | undefined;
+  const arrive = (change) => land(change, { judges: ["tests"] }).then(() => outcomes.push(change));
+  const { land } = queueOver({
+    weakening: [0],
+    duringCheck(commit) {
+      if (commit === " 1") late ??= arrive(2);
+      return undefined;
+    },
+  });
+  await Promise.all([arrive(0), arrive(1)]);
+  await late;
+  expect(outcomes).toEqual([1, 2, 0]);
 });
 
 test("checks that get in each other's way fail nobody, and take turns from then on", async () => {

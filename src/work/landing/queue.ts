@@ -3,6 +3,7 @@ import { Batch } from "./batch.ts";
 import type { Candidate, Entry, LandingResult, Stacked } from "./candidate.ts";
 import type { Made, Refusal } from "./check-worktree.ts";
 import type { Inspector, Objection } from "./inspector.ts";
+import { nextToStack } from "./line.ts";
 import type { MessageDraft } from "./message.ts";
 import { Reservations, share } from "./reservations.ts";
 import type { Advance } from "./target.ts";
@@ -20,8 +21,8 @@ export interface QueueParts {
 }
 
 const MOST_OVERTAKINGS = 25;
-/** A check that is further on than this share of the usual time is not begun again. */
-const LATEST_YIELD = 0.6;
+/** How much checking one piece of work may lose to more urgent ones, as a share of the usual time. */
+const MOST_YIELDED = 0.6;
 
 /**
  * Commits each result on top of the last as it arrives, and checks all that are waiting as one batch. Where there are
@@ -60,6 +61,8 @@ export class MergeQueue {
         reject,
         number: ++this.#arrivals,
         overtaken: 0,
+
+        yieldedMs: 0,
         party,
         contested: [],
       });
@@ -110,17 +113,7 @@ export class MergeQueue {
 
   #nextToStack(): Entry | undefined {
     const stacked = this.#stack.map(({ entry }) => entry);
-    const doubted = stacked.at(-1)?.party;
-    const awaited: string[] = [];
-    for (const entry of this.#waiting) {
-      const ahead = this.reservations.before(entry.task, entry.paths);
-      if (ahead.some((task) => !stacked.some((each) => each.task === task))) continue;
-      if (entry.mustStandFirst) return stacked.length === 0 ? entry : undefined;
-      if (stacked.some(({ paths }) => share(entry.contested, paths))) awaited.push(...entry.contested);
-      // What is put on top of work in doubt would most likely have to be put on again.
-      else if (!share(awaited, entry.paths)) return doubted && doubted !== entry.party ? undefined : entry;
-    }
-    return undefined;
+    return nextToStack({ waiting: this.#waiting, stacked, reservations: this.reservations });
   }
 
   async #push(entry: Entry): Promise<void> {
@@ -172,15 +165,15 @@ export class MergeQueue {
 
   /** Whether work that a longer chain depends on has just missed this batch, and has no lane of its own. */
   #holdsUpUrgentWork(batch: Batch): boolean {
-    const isFresh = batch.isLikelyToLand && batch.ageMs < LATEST_YIELD * this.#usualMs;
-    if (!isFresh || this.#batches.length > 1 || batch.entries.some(({ hasYielded }) => hasYielded)) return false;
+    const lostMs = batch.ageMs + Math.max(...batch.entries.map(({ yieldedMs }) => yieldedMs));
+    if (!batch.isLikelyToLand || lostMs >= MOST_YIELDED * this.#usualMs || this.#batches.length > 1) return false;
     const isMoreUrgent = ({ entry }: Stacked) =>
       !entry.party && batch.entries.every(({ task }) => this.urgencyOf(entry.task) > this.urgencyOf(task));
     return this.#unchecked.some(isMoreUrgent);
   }
 
-  #yield({ entries }: Batch): Promise<void> {
-    for (const entry of entries) entry.hasYielded = true;
+  #yield({ entries, ageMs }: Batch): Promise<void> {
+    for (const entry of entries) entry.yieldedMs += ageMs;
     return this.#callOffBatches();
   }
 
@@ -202,6 +195,7 @@ export class MergeQueue {
     if (advanced === "moved") return this.#startOver(entries);
     if (advanced !== "landed") return this.#refuse(batch, { outcome: "held", detail: advanced.obstacle });
     this.#batches.shift();
+    for (const entry of this.#waiting) if (entry.passedBy !== undefined) entry.passedBy++;
     this.#stack.splice(0, members.length);
     for (const { entry, commit } of members) {
       this.reservations.release(entry.task);
@@ -223,7 +217,7 @@ export class MergeQueue {
       await this.#unstack(entries.findIndex((entry) => suspects.includes(entry)));
       const party = { inspector };
       for (const entry of entries) entry.party = suspects.includes(entry) ? party : undefined;
-      this.#waiting = [...this.#waiting.filter((entry) => !suspects.includes(entry)), ...suspects];
+      for (const suspect of suspects) suspect.passedBy ??= 0;
     } else {
       await this.#callOffBatches();
       const halves = [{ inspector }, { inspector }];

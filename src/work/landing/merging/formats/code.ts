@@ -1,5 +1,6 @@
 import type { Language } from "../../../../tracking/anchors/syntax/languages.ts";
 import { parse, type SyntaxNode } from "../../../../tracking/anchors/syntax/parser.ts";
+import type { Reading } from "../entries.ts";
 import { firstLine, type Identity, type Reader } from "../entries.ts";
 import { identityOf, isImport, isSuite, testOf, types } from "./code-identity.ts";
 import { aboveComments, lineBefore, partsOf, type Span, type SpanList, trimmedEnd } from "./spans.ts";
@@ -23,15 +24,30 @@ const PREFIXES = types("decorator attribute_item");
 /** Belong to the entry before them. */
 const SUFFIXES = types("; : heredoc_body");
 
+const MOST_RECENT = 16;
+
+/** One merge's result is a side of the next, and often the base of a later one. */
+const recent = new Map<string, Promise<Reading | undefined>>();
+
 /** Reads definitions, imports, tests and keys. The body of a function is one thing, except for the cases that a test lists. */
 export function codeReader(language: Language, holdsTests: boolean): Reader {
-  return (text) =>
-    parse(language, text, (root) => {
-      if (root.type === "ERROR") return undefined;
-      const top = new CodeCutter(text, language, holdsTests).list(root, childrenOf(root));
-      const faults = root.hasError ? 1 + root.descendantsOfType("ERROR").length : 0;
-      return { parts: partsOf(text, [{ ...top, start: 0, end: text.length }]), faults };
-    });
+  return (text) => {
+    const key = `${language.grammar} ${holdsTests} ${text}`;
+    const reading = recent.get(key) ?? readCode(text, language, holdsTests);
+    recent.delete(key);
+    recent.set(key, reading);
+    for (const oldest of [...recent.keys()].slice(0, -MOST_RECENT)) recent.delete(oldest);
+    return reading;
+  };
+}
+
+function readCode(text: string, language: Language, holdsTests: boolean): Promise<Reading | undefined> {
+  return parse(language, text, (root) => {
+    if (root.type === "ERROR") return undefined;
+    const top = new CodeCutter(text, language, holdsTests).list(root, childrenOf(root));
+    const faults = root.hasError ? 1 + root.descendantsOfType("ERROR").length : 0;
+    return { parts: partsOf(text, [{ ...top, start: 0, end: text.length }]), faults };
+  });
 }
 
 class CodeCutter {
