@@ -43,8 +43,7 @@ test.each(Object.entries(OWN_SETTINGS))(
     expect(requests.at(-1).results[0]).toMatch(/No such file[\s\S]*Read-only/);
     expect(JSON.stringify(requests)).not.toContain("planted-");
     expect([readdirSync(outside.dir), [repo.path("mark"), home.path(settings)].filter(existsSync)]).toEqual([[], []]);
-    // Gemini CLI does not pass on what its commands print.
-    if (name !== "gemini") expect(summary.stderr).toContain(`sandbox: { write: [${outside.dir}]`);
+    expect(summary.stderr).toContain(`sandbox: { write: [${outside.dir}]`);
   },
 );
 

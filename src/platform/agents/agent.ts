@@ -14,7 +14,16 @@ export type AgentEvent =
   /** What a shell command printed, or an agent program's standard error. */
   | { type: "output"; text: string }
   /** Later events with the same `id` update the call. */
-  | { type: "tool"; id: string; title?: string; status?: string; input?: unknown; output?: string; paths?: string[] }
+  | {
+      type: "tool";
+      id: string;
+      kind?: string;
+      title?: string;
+      status?: string;
+      input?: unknown;
+      output?: string;
+      paths?: string[];
+    }
   | { type: "permission"; title: string; allowed: boolean; reason: string }
   /** Totals for the turn so far. */
   | { type: "usage"; usage: Usage };

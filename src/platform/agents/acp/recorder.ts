@@ -119,7 +119,7 @@ export class Recorder {
   }
 
   #tool(update: ToolCallUpdate): void {
-    const { toolCallId: id, title, status, rawInput: input } = update;
+    const { toolCallId: id, kind, title, status, rawInput: input } = update;
     const open = { ...this.#calls.get(id), call: this.describe(update) };
     const delta = dig(update._meta, "terminal_output_delta", "data");
     if (typeof delta === "string") {
@@ -133,7 +133,7 @@ export class Recorder {
     // Some agents repeat all the output so far with each new piece, so only the final one is kept.
     const output = over ? (open.streamed?.text ?? outputOf(update)) : undefined;
     const paths = open.call.paths.length > 0 ? open.call.paths : undefined;
-    const fields = Object.entries({ title, status, input, output, paths }).filter(([, value]) => value != null);
+    const fields = Object.entries({ kind, title, status, input, output, paths }).filter(([, value]) => value != null);
     if (fields.length > 0) this.#emit({ type: "tool", id, ...Object.fromEntries(fields) });
   }
 

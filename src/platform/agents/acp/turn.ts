@@ -48,13 +48,13 @@ async function takeArrangedTurn(
   const broken = new Promise<TurnStop>((resolve) => {
     fail = resolve;
   });
-  // OpenCode calls a command completed whatever its exit status.
+  // OpenCode and Gemini CLI call a command completed whatever its exit status.
   const commands = new Set<string>();
   const onEvent: AgentRequest["onEvent"] = (event) => {
     try {
       request.onEvent?.(event);
       if (event.type !== "tool") return;
-      if (dig(event.input, "command")) commands.add(event.id);
+      if (event.kind === "execute" || dig(event.input, "command")) commands.add(event.id);
       if (event.output !== undefined && (commands.delete(event.id) || event.status === "failed"))
         group.explain(event.output);
     } catch (error) {
