@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
+import { storedRecords } from "../support/attempts.ts";
 import { confinedProject, elsewhere, runTask, script } from "../support/confined.ts";
 import { CLI, scratch } from "../support/repo.ts";
 import { isRunning, statuses, writeTasks } from "../support/run.ts";
@@ -228,6 +229,32 @@ env -i ${process.execPath} ${CLI} list 2>&1; coppice add Step --parent "$COPPICE
     "lefthook.yml",
     "made.txt",
   ]);
+});
+
+test("what a session adds that another program would obey is put out of use, even if its supervisor is killed", async () => {
+  const { repo, configure } = confinedProject();
+  repo.write("src/old.txt", "old");
+  const agent = script(
+    repo,
+    "agent.sh",
+    `echo 'export A=1' > .envrc; mkdir -p app/.claude; echo '{}' > app/.claude/settings.json; echo '{}' > .vscode/tasks.json
+git init -q plain; git init -q src; git -C src config core.fsmonitor ./watch.sh
+grep -q Stay && touch staying && sleep 600; true`,
+  );
+  configure({ agent: "mine", agents: { mine: { exec: agent } } });
+  const planted = [".envrc", "app/.claude/settings.json", "src/.git", ".vscode/tasks.json"];
+  const present = (paths) => paths.filter((path) => existsSync(repo.path(path)));
+
+  const { stdout } = repo.run("bg", "output", repo.json("bg", "start", "Go").id, "--wait");
+  expect(stdout).toContain(".envrc.held, app/.claude/settings.json.held, src/.git.held");
+  expect(present([...planted, "plain/.git"])).toEqual(["plain/.git"]);
+  expect(repo.read(".envrc.held")).toBe("export A=1\n");
+
+  const { id } = repo.json("bg", "start", "Stay");
+  await expect.poll(() => present(["staying"]), { timeout: 60_000 }).toEqual(["staying"]);
+  process.kill(storedRecords(repo, "sessions").at(-1).process.pid, "SIGKILL");
+  expect(repo.run("bg", "output", id, "--wait").stderr).toContain(".envrc.held.held");
+  expect(present(planted)).toEqual([]);
 });
 
 test("a session cannot have Coppice import what it may not read", () => {

@@ -16,11 +16,15 @@ export function stateDir(repo) {
 
 /** Straight from the database, so that looking recovers nothing. Oldest first. */
 export function storedAttempts(repo, task?: string) {
+  return storedRecords(repo, "attempts").filter((attempt) => attempt.task === (task ?? attempt.task));
+}
+
+export function storedRecords(repo, table: string) {
   const db = connect(`${stateDir(repo)}/state.db`);
   try {
     db.exec("PRAGMA busy_timeout = 10000");
-    const rows = db.prepare("SELECT record FROM attempts ORDER BY rowid").all() as { record: string }[];
-    return rows.map(({ record }) => JSON.parse(record)).filter((attempt) => attempt.task === (task ?? attempt.task));
+    const rows = db.prepare(`SELECT record FROM ${table} ORDER BY rowid`).all() as { record: string }[];
+    return rows.map(({ record }) => JSON.parse(record));
   } finally {
     db.close();
   }

@@ -18,6 +18,11 @@ export function keptFolder(project: HasStateDir, attempt: string): string {
   return join(recordsFolder(project), `${attempt}.kept`);
 }
 
+/** What other programs would obey in the user's checkout, as a session or a check found it. */
+export function obeyedRecordPath(project: HasStateDir, id: string): string {
+  return join(recordsFolder(project), `${id}.obeyed.json`);
+}
+
 /** How the check ended and the end of what it printed, if the attempt got that far. */
 export function readCheckOutput(project: HasStateDir, attempt: string): string | null {
   const path = checkLogPath(project, attempt);

@@ -1,10 +1,10 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-// Only what exists can be made read-only. So while a session can write a checkout, the places from which agents load
+// Only what exists can be made read-only. So while a session can write a checkout, the places from which agents and editors load
 // settings, hooks and servers are taken by empty ones.
 
-const FOLDERS = [".claude", ".codex", ".gemini", ".opencode"];
+const FOLDERS = [".claude", ".codex", ".gemini", ".opencode", ".vscode", ".idea", ".cursor", ".zed", ".husky"];
 /** The odd spacing tells them from the user's own. */
 const FILES: { name: string; text: string; beside?: RegExp }[] = [
   { name: ".mcp.json", text: '{  "mcpServers": {}  }\n' },

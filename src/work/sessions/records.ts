@@ -79,9 +79,13 @@ async function readOutput(
 }
 
 /** Ends whatever the session's supervisor left running, if that has died. */
-export async function endLeftovers({ stateDir }: Workspace, session: Session): Promise<void> {
-  const supervisor = Supervisor.takeOver(stateDir, supervisorOf(session));
-  if (supervisor) await windUp(supervisor, async () => {});
+export async function endLeftovers(workspace: Workspace, session: Session): Promise<void> {
+  const supervisor = Supervisor.takeOver(workspace.stateDir, supervisorOf(session));
+  if (!supervisor) return;
+
+  const { holdNewObeyedPaths } = await import("../../platform/worktrees/obeyed.ts");
+  const held = await windUp(supervisor, () => holdNewObeyedPaths(workspace, session.id));
+  if (held) workspace.warn(held);
 }
 
 /** Records the end of those whose process has gone, and ends the agents that they left behind. */

@@ -11,7 +11,8 @@ import type { Workspace } from "../../platform/project/workspace.ts";
 import { underPolicy } from "../../platform/sandbox/place.ts";
 import { addPlaceholders, removePlaceholders } from "../../platform/sandbox/placeholders.ts";
 import { openSessions, updateSession } from "../../platform/store/sessions.ts";
-import { checkoutPlace, obeyedFilesIn } from "../../platform/worktrees/checkout-place.ts";
+import { checkoutPlace } from "../../platform/worktrees/checkout-place.ts";
+import { holdNewObeyedPaths, noteObeyedPaths } from "../../platform/worktrees/obeyed.ts";
 import { findSession } from "./list.ts";
 import { endTurn, takeNews } from "./records.ts";
 import { takeSingleTurn } from "./single-turn.ts";
@@ -35,7 +36,8 @@ export async function supervise(
     (error): AgentResult => ({ outcome: "failed", detail: messageOf(error), usage: {} }),
   );
   const status = outcome === "finished" || outcome === "cancelled" ? outcome : "failed";
-  endTurn(workspace, session.id, session.turns, { status, result: detail, usage });
+  const held = await holdNewObeyedPaths(workspace, session.id);
+  endTurn(workspace, session.id, session.turns, { status, result: held ? `${detail}\n\n${held}` : detail, usage });
 }
 
 async function takeTurn(
@@ -54,8 +56,10 @@ async function takeTurn(
   const news = describeEnds(await takeNews(workspace, id));
   const program = findAgent(agent, settings.agents, settings);
   const hasPlaceholders = settings.sandbox !== null && session.attempt === undefined;
-  if (hasPlaceholders) addPlaceholders(cwd);
-  const before = hasPlaceholders ? await obeyedFilesIn(cwd) : undefined;
+  if (hasPlaceholders) {
+    addPlaceholders(cwd);
+    await noteObeyedPaths(workspace, id, cwd);
+  }
   const place = await checkoutPlace(workspace, settings, cwd);
   const turn = takeSingleTurn(workspace, settings, supervisorOf(session), answer, {
     agent: program,
@@ -72,16 +76,10 @@ async function takeTurn(
     signal,
     onOpen: (agentSession) => updateSession(db, id, { agentSession }),
   });
-  return turn
-    .then(async (result) => {
-      const made = before ? (await obeyedFilesIn(cwd)).filter((path) => !before.includes(path)) : [];
-      const warning = `\n\nThese are new, and can make another program run commands outside the sandbox, so read them first: ${made.join(", ")}`;
-      return made.length > 0 ? { ...result, detail: result.detail + warning } : result;
-    })
-    .finally(() => {
-      const isLast = openSessions(db).every((other) => other.id === id || other.cwd !== cwd || !isAlive(other.process));
-      if (hasPlaceholders && isLast) removePlaceholders(cwd);
-    });
+  return turn.finally(() => {
+    const isLast = openSessions(db).every((other) => other.id === id || other.cwd !== cwd || !isAlive(other.process));
+    if (hasPlaceholders && isLast) removePlaceholders(cwd);
+  });
 }
 
 /** An agent that was started with no sandbox may be where there can be none. */
