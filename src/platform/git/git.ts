@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { CoppiceError, hasCode } from "../../model/errors.ts";
+import { REPOSITORY_VARIABLES } from "../process/withheld.ts";
 import { overridesOf, trustedGitDirOf } from "./trusted-git-dir.ts";
 
 export interface GitOptions {
@@ -15,9 +16,6 @@ export interface GitResult {
   stdout: string;
   stderr: string;
 }
-
-/** Set when Coppice runs inside a git hook. They would point every call at the hook's repository and index. */
-export const REPOSITORY_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
 /** Coppice's own housekeeping is no event for the user's hooks, and no time to collect garbage or learn merges. */
 export const QUIETLY = [

@@ -1,5 +1,5 @@
-import { REPOSITORY_VARIABLES } from "../git/git.ts";
 import { GROUP_VARIABLE } from "./processes.ts";
+import { REPOSITORY_VARIABLES } from "./withheld.ts";
 
 const TRACKER_TOKEN = /^(GH|GITHUB|LINEAR)_(\w+_)?(TOKEN|PAT|KEY|SECRET)$/;
 

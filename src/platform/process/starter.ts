@@ -82,9 +82,11 @@ class Starter {
   }
 
   rest(): void {
-    if (this.#isOver || idle.size >= MOST_IDLE) return this.#end();
-    idle.add(this);
-    this.#idleTimer = setTimeout(() => this.#end(), IDLE_MS).unref();
+    if (this.#isOver || idle.size >= MOST_IDLE) this.#end();
+    else {
+      idle.add(this);
+      this.#idleTimer = setTimeout(() => this.#end(), IDLE_MS).unref();
+    }
   }
 
   /** What comes before the mark, and the `trailing` characters after it. Those are absent if the shell has gone. */

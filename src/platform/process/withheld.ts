@@ -1,0 +1,2 @@
+/** Set when Coppice runs inside a git hook. They would point every call at the hook's repository and index. */
+export const REPOSITORY_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
