@@ -80,7 +80,9 @@ async function addAnchoredTasks(dir: string): Promise<void> {
   mkdirSync(join(dir, ".coppice/tasks"), { recursive: true });
   for (let file = 0; file < FILES; file++) {
     for (let index = 0; index < ANCHORS_PER_FILE; index++) {
-      const anchor = anchorOn(dir, await findTarget(tree, `src/m${file}.ts#price${file}x${index}`), head);
+      const anchor = await anchorOn(tree, await findTarget(tree, `src/m${file}.ts#price${file}x${index}`), head, {
+        inBulk: true,
+      });
       const text = `---\ntitle: Review price ${file}x${index}\nanchors: [${JSON.stringify(anchor)}]\n---\n`;
       writeFileSync(join(dir, `.coppice/tasks/t-${file}-${index}.md`), text);
     }

@@ -2,7 +2,7 @@ import { cpSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs
 import { basename, join } from "node:path";
 import { LIMITS } from "../src/model/limits.ts";
 import { splitNul } from "../src/platform/git/git.ts";
-import { languageOf } from "../src/tracking/anchors/syntax/languages.ts";
+import { isProgram, languageOf } from "../src/tracking/anchors/syntax/languages.ts";
 import { parse } from "../src/tracking/anchors/syntax/parser.ts";
 import { report, timed } from "./report.ts";
 import { coppice, exec, median, newProject, peakMemory, time } from "./support.ts";
@@ -52,7 +52,7 @@ function copyDependencies(dir: string): void {
   const filter = (path: string) => {
     const stats = lstatSync(path);
     if (stats.isDirectory()) return !basename(path).startsWith(".");
-    return stats.isFile() && languageOf(path) !== undefined && stats.size < BUNDLE_BYTES && ++files <= FILES;
+    return stats.isFile() && isProgram(languageOf(path)) && stats.size < BUNDLE_BYTES && ++files <= FILES;
   };
   const dependencies = realpathSync(join(import.meta.dirname, "../node_modules"));
   for (let copy = 0; files < FILES; copy++)

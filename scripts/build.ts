@@ -1,7 +1,8 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { build, type Metafile, transform } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
+import { COPIED_GRAMMARS, grammarFile } from "../src/tracking/anchors/syntax/grammars.ts";
 import { licenceNotices } from "./notices.ts";
 import { everydayCodeTogether, lazyProcessesInCommander } from "./start-up.ts";
 
@@ -90,7 +91,19 @@ async function buildBoardPage(): Promise<Metafile> {
   return metafile;
 }
 
+/** Gives the paths that they were copied from. */
+function copyGrammars(): string[] {
+  mkdirSync("dist/grammars");
+  return Object.keys(COPIED_GRAMMARS).map((grammar) => {
+    copyFileSync(grammarFile(grammar), `dist/grammars/${grammar}.wasm`);
+    return `node_modules/${COPIED_GRAMMARS[grammar]}`;
+  });
+}
+
 rmSync("dist", { recursive: true, force: true });
 const bundles = await Promise.all([buildNodeEntries(), buildOpenCodePlugin(), buildBoardPage()]);
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotices(bundles));
+writeFileSync(
+  "dist/THIRD-PARTY-NOTICES.txt",
+  licenceNotices([...bundles.flatMap(({ inputs }) => Object.keys(inputs)), ...copyGrammars()]),
+);
 await buildLauncher();

@@ -1,10 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Metafile } from "esbuild";
 
-/** The licence of every package whose code went into the bundles. */
-export function licenceNotices(bundles: Metafile[]): string {
-  const inputs = bundles.flatMap((bundle) => Object.keys(bundle.inputs));
+/** The licence of every package that one of these paths is in. */
+export function licenceNotices(inputs: string[]): string {
   const folders = inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
   return [...new Set(folders)].sort().map(notice).join("\n\n");
 }

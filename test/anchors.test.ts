@@ -92,7 +92,7 @@ describe("bad anchors", () => {
       "link/notes.txt:1": /outside the repository/,
       ".git/config": /outside the repository/,
       "logo.png": /binary/,
-      src: /not a file/,
+      ".": /not a file/,
       "missing.ts:3": /no file missing.ts\./,
       [`${FILE}:15`]: /past the end.*14 lines/,
       [`${FILE}:5-3`]: /first line to its last/,
@@ -155,5 +155,12 @@ describe("scan", () => {
     const { added, gone } = repo.json("scan");
     expect(added.map(({ symbol }) => symbol)).toEqual(["drop", "save"]);
     expect(ids(gone)).toEqual([check]);
+
+    // The same words in unrelated code are another comment.
+    repo.commit();
+    repo.write("b.py", repo.read("b.py").replace("    # TODO: log it\n", ""));
+    repo.write("c.py", code("send", "TODO: log it"));
+    const later = repo.json("scan");
+    expect([later.added.map(({ path }) => path), ids(later.gone)]).toEqual([["c.py"], [check, added[1].task.id]]);
   });
 });

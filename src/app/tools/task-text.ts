@@ -1,4 +1,4 @@
-import { anchorName, isFound, locationName } from "../../model/anchor.ts";
+import { anchorName, doubtAbout, isFound, locationName } from "../../model/anchor.ts";
 import { gistOf } from "../../model/key-lines.ts";
 import { fenced, keepHead, oneLine } from "../../model/text.ts";
 import type { TaskContext } from "../../tracking/anchors/tasks/context.ts";
@@ -27,7 +27,7 @@ export function taskText({ task, anchors }: TaskContext): string {
 
 function anchorText(located: TaskContext["anchors"][number]): string {
   const heading = `## ${anchorName(located.anchor)}`;
-  if (located.state === "ambiguous") return `${heading} may be ${located.candidates.map(locationName).join(" or ")}`;
+  if (located.state === "ambiguous") return `${heading} ${doubtAbout(located)}`;
   if (!isFound(located)) return `${heading} is gone`;
   const drift = located.state === "drifted" ? " [drifted: changed since the task was written]" : "";
   const tests = located.node?.tests.length ? `\nTests: ${located.node.tests.join(", ")}` : "";

@@ -1,56 +1,124 @@
 import { createHash } from "node:crypto";
 import type { Anchor } from "../../model/anchor.ts";
-import { featuresOf, tokensOf } from "./similarity.ts";
+import { type Mark, readSample, type Sample, sampleText } from "./sample.ts";
 import { type CodeFile, type CodePlace, textIn, textOf, wholeOf } from "./source.ts";
 
-/** Written as its parts with dots between. */
+/** A `block` is whatever its first line opens, where `lines` keep their own two ends. */
+export type TargetKind = "folder" | "file" | "symbol" | "block" | "lines";
+
+/** What finds an anchor's code in a clone that lacks the original. It holds short digests, and no text. */
 export interface Fingerprint {
+  kind: TargetKind;
   /** The digest of the whole file. */
   file: string;
-  sketch: string;
-  /** Stands for a symbol's parameters. An anchor on lines or on a file has none. */
-  signature?: string;
+  clues?: Clues;
+  /** What release 0.1 stored instead of clues. */
+  sketch?: { minima: string; signature?: string };
 }
 
-const SKETCH_BYTES = 24;
+export interface Clues {
+  file: Sample;
+  /** Of the symbol that is anchored, or that holds the anchored lines. */
+  symbol?: SymbolClues;
+  lines?: LineClues;
+}
+
+export interface SymbolClues {
+  sample: Sample;
+  lineCount: number;
+  /** For its sort, own and qualified names and parameters, the symbols on either side, and the text that leads up to it. */
+  marks: Record<(typeof SYMBOL_MARKS)[number], Mark>;
+  decoys: Decoy[];
+}
+
+export interface LineClues {
+  sample: Sample;
+  lineCount: number;
+  /** For its first and last lines, the nearest with a word on either side, and the one that it is indented under. */
+  marks: Record<(typeof LINE_MARKS)[number], Mark>;
+  /** How like the lines the likest others in their symbol or file were, from 0 to 1. */
+  rivalry: number;
+}
+
+/** A symbol that could be taken for the anchored one, but stood beside it. */
+export interface Decoy {
+  mark: Mark;
+  /** From 0 to 1. */
+  resemblance: number;
+}
+
+const SYMBOL_MARKS = ["sort", "name", "symbol", "parameters", "before", "after", "lead"] as const;
+const LINE_MARKS = ["first", "last", "before", "after", "head"] as const;
+const KINDS: Record<string, TargetKind> = { d: "folder", f: "file", s: "symbol", b: "block", l: "lines" };
+const WITH_SKETCH = /^([\da-f]{16})\.([\w-]{32})(?:\.([\w-]+))?$/;
+const WITH_CLUES =
+  /^([\da-f]{16})\.([dfsbl])\.(\w+)(?:\.S(\w+)\.(\d+)\.(\w{14})(\w*))?(?:\.L(\w+)\.(\d+)\.(\w{10})(\w))?$/;
+
+/** Stands where a mark could not be recorded. No text has it. */
+export const UNRECORDED = "__";
 
 export function hashOf(text: string): string {
   return `sha256:${createHash("sha256").update(text).digest("hex")}`;
 }
 
-export function fingerprintOf(place: CodePlace, parameters?: string): string {
-  const signature = parameters === undefined ? [] : [signatureOf(parameters)];
-  return [place.source.digest, sketchOf(textOf(place)), ...signature].join(".");
+export function fingerprintText(kind: TargetKind, file: string, { file: whole, symbol, lines }: Clues): string {
+  const decoys = symbol?.decoys.map(({ mark, resemblance }) => mark + shareText(resemblance)).join("");
+  return [
+    file,
+    Object.keys(KINDS).find((letter) => KINDS[letter] === kind),
+    sampleText(whole),
+    symbol &&
+      `S${sampleText(symbol.sample)}.${symbol.lineCount}.${SYMBOL_MARKS.map((key) => symbol.marks[key]).join("")}${decoys}`,
+    lines &&
+      `L${sampleText(lines.sample)}.${lines.lineCount}.${LINE_MARKS.map((key) => lines.marks[key]).join("")}${shareText(lines.rivalry)}`,
+  ]
+    .filter(Boolean)
+    .join(".");
 }
 
-export function readFingerprint({ fingerprint = "" }: Anchor): Fingerprint | undefined {
-  const [, file, sketch, signature] = /^([\da-f]{16})\.([\w-]+)(?:\.([\w-]+))?$/.exec(fingerprint) ?? [];
-  return file && sketch ? { file, sketch, signature } : undefined;
+/** The digest of the file as it was anchored. Cheaper than reading all of the fingerprint. */
+export function fileDigestOf({ fingerprint = "" }: Anchor): string | undefined {
+  return /^[\da-f]{16}(?=\.)/.exec(fingerprint)?.[0];
 }
 
-export function signatureOf(parameters: string): string {
-  return createHash("sha256").update(tokensOf(parameters).join(" ")).digest("base64url").slice(0, 4);
-}
+export function readFingerprint({ fingerprint = "", span }: Anchor): Fingerprint | undefined {
+  const [, digest, minima = "", signature] = WITH_SKETCH.exec(fingerprint) ?? [];
+  if (digest)
+    return { kind: signature ? "symbol" : span ? "lines" : "file", file: digest, sketch: { minima, signature } };
 
-/** MinHash, keeping one byte of each minimum. */
-function sketchOf(text: string): string {
-  const minima = new Uint32Array(SKETCH_BYTES).fill(0xffffffff);
-  for (const feature of new Set(featuresOf(text))) {
-    let hash = 0x811c9dc5;
-    for (let at = 0; at < feature.length; at++) hash = Math.imul(hash ^ feature.charCodeAt(at), 0x01000193);
-    for (let slot = 0; slot < SKETCH_BYTES; slot++) {
-      hash = Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) + slot;
-      minima[slot] = Math.min(minima[slot] ?? 0, hash >>> 0);
-    }
+  const [, file, letter = "", whole = "", ...parts] = WITH_CLUES.exec(fingerprint) ?? [];
+  const kind = KINDS[letter];
+  if (!file || !kind) return undefined;
+  const [symbol, symbolLines, symbolMarks = "", decoys = "", lines, lineCount, lineMarks = "", rivalry = ""] = parts;
+  const clues: Clues = { file: readSample(whole) };
+  if (symbol) {
+    clues.symbol = {
+      sample: readSample(symbol),
+      lineCount: Number(symbolLines),
+      marks: readMarks(SYMBOL_MARKS, symbolMarks),
+      decoys: (decoys.match(/.../g) ?? []).map((each) => ({
+        mark: each.slice(0, 2),
+        resemblance: readShare(each.slice(2)),
+      })),
+    };
   }
-  return Buffer.from(Uint8Array.from(minima, (minimum) => minimum >>> 3)).toString("base64url");
+  if (lines) {
+    const marks = readMarks(LINE_MARKS, lineMarks);
+    clues.lines = { sample: readSample(lines), lineCount: Number(lineCount), marks, rivalry: readShare(rivalry) };
+  }
+  return { kind, file, clues };
 }
 
-/** Estimates the `similarity` of a text to the one that was sketched. */
-export function resemblance(sketch: string, text: string): number {
-  const other = Buffer.from(sketchOf(text), "base64url");
-  const jaccard = Buffer.from(sketch, "base64url").filter((byte, slot) => byte === other[slot]).length / SKETCH_BYTES;
-  return (2 * jaccard) / (1 + jaccard);
+function readMarks<Key extends string>(keys: readonly Key[], text: string): Record<Key, Mark> {
+  return Object.fromEntries(keys.map((key, index) => [key, text.slice(2 * index, 2 * index + 2)])) as Record<Key, Mark>;
+}
+
+function shareText(share: number): string {
+  return Math.round(share * 35).toString(36);
+}
+
+function readShare(digit: string): number {
+  return Number.parseInt(digit, 36) / 35;
 }
 
 /** The anchored text, if `source` has it at the anchor's span under any line endings. */

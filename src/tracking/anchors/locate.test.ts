@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { anchored } from "../../../test/support/anchored.ts";
 import { SAMPLES } from "../../../test/support/code-samples.ts";
 import { gitRepo } from "../../../test/support/repo.ts";
 import { createAnchor } from "./create.ts";
@@ -9,20 +10,6 @@ import { locateAnchors } from "./locate.ts";
 const { wrap, define, other } = SAMPLES.java;
 const postage = define("postage");
 const overload = "int postage(Letter letter) {\n  return letter.isLarge() ? LARGE : STANDARD;\n}";
-
-/** Anchors `at`, and gives a function that writes files (null deletes one) and says where the anchor is then. */
-async function anchored(files, at) {
-  const repo = gitRepo(files);
-  const anchor = await createAnchor(repo.dir, at);
-  const given = async (changes = {}) => {
-    for (const [path, text] of Object.entries(changes)) {
-      if (text === null) rmSync(repo.path(path));
-      else repo.write(path, text);
-    }
-    return (await locateAnchors(repo.dir, [anchor]))[0];
-  };
-  return { repo, anchor, given };
-}
 
 function dropHistory(repo) {
   repo.git("add", "-A");
@@ -133,7 +120,7 @@ describe("a symbol", () => {
     rmSync(repo.path(".git/coppice"), { recursive: true });
     expect(await given()).toMatchObject({ state: "drifted", startLine: 7 });
     expect(await given({ "A.java": wrap([overload, define("price")]) })).toMatchObject({ symbol: "Parcel.price" });
-    expect((await given({ "A.java": wrap([overload]) })).state).toBe("ambiguous");
+    expect((await given({ "A.java": wrap([overload]) })).state).toBe("gone");
     expect(await given({ "B.java": wrap([postage]) })).toMatchObject({ state: "fresh", path: "B.java" });
   });
 

@@ -1,6 +1,6 @@
 import type { Anchor, AnchorLocation } from "../../model/anchor.ts";
 import { CoppiceError } from "../../model/errors.ts";
-import { placeAtSpan, readFingerprint } from "./fingerprint.ts";
+import { fileDigestOf, placeAtSpan } from "./fingerprint.ts";
 import type { AnchorFollower } from "./follow/follower.ts";
 import { foundAt } from "./location.ts";
 import { WorkingTree } from "./working-tree.ts";
@@ -26,7 +26,7 @@ export class Locator {
   untouched(anchor: Anchor): AnchorLocation | undefined {
     try {
       const source = this.#tree.read(anchor.path);
-      const place = source && source.digest === readFingerprint(anchor)?.file && placeAtSpan(anchor, source);
+      const place = source && source.digest === fileDigestOf(anchor) && placeAtSpan(anchor, source);
       return place ? foundAt(place, "fresh", false) : undefined;
     } catch (error) {
       if (error instanceof CoppiceError) return { state: "gone", error: error.message };

@@ -1,16 +1,20 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Anchor, CodeLocation } from "../../model/anchor.ts";
+import { type Anchor, type CodeLocation, isFolder } from "../../model/anchor.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
-import { readFingerprint } from "./fingerprint.ts";
+import { readFingerprint, type TargetKind } from "./fingerprint.ts";
+import { listFolder } from "./folders.ts";
 import { bagOf, partsOf, ranked, similarity } from "./similarity.ts";
 import { type CodeFile, type CodePlace, textOf, wholeOf } from "./source.ts";
-import { type CodeSymbol, canParse, isCallable, outlineOf, symbolAround } from "./syntax/outline.ts";
+import { blockOpenedBy } from "./syntax/blocks.ts";
+import { isLabel, isProgram, languageIn } from "./syntax/languages.ts";
+import { type CodeSymbol, canParse, isCallable, outlineOf, withSymbol } from "./syntax/outline.ts";
 import { pathFrom, type WorkingTree } from "./working-tree.ts";
 
 /** What an ANCHOR string names. */
-export type AnchorTarget = { kind: "file" | "lines"; place: CodePlace } | { kind: "symbol"; place: CodeSymbol };
+export type AnchorTarget =
+  { kind: Exclude<TargetKind, "symbol">; place: CodePlace } | { kind: "symbol"; place: CodeSymbol };
 
 const MOST_CANDIDATES = 10;
 
@@ -42,16 +46,23 @@ export async function findTarget(tree: WorkingTree, written: string, cwd = tree.
     const source = tree.read(pathFrom(tree.root, cwd, reading.path));
     if (source) return targetIn(source, reading);
   }
+  const whole = pathFrom(tree.root, cwd, written.trim());
+  const listing = whole === "" ? undefined : await listFolder(tree.root, `${whole}/`);
+  if (listing) return { kind: "folder", place: wholeOf(listing) };
   const path = readings[1]?.path ?? written;
-  const folder = existsSync(resolve(tree.root, pathFrom(tree.root, cwd, path)));
+  const exists = existsSync(resolve(tree.root, pathFrom(tree.root, cwd, path)));
+  const fault = exists
+    ? `"${path}" is not a file, or an inner folder with files that git sees`
+    : `There is no file ${path}`;
   throw new CoppiceError(
-    folder ? "invalid_input" : "not_found",
-    `${folder ? `"${path}" is not a file` : `There is no file ${path}`}. Give PATH, PATH:LINE, PATH:FROM-TO or PATH#Symbol.`,
+    exists ? "invalid_input" : "not_found",
+    `${fault}. Give PATH, PATH:LINE, PATH:FROM-TO or PATH#Name.`,
   );
 }
 
 /** The code that an anchor was found at, as the same kind of target that the anchor was. */
 export async function retarget(tree: WorkingTree, anchor: Anchor, found: CodeLocation): Promise<AnchorTarget> {
+  if (isFolder(found.path)) return findTarget(tree, found.path);
   const source = tree.read(found.path);
   if (!source) throw new CoppiceError("not_found", `${found.path} has just been removed. Try again.`);
   const whole = found.startLine === 1 && found.endLine === source.lineCount;
@@ -62,11 +73,13 @@ export async function retarget(tree: WorkingTree, anchor: Anchor, found: CodeLoc
     const { startLine, endLine } = source.linesOf(each);
     return each.symbol === found.symbol && startLine === found.startLine && endLine === found.endLine;
   });
-  if (symbol) return { kind: "symbol", place: symbol };
-  if (readFingerprint(anchor)?.signature) {
+  const kind = readFingerprint(anchor)?.kind;
+  if (symbol && kind !== "lines") return { kind: "symbol", place: symbol };
+  if (kind === "symbol") {
     throw new CoppiceError("refused", `${found.path} has a syntax error around ${found.symbol}. Fix that first.`);
   }
-  return atLines(source, found.startLine, found.endLine);
+  const lines = await atLines(source, found.startLine, found.endLine);
+  return kind === "block" ? { kind, place: lines.place } : lines;
 }
 
 async function atLines(source: CodeFile, from: number, to?: number): Promise<AnchorTarget> {
@@ -78,38 +91,63 @@ async function atLines(source: CodeFile, from: number, to?: number): Promise<Anc
     const size = plural(source.lineCount, "line");
     throw new CoppiceError("invalid_input", `Line ${last} is past the end of ${source.path}, which has ${size}.`);
   }
-  const symbol = to === undefined ? await symbolOnLine(source, from) : undefined;
-  if (symbol) return { kind: "symbol", place: symbol };
-
   const place = { source, ...source.rangeOfLines(from, last) };
-  if (textOf(place).trim() === "") {
+  const isBlank = textOf(place).trim() === "";
+  const whole = to === undefined ? await wholeAt(source, from, isBlank) : undefined;
+  if (whole) return whole;
+  if (isBlank) {
     throw new CoppiceError("invalid_input", `${source.path}:${from} is blank. Name a line that has some text.`);
   }
-  return { kind: "lines", place: { ...place, symbol: (await symbolAround(place))?.symbol } };
+  return { kind: "lines", place: await withSymbol(place) };
 }
 
-async function symbolOnLine(source: CodeFile, line: number): Promise<CodeSymbol | undefined> {
+/** What a line stands for: a symbol that it opens, the function that it is in, a block that it opens, or its type or test. */
+async function wholeAt(source: CodeFile, line: number, isBlank: boolean): Promise<AnchorTarget | undefined> {
   const holding = (await outlineOf(source)).symbols.filter((symbol) => {
     const { startLine, endLine } = source.linesOf(symbol);
-    return startLine <= line && line <= endLine && symbol.kind !== "variable" && symbol.kind !== "module";
+    return startLine <= line && line <= endLine;
   });
+  const opened = holding.filter((symbol) => line <= source.lineAt(symbol.nameAt) && !isStepOfTest(symbol));
   // A function's own first line means it, even when a default argument there defines another.
-  return holding.find((symbol) => isCallable(symbol) && source.lineAt(symbol.nameAt) === line) ?? holding.at(-1);
+  const symbol = opened.find(isCallable) ?? opened[0] ?? holding.findLast(isCallable);
+  if (symbol) return { kind: "symbol", place: symbol };
+  const block = isBlank ? undefined : blockOpenedBy(source, line);
+  if (block) return { kind: "block", place: await withSymbol(block) };
+  const around = holding.findLast(({ kind }) =>
+    isLabel(kind) ? kind === "block" && isProgram(languageIn(source)) : kind !== "variable" && kind !== "module",
+  );
+  return around && { kind: "symbol", place: around };
 }
 
-/** By the whole qualified name, or failing that by its end. `name~2` is the second of that name. */
+function isStepOfTest({ kind, parent, source, start, end }: CodeSymbol): boolean {
+  return kind === "variable" && parent?.kind === "block" && source.lineAt(start) === source.lineAt(end - 1);
+}
+
+/** By the whole qualified name or, failing that, by its end or as a link to a heading spells it. `name~2` is the second. */
 export async function symbolsNamed(source: CodeFile, written: string): Promise<CodeSymbol[]> {
   const { symbols } = await outlineOf(source);
-  const [, name = "", ordinal] = /^(.*?)(?:\(\))?(?:~(\d+))?$/s.exec(written.replace(/::|(?<=\w)#/g, ".")) ?? [];
-  const exact = symbols.filter(({ symbol }) => symbol === name);
-  const matches = exact.length > 0 ? exact : symbols.filter(({ symbol }) => symbol.endsWith(`.${name}`));
+  const [, label = "", ordinal] = /^(.*?)(?:~(\d+))?$/s.exec(written) ?? [];
+  const names = [label, label.replace(/::|(?<=\w)[#:](?=\w)/g, ".").replace(/\(\)$/, "")];
+  const tests: ((symbol: CodeSymbol) => boolean)[] = [
+    ({ symbol }) => names.includes(symbol),
+    ({ symbol }) => names.some((name) => symbol.endsWith(`.${name}`)),
+    ({ kind, name }) => isLabel(kind) && (slugOf(name) === slugOf(label) || name.replace(/^[A-Z]+ /, "") === label),
+  ];
+  const matches = tests.map((test) => symbols.filter(test)).find((found) => found.length > 0) ?? [];
   return ordinal ? matches.slice(Number(ordinal) - 1, Number(ordinal)) : matches;
+}
+
+function slugOf(title: string): string {
+  return partsOf(title.toLowerCase()).join("") || title;
 }
 
 async function onlySymbol(source: CodeFile, name: string): Promise<CodeSymbol> {
   const { path } = source;
   if (!canParse(source)) {
-    throw new CoppiceError("invalid_input", `${path} is followed as text, so it has no symbols. Use ${path}:FROM-TO.`);
+    throw new CoppiceError(
+      "invalid_input",
+      `${path} is followed as text, so it has no symbols. Use ${path}:LINE or ${path}:FROM-TO.`,
+    );
   }
   const matches = await symbolsNamed(source, name);
   const [only, another] = matches;

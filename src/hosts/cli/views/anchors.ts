@@ -1,5 +1,5 @@
 import type { AnchoredTask, HubNode, LocatedAnchor, ScanResult, TaskContext } from "../../../app/results.ts";
-import { anchorName, type FoundAnchor, isFound, locationName } from "../../../model/anchor.ts";
+import { anchorName, doubtAbout, type FoundAnchor, isFound, locationName } from "../../../model/anchor.ts";
 import { oneLine, plural, printable } from "../../../model/text.ts";
 import { paint, type Style } from "../output.ts";
 import { changeLine } from "./change.ts";
@@ -55,7 +55,7 @@ function anchorLine(located: LocatedAnchor): string {
 function whereIs(located: LocatedAnchor): string {
   const was = anchorName(located.anchor);
   if (located.state === "gone") return located.error ?? was;
-  if (located.state === "ambiguous") return `${was} may be ${located.candidates.map(locationName).join(" or ")}`;
+  if (located.state === "ambiguous") return `${was} ${doubtAbout(located)}`;
   return locationName(located) + (located.moved ? ` (was ${was})` : "");
 }
 

@@ -27,7 +27,10 @@ export function commitVersion(root: string, commit: string): CodeVersion {
     commit,
     async read(paths) {
       const unread = paths.filter((path) => !sources.has(path) && !path.includes("\n"));
-      const blobs = await readBlobs(root, commit, unread);
+      const blobs = await readBlobs(
+        root,
+        unread.map((path) => `${commit}:${path}`),
+      );
       for (const [index, path] of unread.entries()) {
         const bytes = blobs[index];
         sources.set(path, bytes && unlessUnreadable(() => new CodeFile(path, bytes)));
@@ -37,12 +40,13 @@ export function commitVersion(root: string, commit: string): CodeVersion {
   };
 }
 
-async function readBlobs(root: string, commit: string, paths: string[]): Promise<(Buffer | undefined)[]> {
-  if (paths.length === 0) return [];
-  const input = paths.map((path) => `${commit}:${path}\n`).join("");
+/** Each of `names` is `COMMIT:PATH`. */
+export async function readBlobs(root: string, names: string[]): Promise<(Buffer | undefined)[]> {
+  if (names.length === 0) return [];
+  const input = names.map((name) => `${name}\n`).join("");
   const { bytes } = await tryGit(root, ["cat-file", "--batch"], { input });
   let at = 0;
-  return paths.map(() => {
+  return names.map(() => {
     const body = bytes.indexOf("\n", at) + 1;
     const [, type, size] = /^[\da-f]+ (\w+) (\d+)\n$/.exec(bytes.toString("utf8", at, body)) ?? [];
     at = size === undefined ? body : body + Number(size) + 1;

@@ -1,21 +1,26 @@
-import type { Anchor, AnchorLocation } from "../../../model/anchor.ts";
+import { type Anchor, type AnchorLocation, isFolder } from "../../../model/anchor.ts";
 import { CoppiceError } from "../../../model/errors.ts";
 import { tryGit } from "../../../platform/git/git.ts";
-import { hashOf, readFingerprint } from "../fingerprint.ts";
+import { findByFingerprint } from "../clues/find.ts";
+import { overlaps } from "../clues/lines.ts";
+import { fileDigestOf, hashOf, readFingerprint } from "../fingerprint.ts";
+import { listFolder } from "../folders.ts";
 import { foundAt, locationOf } from "../location.ts";
 import { commitOf, Originals } from "../originals.ts";
 import { bagOf, featuresOf, similarity } from "../similarity.ts";
-import { type CodePlace, textOf } from "../source.ts";
+import { type CodePlace, textOf, wholeOf } from "../source.ts";
+import { storedName } from "../stored-name.ts";
+import { withSymbol } from "../syntax/outline.ts";
 import { type AnchorTarget, readingsOf, symbolsNamed, targetIn } from "../target.ts";
 import type { WorkingTree } from "../working-tree.ts";
 import { type CodeVersion, commitVersion, VersionDiff, workingVersion } from "./change.ts";
 import { diffOf } from "./diff.ts";
+import { followFolder } from "./folder.ts";
 import { followHistory, targetAt } from "./history.ts";
 import { type FollowedCode, follow } from "./step.ts";
-import { findByFingerprint } from "./without-original.ts";
 
 const MOST_CANDIDATES = 10;
-const MUCH_ALIKE = 0.75;
+const [MUCH_ALIKE, NEARLY_SAME] = [0.75, 0.9];
 /** Each may hold every file that changed since its commit. */
 const MOST_CHANGES_KEPT = 4;
 
@@ -35,28 +40,38 @@ export class AnchorFollower {
 
   async locate(anchor: Anchor): Promise<AnchorLocation> {
     const original = await this.#originals.of(anchor);
-    const { places, unsure } = await this.#find(anchor, original);
+    const base = original && (await this.#baseOf(anchor));
+    const target = original && (await originalTarget(anchor, original));
+    const { places, unsure } = await this.#find(anchor, target, base);
     const [place, another] = places;
+    if (another || unsure) {
+      const candidates = places.slice(0, MOST_CANDIDATES).map(locationOf);
+      return { state: "ambiguous", candidates, ...(anchor.hash && !base && { historyMissing: true }) };
+    }
     if (!place) return { state: "gone" };
-    if (another || unsure) return { state: "ambiguous", candidates: places.slice(0, MOST_CANDIDATES).map(locationOf) };
     if (!anchor.hash) return foundAt(place, "fresh", false);
 
-    const moved = place.source.path !== anchor.path || place.symbol !== anchor.symbol;
+    // An anchor from before its language was read has no symbol, though its code may always have been in one.
+    const renamed = target
+      ? target.place.symbol !== place.symbol
+      : anchor.symbol !== undefined && anchor.symbol !== storedName(place.symbol ?? "");
+    const moved = place.source.path !== anchor.path || renamed;
     if (hashOf(textOf(place)) === anchor.hash) return foundAt(place, "fresh", moved);
     return { ...foundAt(place, "drifted", moved), ...(original && { diff: diffOf(original, place) }) };
   }
 
-  async #find(anchor: Anchor, original: CodePlace | undefined): Promise<FollowedCode> {
+  async #find(anchor: Anchor, target: AnchorTarget | undefined, base: string | undefined): Promise<FollowedCode> {
+    const change = this.#changeSince(base);
+    if (isFolder(anchor.path)) return followFolder(this.#root, anchor, target?.place.source, change);
     if (!anchor.hash) return { places: await this.#byName(anchor) };
-    if (!original) return findByFingerprint(anchor, this.#changeSince(undefined));
-    const target = await originalTarget(anchor, original);
-    const base = await this.#baseOf(anchor);
-    const outcome = await follow(target, this.#changeSince(base));
-    if (!base || isPlain(original, outcome)) return outcome;
+    if (!target) return findByFingerprint(anchor, change);
+    const outcome = await follow(target, change);
+    if (!base) return confirmed(anchor, outcome, change);
+    if (isPlain(target, outcome)) return outcome;
     const walked = await followHistory(this.#root, target, base, this.#now);
     if (!walked) return outcome;
     // When a commit plainly deleted the code, something a little like it that came at another time is only a candidate.
-    return walked.places.length > 0 ? walked : { ...outcome, unsure: true };
+    return walked.places.length > 0 ? walked : { ...outcome, unsure: outcome.places.length > 0 };
   }
 
   /** An anchor typed into a task file has no original, so it means whatever has that name today. */
@@ -71,18 +86,19 @@ export class AnchorFollower {
         if (!(error instanceof CoppiceError)) throw error;
       }
     }
-    return [];
+    const folder = await listFolder(this.#root, `${path}/`, this.#now.commit);
+    return folder && !symbol ? [wholeOf(folder)] : [];
   }
 
   /** The anchor's commit or, when a rebase has dropped that, the last one in which its file was as anchored. */
   async #baseOf(anchor: Anchor): Promise<string | undefined> {
     const commit = commitOf(anchor);
     if (commit && (await this.#exists(commit))) return commit;
-    const file = readFingerprint(anchor)?.file;
+    const file = fileDigestOf(anchor);
     if (!file) return undefined;
     const log = ["--literal-pathspecs", "log", "--format=%H %P", `--find-object=${file}`, "-2", "--", anchor.path];
     const [last = [], earlier] = (await tryGit(this.#root, log)).stdout.split("\n").map((line) => line.split(" "));
-    return (earlier ? last[1] : last[0]) || undefined;
+    return (earlier ? last[1] : last[0]) || (await this.#originals.inHistory(anchor))?.commit;
   }
 
   async #exists(commit: string): Promise<boolean> {
@@ -104,14 +120,27 @@ export class AnchorFollower {
 
 async function originalTarget(anchor: Anchor, place: CodePlace): Promise<AnchorTarget> {
   if (!anchor.span) return { kind: "file", place };
-  return (await targetAt("symbol", place)) ?? { kind: "lines", place };
+  const kind = readFingerprint(anchor)?.kind;
+  const symbol = kind === "lines" ? undefined : await targetAt("symbol", place);
+  return symbol ?? { kind: kind === "block" ? kind : "lines", place: await withSymbol(place) };
 }
 
-/** One place, which either has the old name and file or is much like the old code. */
-function isPlain(original: CodePlace, { places: [place, another] }: FollowedCode): boolean {
-  if (!place || another) return false;
-  if (place.source.path === original.source.path && place.symbol === original.symbol) return true;
-  return similarity(bagOf(featuresOf(textOf(original))), bagOf(featuresOf(textOf(place)))) >= MUCH_ALIKE;
+/** With the original but no past, a look-alike in another file may have been there all along. The fingerprint knows. */
+async function confirmed(anchor: Anchor, outcome: FollowedCode, change: VersionDiff): Promise<FollowedCode> {
+  const [place, another] = outcome.places;
+  if (place && !another && place.source.path === anchor.path) return outcome;
+  const known = await findByFingerprint(anchor, change);
+  const agreed = outcome.places.filter((each) => known.places.some((other) => overlaps(each, other)));
+  return agreed.length === 1 && !another ? outcome : known;
+}
+
+/** One place, which has the old name and file, or the old name and much of the code, or nearly all of the code. */
+function isPlain({ kind, place: original }: AnchorTarget, { places: [place, another], unsure }: FollowedCode): boolean {
+  if (!place || another || unsure) return false;
+  const isNamesake = place.symbol === original.symbol;
+  if (isNamesake && place.source.path === original.source.path && (kind === "symbol" || kind === "file")) return true;
+  const likeness = similarity(bagOf(featuresOf(textOf(original))), bagOf(featuresOf(textOf(place))));
+  return likeness >= (isNamesake ? MUCH_ALIKE : NEARLY_SAME);
 }
 
 export function followerFor(tree: WorkingTree): AnchorFollower {

@@ -1,5 +1,6 @@
 import { bagOf, featuresOf, memoised, partsOf, similarity, tokensOf } from "../similarity.ts";
 import { textOf } from "../source.ts";
+import { isLabel } from "../syntax/languages.ts";
 import { type CodeSymbol, isCallable } from "../syntax/outline.ts";
 
 const traitsOf = memoised((symbol: CodeSymbol) => {
@@ -25,7 +26,16 @@ export function signatureOf(symbol: CodeSymbol): string {
   return traitsOf(symbol).signature;
 }
 
+export function nameLikeness(a: CodeSymbol, b: CodeSymbol): number {
+  return similarity(traitsOf(a).name, traitsOf(b).name);
+}
+
+export function sizeOf(symbol: CodeSymbol): number {
+  return traitsOf(symbol).body.size;
+}
+
 export function sameSort(a: CodeSymbol, b: CodeSymbol): boolean {
+  if (isLabel(a.kind) || isLabel(b.kind)) return a.kind === b.kind;
   return isCallable(a) === isCallable(b) || (a.name === b.name && [a.kind, b.kind].includes("variable"));
 }
 
@@ -61,10 +71,17 @@ export function isPlausible(a: CodeSymbol, b: CodeSymbol, sameFile: boolean): bo
   const size = Math.min(x.body.size, y.body.size);
   // Short bodies are alike by chance.
   const doubt = size < 16 ? 0.25 : size < 40 ? 0.1 : 0;
+  const name = nameLikeness(a, b);
+  if (isLabel(a.kind)) {
+    // Settings, tests and rules have much boilerplate, and the same labels all over.
+    const isBeside = sameFile && scopeOf(a) === scopeOf(b);
+    if (a.kind === "key" && size < 16) return isBeside && name > 0.5 && code >= 0.9;
+    if (a.name === b.name) return code >= (a.kind === "key" ? 0.8 : sameFile ? 0.4 : 0.55) + doubt / 2;
+    return code >= (isBeside ? 0.85 - 0.35 * name : 0.92 - 0.2 * name) + doubt / 2;
+  }
   if (a.symbol === b.symbol) return sameFile || code >= 0.25;
   if (a.name === b.name) return code >= (sameFile ? 0.4 : 0.55) + doubt;
-  const name = similarity(x.name, y.name);
-  if (size < 6 && name < 0.5) return false;
+  if (size < (a.kind === "variable" ? 16 : 6) && name < 0.5) return false;
   if (sameFile) return code >= 0.62 - 0.15 * name + doubt;
   return size >= 16 && code >= 0.8 - 0.15 * name + doubt;
 }

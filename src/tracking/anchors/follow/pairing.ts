@@ -1,17 +1,21 @@
 import { groupBy } from "../../../model/group-by.ts";
-import { memoised, ranked } from "../similarity.ts";
+import { bagOf, memoised, ranked, similarity, wordsOf } from "../similarity.ts";
 import { type CodeFile, textOf } from "../source.ts";
-import { type CodeSymbol, outlineOf } from "../syntax/outline.ts";
-import { likeness, sameSort, scopeOf, signatureOf } from "./likeness.ts";
+import { isLabel } from "../syntax/languages.ts";
+import { type CodeSymbol, isCallable, outlineOf } from "../syntax/outline.ts";
+import { codeLikeness, likeness, sameSort, scopeOf, signatureOf, sizeOf } from "./likeness.ts";
 
 /** The symbols of two versions of a file, matched where there is no doubt. */
 export interface Pairing {
   kept: Map<CodeSymbol, CodeSymbol>;
   removed: CodeSymbol[];
   added: CodeSymbol[];
+  /** Those of `removed` whose name now belongs to other code. */
+  handedOn: Set<CodeSymbol>;
 }
 
 const MOST_TWINS_COMPARED = 50;
+const [UNLIKE, NEARLY_SAME] = [0.55, 0.85];
 const pairingsFrom = memoised((_before: CodeFile) => new WeakMap<CodeFile, Pairing>());
 
 /** A symbol is kept if it has the same name, scope and parameters. */
@@ -20,8 +24,9 @@ export async function pairSymbols(before: CodeFile | undefined, after: CodeFile 
   if (known) return known;
   const olds = before ? (await outlineOf(before)).symbols : [];
   const news = after ? (await outlineOf(after)).symbols : [];
-  const pairing: Pairing = { kept: new Map(), removed: olds, added: news };
+  const pairing: Pairing = { kept: new Map(), removed: olds, added: news, handedOn: new Set() };
   pairBy(pairing, (symbol) => `${symbol.symbol} ${signatureOf(symbol)}`);
+  partHandedOn(pairing);
   if (before && after) pairingsFrom(before).set(after, pairing);
   return pairing;
 }
@@ -34,6 +39,30 @@ function pairBy(pairing: Pairing, keyOf: (symbol: CodeSymbol) => string): void {
   pairing.added = pairing.added.filter((symbol) => !taken.has(symbol));
 }
 
+/** Parts two namesakes that have little in common, if either is nearly the same as some other symbol that changed. */
+function partHandedOn(pairing: Pairing): void {
+  const unlike = [...pairing.kept].filter(
+    ([old, now]) => isCallable(old) && textOf(old) !== textOf(now) && codeLikeness(old, now) < UNLIKE,
+  );
+  const [olds, news] = [
+    [...pairing.removed, ...unlike.map(([old]) => old)],
+    [...pairing.added, ...unlike.map(([, now]) => now)],
+  ];
+  const isRenamed = (old: CodeSymbol, now: CodeSymbol) =>
+    old.name !== now.name && sameSort(old, now) && sizeOf(old) >= 16 && codeLikeness(old, now) >= NEARLY_SAME;
+  for (const [old, now] of unlike.length * (olds.length + news.length) > MOST_TWINS_COMPARED ** 3 ? [] : unlike) {
+    const heirs = news.filter((other) => isRenamed(old, other));
+    const isOthers = olds.some((other) => isRenamed(other, now));
+    // One that calls its old code has only handed its body to a helper. One that took in its helper's has no heir.
+    const delegates = heirs.some(({ name }) => wordsOf(textOf(now)).includes(name));
+    if (heirs.length === 0 || (delegates && !isOthers)) continue;
+    pairing.kept.delete(old);
+    pairing.removed.push(old);
+    pairing.added.push(now);
+    pairing.handedOn.add(old);
+  }
+}
+
 /** Among symbols with one key, the most alike pair off first, and equals keep their order. */
 function pairTwins(kept: Pairing["kept"], olds: CodeSymbol[], news: CodeSymbol[]): void {
   const few = olds.length <= MOST_TWINS_COMPARED;
@@ -41,12 +70,21 @@ function pairTwins(kept: Pairing["kept"], olds: CodeSymbol[], news: CodeSymbol[]
     news.filter((now) => (few ? sameSort(old, now) : textOf(old) === textOf(now))).map((now) => ({ old, now })),
   );
   const taken = new Set<CodeSymbol>();
-  for (const { item } of ranked(pairs, ({ old, now }) => (pairs.length > 1 ? likeness(old, now) : 1))) {
+  const isUnderSame = (old: CodeSymbol, now: CodeSymbol) => (old.parent && kept.get(old.parent)) === now.parent;
+  const score = ({ old, now }: (typeof pairs)[number]) =>
+    likeness(old, now) + (isUnderSame(old, now) ? 0.2 : 0) + 0.3 * similarity(surroundingsOf(old), surroundingsOf(now));
+  for (const { item } of ranked(pairs, (pair) => (pairs.length > 1 ? score(pair) : 1))) {
     if (kept.has(item.old) || taken.has(item.now)) continue;
+    if (isLabel(item.old.kind) && isLabel(item.old.parent?.kind ?? "module") && !isUnderSame(item.old, item.now))
+      continue;
     kept.set(item.old, item.now);
     taken.add(item.now);
   }
 }
+
+const surroundingsOf = memoised(({ source, start, end }: CodeSymbol) =>
+  bagOf(wordsOf(`${source.text.slice(Math.max(0, start - 200), start)} ${source.text.slice(end, end + 200)}`)),
+);
 
 /** Whether `now` is in what became of the scope of `old`: most of the members that left the one are in the other. */
 export function sharesScope(old: CodeSymbol, now: CodeSymbol, removed: CodeSymbol[], added: CodeSymbol[]): boolean {

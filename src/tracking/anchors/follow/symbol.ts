@@ -1,17 +1,15 @@
 import { leaders, ranked, wordsOf } from "../similarity.ts";
-import { type CodeFile, textOf } from "../source.ts";
-import type { CodeSymbol } from "../syntax/outline.ts";
+import { type CodeFile, holds, textOf } from "../source.ts";
+import { isLabel } from "../syntax/languages.ts";
+import { type CodeSymbol, isCallable, outlineOf } from "../syntax/outline.ts";
 import { namesInPlaceOf } from "./callers.ts";
 import type { ChangedFile, VersionDiff } from "./change.ts";
 import { likeliestFiles, predecessorOf, wordsGained, wordsLost } from "./files.ts";
-import { codeLikeness, isPlausible, likeness, sameSort, scopeOf } from "./likeness.ts";
-import { pairSymbols, sharesScope } from "./pairing.ts";
+import { codeLikeness, isPlausible, likeness, nameLikeness, sameSort, scopeOf, signatureOf } from "./likeness.ts";
+import { type Pairing, pairSymbols, sharesScope } from "./pairing.ts";
 
 /** The symbols that went and came. Only a new symbol can be what an old one became: a namesake that was there is not. */
-interface Turnover {
-  removed: CodeSymbol[];
-  added: CodeSymbol[];
-}
+type Turnover = Omit<Pairing, "kept">;
 
 /** Scores closer than this do not tell two candidates apart. */
 const TIE = 0.015;
@@ -24,21 +22,61 @@ export async function followSymbol(
   old: CodeSymbol,
   home: CodeFile | undefined,
   change: VersionDiff,
-): Promise<CodeSymbol[]> {
+): Promise<{ places: CodeSymbol[]; unsure?: boolean }> {
   const here = await pairSymbols(old.source, home);
   const kept = here.kept.get(old);
-  if (kept) return [kept];
+  if (kept) return { places: [kept] };
+  if (isLabel(old.kind) && old.parent) {
+    const parents = await followSymbol(old.parent, home, change);
+    const places = await childrenNamedAs(old, parents.places, here);
+    if (places.length > 0) return { places, unsure: parents.unsure };
+  }
 
   const near = heirsOf(old, home, here);
-  if (near.some((now) => now.name === old.name && codeLikeness(old, now) >= CONVINCING)) return near;
+  if (near.some((now) => now.name === old.name && codeLikeness(old, now) >= CONVINCING)) return { places: near };
 
   const files = (await change.filesBeside(old.source.path)).filter(({ after }) => !home || after !== home);
   const away = await turnoverIn(files, old, change);
-  const turnover = { removed: [...here.removed, ...away.removed], added: [...here.added, ...away.added] };
+  const turnover = { ...here, removed: [...here.removed, ...away.removed], added: [...here.added, ...away.added] };
   const heirs = heirsOf(old, home, turnover);
+  if (isLabel(old.kind)) return { places: heirs };
   const namesake = soleNamesake(old, turnover, [home, ...heirs.map(({ source }) => source)]);
-  if (namesake && !heirs.some((heir) => isPlainRename(old, heir, namesake))) return [namesake];
-  return heirs.length > 0 ? heirs : renamedByCallers(old, here, [{ before: old.source, after: home }, ...files]);
+  if (namesake && !here.handedOn.has(old) && !heirs.some((heir) => isPlainRename(old, heir, namesake))) {
+    return { places: [namesake] };
+  }
+  const [heir, another] = heirs;
+  if (heir && (another || heir.name === old.name)) return { places: heirs };
+  const called = renamedByCallers(old, here, [{ before: old.source, after: home }, ...files]);
+  if (!heir) return { places: called };
+  if (called.includes(heir)) return { places: heirs };
+  // The code may be in a helper that was extracted from the renamed function.
+  const callsHeir = (now: CodeSymbol) => now !== heir && !holds(now, heir) && wordsOf(textOf(now)).includes(heir.name);
+  if (called.length === 1 && called.every(callsHeir)) return { places: called };
+  const wrappers = here.added.filter((now) => callsHeir(now) && isLikelierByName(old, now, heir));
+  return { places: [...new Set([...called, ...wrappers, heir])] };
+}
+
+/** A key, a section or a test goes with whatever holds it. */
+async function childrenNamedAs(old: CodeSymbol, parents: CodeSymbol[], { kept }: Pairing): Promise<CodeSymbol[]> {
+  const taken = new Set(kept.values());
+  const children: CodeSymbol[] = [];
+  for (const parent of parents) {
+    const { symbols } = await outlineOf(parent.source);
+    const named = symbols.filter((now) => now.parent === parent && now.name === old.name && !taken.has(now));
+    children.push(
+      ...leaders(
+        ranked(named, (now) => likeness(old, now)),
+        0,
+        TIE,
+      ),
+    );
+  }
+  return children;
+}
+
+function isLikelierByName(old: CodeSymbol, now: CodeSymbol, heir: CodeSymbol): boolean {
+  const isRival = isCallable(now) && scopeOf(now) === scopeOf(old) && signatureOf(now) === signatureOf(old);
+  return isRival && nameLikeness(old, now) > nameLikeness(old, heir);
 }
 
 /** One symbol of this name went and one came: in its own file, which is `files[0]`, or else in the others. */
@@ -76,14 +114,14 @@ function renamedByCallers(old: CodeSymbol, { removed, added }: Turnover, files: 
   );
 }
 
-function heirsOf(old: CodeSymbol, home: CodeFile | undefined, { removed, added }: Turnover): CodeSymbol[] {
+function heirsOf(old: CodeSymbol, home: CodeFile | undefined, { removed, added, handedOn }: Turnover): CodeSymbol[] {
   const atHome = (from: CodeSymbol, to: CodeSymbol) =>
     from.source.path === to.source.path || (from.source === old.source && to.source === home);
   const score = (from: CodeSymbol, to: CodeSymbol) =>
-    likeness(from, to) + (atHome(from, to) ? (from.symbol === to.symbol ? 0.35 : 0.1) : 0);
+    likeness(from, to) + (atHome(from, to) ? (from.symbol === to.symbol && !handedOn.has(from) ? 0.35 : 0.1) : 0);
   const plausible = (from: CodeSymbol, to: CodeSymbol) =>
     isPlausible(from, to, atHome(from, to)) ||
-    (from.name === to.name && sameSort(from, to) && sharesScope(from, to, removed, added));
+    (from.name === to.name && !isLabel(from.kind) && sameSort(from, to) && sharesScope(from, to, removed, added));
 
   /** Another symbol that went fits it better, and has nowhere better to go. Copies may merge into one, though. */
   const claimed = (now: CodeSymbol) =>
@@ -107,7 +145,7 @@ async function turnoverIn(files: ChangedFile[], old: CodeSymbol, change: Version
     ...likeliestFiles(files, wordsGained, { ...wanted, most: 12 }),
     ...likeliestFiles(files, wordsLost, { ...wanted, most: 4 }).filter(({ after }) => after),
   ]);
-  const turnover: Turnover = { removed: [], added: [] };
+  const turnover: Turnover = { removed: [], added: [], handedOn: new Set() };
   for (const { before, after } of likely) {
     const { removed, added } = await pairSymbols(before ?? (after && predecessorOf(after, files)), after);
     turnover.removed.push(...removed);

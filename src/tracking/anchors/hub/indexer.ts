@@ -4,7 +4,7 @@ import { git, splitNul } from "../../../platform/git/git.ts";
 import type { Database } from "../../../platform/store/database.ts";
 import { recordable, type Stamp, stampOf } from "../../../platform/store/disk.ts";
 import { unlessUnreadable } from "../source.ts";
-import { languageOf } from "../syntax/languages.ts";
+import { isProgram, languageOf } from "../syntax/languages.ts";
 import { readSource } from "../working-tree.ts";
 import { type IndexedNode, nodesIn } from "./node.ts";
 import { testWordsOf } from "./related-tests.ts";
@@ -17,6 +17,8 @@ export const HUB_MIGRATIONS = [
   CREATE TABLE nodes (path TEXT PRIMARY KEY, nodes TEXT NOT NULL);
   CREATE TABLE test_words (path TEXT PRIMARY KEY, words TEXT NOT NULL);
   `,
+  // Constants became symbols, so every file is read again.
+  "UPDATE files SET stamp = '', digest = ''",
 ];
 
 interface Suspect {
@@ -52,7 +54,7 @@ export async function compareWithIndex(
   );
   const suspects: Suspect[] = [];
   for (const path of new Set(listed)) {
-    const stamp = languageOf(path) && wanted(path) && stampIfReadable(join(root, path));
+    const stamp = isProgram(languageOf(path)) && wanted(path) && stampIfReadable(join(root, path));
     if (!stamp) continue;
     const known = indexed.get(path);
     if (known?.stamp !== stamp.value) suspects.push({ path, stamp, digest: known?.digest });

@@ -1,5 +1,5 @@
 import { type CodeFile, countUpTo } from "../source.ts";
-import type { SymbolKind } from "../syntax/languages.ts";
+import { type CodeKind, isLabel } from "../syntax/languages.ts";
 import { type CodeSymbol, outlineOf } from "../syntax/outline.ts";
 
 /** What a symbol's own file says of it. */
@@ -8,7 +8,7 @@ export interface IndexedNode {
   id: string;
   path: string;
   symbol: string;
-  kind: SymbolKind;
+  kind: CodeKind;
   startLine: number;
   endLine: number;
   signature: string;
@@ -34,7 +34,8 @@ const LEADING_ANNOTATIONS = /^(?:(?:@(?!interface)|#?\[).*\n\s*)+/;
 export async function nodesIn(source: CodeFile): Promise<IndexedNode[]> {
   const { symbols, branches } = await outlineOf(source);
   const seen = new Map<string, number>();
-  return symbols.map((symbol) => {
+  return symbols.flatMap((symbol) => {
+    if (isLabel(symbol.kind)) return [];
     const ordinal = (seen.get(symbol.symbol) ?? 0) + 1;
     seen.set(symbol.symbol, ordinal);
     return {

@@ -1,23 +1,29 @@
+import type { Range } from "../source.ts";
 import type { SymbolKind } from "./languages.ts";
 import type { SyntaxNode } from "./parser.ts";
 
 /** What a node defines, before its scope is known. */
 export interface SymbolDefinition {
   kind: SymbolKind;
-  /** May bring a scope of its own, as a Go method or `Type::method` does. */
+  /** May bring a scope of its own, as a Go method or `Type::method` does. Empty for data in which no key has a name. */
   name: string;
   nameAt: number;
   parameters: string;
   /** Undefined for a declaration without a body. */
   bodyAt: number | undefined;
+  /** Where the node alone is not the whole of it. */
+  range?: Range;
 }
+
+/** Reads what a node defines. `local` says that it is inside a function, where plain variables are not symbols. */
+export type DefinitionReader = (node: SyntaxNode, kind: SymbolKind, local: boolean) => SymbolDefinition | undefined;
 
 const FUNCTION_VALUES = new Set(["arrow_function", "function_expression", "generator_function", "func_literal"]);
 const CALLS = new Set(["call_expression", "as_expression", "satisfies_expression", "parenthesized_expression"]);
 /** Worth a name only when they hold a function or, for a key, more keys. */
 const MERE_VALUES = new Set(["pair", "assignment_expression", "export_statement"]);
 
-/** `local` says that the node is inside a function, where plain variables are not symbols. */
+/** The reader for grammars that name their fields in the usual way. */
 export function definitionOf(node: SyntaxNode, kind: SymbolKind, local: boolean): SymbolDefinition | undefined {
   if (kind === "variable") return variableDefinition(node, local);
   // In C, `struct point` also appears wherever the type is used.
@@ -81,10 +87,33 @@ function tidyName(written = "default"): string {
     .replace(/\s+/g, " ");
 }
 
-function field(node: SyntaxNode, ...names: string[]): SyntaxNode | null | undefined {
+export function field(node: SyntaxNode, ...names: string[]): SyntaxNode | null | undefined {
   for (const name of names) {
     const child = node.childForFieldName(name);
     if (child) return child;
   }
   return undefined;
+}
+
+export function childOfType(node: SyntaxNode | null | undefined, type: RegExp): SyntaxNode | undefined {
+  return node?.namedChildren.find((child) => child && type.test(child.type)) ?? undefined;
+}
+
+/** A definition from its parts, if it has a name. */
+export function defined(
+  kind: SymbolKind,
+  name: SyntaxNode | null | undefined,
+  body?: SyntaxNode | null,
+  parameters = "",
+): SymbolDefinition | undefined {
+  if (!name) return undefined;
+  return { kind, name: unquoted(name.text), nameAt: name.startIndex, parameters, bodyAt: body?.startIndex };
+}
+
+export function unquoted(text: string): string {
+  return text.replace(/^(["'`])(.*)\1$/s, "$2").replace(/\s+/g, " ");
+}
+
+export function rangeOf(first: SyntaxNode, last = first): Range {
+  return { start: first.startIndex, end: last.endIndex };
 }

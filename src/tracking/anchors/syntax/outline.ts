@@ -1,12 +1,16 @@
 import { LIMITS } from "../../../model/limits.ts";
 import { type CodeFile, type CodePlace, holds, type Range, textOf } from "../source.ts";
-import { definitionOf, type SymbolDefinition } from "./definitions.ts";
-import { type Language, languageOf, type SymbolKind } from "./languages.ts";
+import { rangeOf, type SymbolDefinition } from "./definitions.ts";
+import { readerFor } from "./dialects.ts";
+import { isLabel, isProgram, type Language, languageIn, type SymbolKind } from "./languages.ts";
 import { parse, type SyntaxNode } from "./parser.ts";
+import { titledCall } from "./titled-calls.ts";
 
-export interface CodeSymbol extends CodePlace, SymbolDefinition {
+export interface CodeSymbol extends CodePlace, Omit<SymbolDefinition, "range"> {
   /** Qualified, such as `Login.authenticate`, where `name` is `authenticate`. */
   symbol: string;
+  /** The symbol that it lies in. */
+  parent?: CodeSymbol;
   /** The comment just above it. */
   comment: string;
   /** It holds a syntax error, so its end may be wrong. */
@@ -19,25 +23,24 @@ export interface CodeOutline {
   comments: Range[];
   /** The offset of each decision, ascending. */
   branches: number[];
-  /** Counts syntax errors. A grammar may find some in good code, so what tells is a rise. */
-  faults: number;
+  /** What the parser could not read: an edit that is half done, or good code that its grammar lacks. */
+  faults: Range[];
 }
 
-const COMMENTS = ["comment", "line_comment", "block_comment"];
+const COMMENTS = ["comment", "line_comment", "block_comment", "multiline_comment", "documentation_comment"];
 const SHORT_CIRCUITS = ["&&", "||", "??", "and", "or"];
 /** A line that starts in the first column, after a blank one. */
 const BLOCK_START = /(?<=\n\n)(?=[^\s})\]])/;
+const SCRIPT_TAG = /(?<=^[ \t]*<script\b(?:"[^"]*"|'[^']*'|[^>"']){0,1000}>)[\s\S]*?(?=<\/script>)/gm;
 const outlines = new WeakMap<CodeFile, Promise<CodeOutline>>();
 
-export function canParse({ path, bytes }: CodeFile): boolean {
-  return languageOf(path) !== undefined && bytes.length <= LIMITS.parsedSourceBytes;
+export function canParse(source: CodeFile): boolean {
+  return languageIn(source) !== undefined && source.bytes.length <= LIMITS.parsedSourceBytes;
 }
 
 /** Empty for a file that is not parsed. */
 export function outlineOf(source: CodeFile): Promise<CodeOutline> {
-  const language = languageOf(source.path);
-  if (!language || !canParse(source)) return Promise.resolve({ symbols: [], comments: [], branches: [], faults: 0 });
-  const outline = outlines.get(source) ?? parseOutline(source, language);
+  const outline = outlines.get(source) ?? newOutline(source);
   outlines.set(source, outline);
   return outline;
 }
@@ -46,33 +49,66 @@ export function isCallable({ kind }: { kind: SymbolKind }): boolean {
   return kind === "function" || kind === "method";
 }
 
-/** The innermost symbol that holds all of a place, white space aside. */
+/** The innermost symbol that holds all of a place, white space and a last comma aside. */
 export async function symbolAround({ source, start, end }: CodePlace): Promise<CodeSymbol | undefined> {
   const text = source.text.slice(start, end);
-  const trimmed = { start: end - text.trimStart().length, end: start + text.trimEnd().length };
+  const trimmed = { start: end - text.trimStart().length, end: start + text.trimEnd().replace(/[,;]$/, "").length };
   return (await outlineOf(source)).symbols.findLast((symbol) => holds(symbol, trimmed));
+}
+
+/** The place, named after the symbol that it lies in. */
+export async function withSymbol(place: CodePlace): Promise<CodePlace> {
+  return { ...place, symbol: (await symbolAround(place))?.symbol };
+}
+
+async function newOutline(source: CodeFile): Promise<CodeOutline> {
+  const language = languageIn(source);
+  if (!language || !canParse(source)) return joined([]);
+  if (language.grammar === "markdown") {
+    return { ...joined([]), symbols: (await import("./sections.ts")).sectionsOf(source) };
+  }
+  if (!language.inScriptTags) return parseOutline(source, language);
+  const scripts = [...source.text.matchAll(SCRIPT_TAG)].map(({ 0: text, index }) => ({
+    start: index,
+    end: index + text.length,
+  }));
+  return parseParts(source, language, scripts);
+}
+
+async function parseParts(source: CodeFile, language: Language, parts: Range[]): Promise<CodeOutline> {
+  const read: CodeOutline[] = [];
+  for (const part of parts)
+    read.push(await parse(language, source.text, (root) => readOutline(root, language, source), part));
+  return joined(read);
+}
+
+function joined(parts: CodeOutline[]): CodeOutline {
+  return {
+    symbols: parts.flatMap(({ symbols }) => symbols),
+    comments: parts.flatMap(({ comments }) => comments),
+    branches: parts.flatMap(({ branches }) => branches),
+    faults: parts.flatMap(({ faults }) => faults),
+  };
 }
 
 /** One error can derail the parser for the rest of a file. Parsing each top-level block alone confines it. */
 async function parseOutline(source: CodeFile, language: Language): Promise<CodeOutline> {
-  const read = (root: SyntaxNode) => readOutline(root, language, source);
   const { whole, derailed } = await parse(language, source.text, (root) => ({
-    whole: read(root),
+    whole: readOutline(root, language, source),
     derailed: root.hasError && root.descendantsOfType("ERROR").some((error) => BLOCK_START.test(error?.text ?? "")),
   }));
-  if (!derailed && !whole.symbols.some((each) => each.broken && isCallable(each) && BLOCK_START.test(textOf(each)))) {
-    return whole;
-  }
-  const blocks: CodeOutline[] = [];
-  let start = 0;
-  for (const block of source.text.split(BLOCK_START)) {
-    blocks.push(await parse(language, source.text, read, { start, end: start + block.length }));
-    start += block.length;
-  }
-  const symbols = blocks.flatMap((block) => block.symbols);
-  const sound = (found: CodeSymbol[]) => found.filter(({ broken }) => !broken).length;
-  if (sound(symbols) <= sound(whole.symbols)) return whole;
-  return { ...whole, symbols, branches: blocks.flatMap((block) => block.branches) };
+  const runsOn = whole.symbols.some((each) => each.broken && isCallable(each) && BLOCK_START.test(textOf(each)));
+  if (!isProgram(language) || (!derailed && !runsOn)) return whole;
+  let end = 0;
+  const blocks = source.text.split(BLOCK_START).map(({ length }) => {
+    end += length;
+    return { start: end - length, end };
+  });
+  const apart = await parseParts(source, language, blocks);
+  // Statements that are cut off from their function pass for variables.
+  const sound = ({ symbols }: CodeOutline) =>
+    symbols.filter(({ broken, kind }) => !broken && kind !== "variable").length;
+  return sound(apart) > sound(whole) ? { ...apart, comments: whole.comments } : whole;
 }
 
 function readOutline(root: SyntaxNode, language: Language, source: CodeFile): CodeOutline {
@@ -81,39 +117,58 @@ function readOutline(root: SyntaxNode, language: Language, source: CodeFile): Co
       types.split(" ").map((type) => [type, kind as SymbolKind]),
     ),
   );
-  const wrappers = language.wrappers?.split(" ") ?? [];
-  const wanted = [...kinds.keys(), ...COMMENTS, ...SHORT_CIRCUITS, ...language.branches.split(" ")];
-  const faults = root.hasError ? 1 + root.descendantsOfType("ERROR").length : 0;
-  const outline: CodeOutline = { symbols: [], comments: [], branches: [], faults };
+  const [wrappers = [], calls = [], branches = []] = [language.wrappers, language.calls, language.branches].map(
+    (types) => types?.split(" "),
+  );
+  const readDefinition = readerFor(language);
+  const outline = { ...joined([]), faults: faultsIn(root) };
   const scopes: CodeSymbol[] = [];
+  let namelessUntil = 0;
 
-  for (const node of root.descendantsOfType(wanted)) {
+  for (const node of root.descendantsOfType([...kinds.keys(), ...COMMENTS, ...SHORT_CIRCUITS, ...calls, ...branches])) {
     if (!node) continue;
     const { type, startIndex } = node;
-    const kind = kinds.get(type);
-    if (COMMENTS.includes(type)) outline.comments.push({ start: startIndex, end: node.endIndex });
-    else if (!kind && isDecision(node)) outline.branches.push(startIndex);
-    if (!kind || !node.isNamed) continue;
+    const [kind, isCall] = [kinds.get(type), calls.includes(type)];
+    if (COMMENTS.includes(type)) outline.comments.push(rangeOf(node));
+    else if (!kind && !isCall && isDecision(node)) outline.branches.push(startIndex);
+    if (startIndex < namelessUntil || (!isCall && (!kind || !node.isNamed))) continue;
 
     while ((scopes.at(-1)?.end ?? Number.POSITIVE_INFINITY) <= startIndex) scopes.pop();
-    const definition = definitionOf(node, kind, scopes.some(isCallable));
-    if (!definition) continue;
-    const scope = scopes.at(-1);
-    const range = extentOf(node, wrappers);
+    const parent = scopes.at(-1);
+    const titled = isCall && parent?.start !== startIndex ? titledCall(node, source.text) : undefined;
+    const found = titled ?? (kind && readDefinition(node, kind, scopes.some(isCallable)));
+    if (found?.kind === "key" && found.name === "") namelessUntil = node.endIndex;
+    if (!found?.name) continue;
+    const { range = extentOf(node, wrappers), ...definition } = found;
+    const labelled = isLabel(definition.kind);
+    // Code is named by the code around it, and a test by the tests around it.
+    const scope = scopes.findLast((each) => labelled || !isLabel(each.kind));
     const symbol: CodeSymbol = {
       ...definition,
       ...range,
       source,
+      parent,
       kind: definition.kind === "function" && scope && hasMethods(scope) ? "method" : definition.kind,
-      name: definition.name.replace(/^.*\.(?=.)/, ""),
+      name: labelled ? definition.name : definition.name.replace(/^.*\.(?=.)/, ""),
       symbol: scope ? `${scope.symbol}.${definition.name}` : definition.name,
       comment: commentBefore(range.start, outline.comments, source.text),
-      broken: faults > 0 && node.hasError,
+      broken: outline.faults.length > 0 && (node.hasError || outline.faults.some((fault) => holds(range, fault))),
     };
     outline.symbols.push(symbol);
     scopes.push(symbol);
   }
   return outline;
+}
+
+/** A token that is merely missing has no node of its own to find, so it counts as the innermost node that lacks it. */
+function faultsIn(root: SyntaxNode): Range[] {
+  const faults: Range[] = [];
+  for (let pending = root.hasError ? [root] : [], node = pending.pop(); node; node = pending.pop()) {
+    const faulty = node.type === "ERROR" ? [] : node.children.flatMap((child) => (child?.hasError ? child : []));
+    if (faulty.length === 0) faults.push(rangeOf(node));
+    for (const child of faulty) pending.push(child);
+  }
+  return faults;
 }
 
 function hasMethods(scope: CodeSymbol): boolean {

@@ -1,11 +1,11 @@
 import { createRequire } from "node:module";
 import type * as TreeSitter from "@vscode/tree-sitter-wasm";
 import type { Range } from "../source.ts";
+import { grammarFile, RUNTIME } from "./grammars.ts";
 import type { Language } from "./languages.ts";
 
 export type SyntaxNode = TreeSitter.Node;
 
-const PACKAGE = "@vscode/tree-sitter-wasm";
 const load = createRequire(import.meta.filename);
 const parsers = new Map<string, Promise<TreeSitter.Parser>>();
 let started: Promise<void> | undefined;
@@ -44,9 +44,9 @@ export async function parse<T>(
 }
 
 async function newParser(grammar: string): Promise<TreeSitter.Parser> {
-  const { Parser, Language }: typeof TreeSitter = load(PACKAGE);
+  const { Parser, Language }: typeof TreeSitter = load(RUNTIME);
   if (quickStart && !started) load("node:v8").setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
   started ??= Parser.init();
   await started;
-  return new Parser().setLanguage(await Language.load(load.resolve(`${PACKAGE}/wasm/tree-sitter-${grammar}.wasm`)));
+  return new Parser().setLanguage(await Language.load(grammarFile(grammar)));
 }

@@ -51,8 +51,8 @@ export async function acceptAnchors(workspace: Workspace, reference: string, whi
         `${anchorName(anchor)} is ${located.state}, so there is no code to accept. Take it off with ${suggestion("anchor", "rm", task.id, `${number}`)}, and add a new one.`,
       );
     }
-    if (located.state === "fresh" && !located.moved && readFingerprint(anchor)) continue;
-    const [renewed] = await bound(workspace, [anchorOn(tree.root, await retarget(tree, anchor, located), head)]);
+    if (located.state === "fresh" && !located.moved && readFingerprint(anchor)?.clues) continue;
+    const [renewed] = await bound(workspace, [await anchorOn(tree, await retarget(tree, anchor, located), head)]);
     replacements.push([anchor, renewed]);
   }
   return replaceAnchors(workspace, task.id, replacements);

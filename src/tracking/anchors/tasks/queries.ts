@@ -1,4 +1,4 @@
-import { type CodeLocation, isFound } from "../../../model/anchor.ts";
+import { type CodeLocation, isFolder, isFound } from "../../../model/anchor.ts";
 import type { ListOptions } from "../../../model/requests.ts";
 import type { Task } from "../../../model/task.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
@@ -35,12 +35,13 @@ export function driftedTasks(workspace: Workspace): Promise<AnchoredTask[]> {
   return anchoredTasks(workspace, ({ state }) => state !== "fresh");
 }
 
-/** The tasks whose code is now in a file or folder. An anchor that is gone counts for the file it was made in. */
+/** The tasks whose code is now in a file or folder. An anchor with no place counts for the file it was made in. */
 export function tasksInFile(workspace: Workspace, path: string, options?: ListOptions): Promise<AnchoredTask[]> {
   const wanted = pathFrom(workspace.repository.checkout, workspace.cwd, path);
-  const isInside = (file: string) => wanted === "" || file === wanted || file.startsWith(`${wanted}/`);
+  const isInside = (file: string) =>
+    wanted === "" || file === wanted || file.startsWith(`${wanted}/`) || (isFolder(file) && wanted.startsWith(file));
   const pathsOf = (located: LocatedAnchor) =>
-    (located.state === "gone" ? [located.anchor] : placesOf(located)).map((place) => place.path);
+    (placesOf(located).length === 0 ? [located.anchor] : placesOf(located)).map((place) => place.path);
   return anchoredTasks(workspace, (located) => pathsOf(located).some(isInside), options);
 }
 

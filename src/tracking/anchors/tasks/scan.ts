@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type CodeLocation, locationName } from "../../../model/anchor.ts";
+import { type Anchor, type CodeLocation, locationName } from "../../../model/anchor.ts";
 import { CoppiceError } from "../../../model/errors.ts";
 import { isFinished, type Task } from "../../../model/task.ts";
 import { COPPICE_FOLDER } from "../../../platform/project/paths.ts";
@@ -12,6 +12,7 @@ import { anchorOn, headOf } from "../create.ts";
 import { locationOf } from "../location.ts";
 import { bagOf, memoised, partsOf, similarity } from "../similarity.ts";
 import { textOf } from "../source.ts";
+import { storedName } from "../stored-name.ts";
 import { findTodos, type Todo } from "../todos.ts";
 import { pathFrom, WorkingTree } from "../working-tree.ts";
 import { placesOf } from "./queries.ts";
@@ -58,14 +59,17 @@ export async function scanComments(
     return legible;
   });
   const head = await headOf(tree.root);
+  const anchors: Anchor[] = [];
+  for (const { place } of dryRun ? [] : wanted)
+    anchors.push(await anchorOn(tree, { kind: "lines", place }, head, { inBulk: true }));
   const added = workspace.db.transaction(() => {
     if (scannedTasks(workspace).length !== known.length) {
       throw new CoppiceError("busy", "Another scan has just added tasks. Run it again.");
     }
-    return wanted.map((todo) => ({
+    return wanted.map((todo, index) => ({
       ...locationOf(todo.place),
       title: titleOf(todo),
-      task: dryRun ? null : addTodo(workspace, tree, todo, head, draft),
+      task: dryRun ? null : addTodo(workspace, todo, anchors.slice(index, index + 1), draft),
     }));
   });
   return { added, gone: lost.filter(({ status }) => !isFinished(status)) };
@@ -75,7 +79,7 @@ function scannedTasks({ db }: Workspace): Task[] {
   return selectTasks(db, { unreadable: true }).filter(({ source }) => source?.format === FORMAT);
 }
 
-/** Gives each task its comment: the one its anchor leads to or, failing that, one with the same words. */
+/** Gives each task its comment: the one its anchor leads to or, failing that, one with the same words nearby. */
 function pairOff(todos: Todo[], tasks: Task[], located: Map<string, LocatedAnchor[]>) {
   const unclaimed = new Set(todos);
   const claim = (isIts: (todo: Todo) => boolean) => {
@@ -87,10 +91,18 @@ function pairOff(todos: Todo[], tasks: Task[], located: Map<string, LocatedAncho
     return !claim((todo) => places.some((place) => covers(place, todo)) && isWordedLike(task, todo));
   });
   const lost = unplaced.filter(
-    ({ source, status }) =>
-      !claim((todo) => keyOf(todo) === source?.id && (todo.place.source.path === source.origin || !isFinished(status))),
+    (task) => !claim((todo) => keyOf(todo) === task.source?.id && mayBeAt(todo, located.get(task.id))),
   );
   return { unclaimed: [...unclaimed], lost };
+}
+
+/** The same words in other code are another comment, unless there is no anchor or no history to say so. */
+function mayBeAt({ place }: Todo, located: LocatedAnchor[] = []): boolean {
+  const isThere = (each: LocatedAnchor) =>
+    (each.state === "ambiguous" && each.historyMissing) ||
+    (each.anchor.path === place.source.path &&
+      (!each.anchor.symbol || each.anchor.symbol === storedName(place.symbol ?? "")));
+  return located.length === 0 || located.some(isThere);
 }
 
 const wordingOf = memoised((of: Task | Todo) => bagOf(partsOf("marker" in of ? keyOf(of) : (of.source?.id ?? ""))));
@@ -115,20 +127,14 @@ function titleOf(todo: Todo): string {
   return keyOf(todo) === text ? text : `${keyOf(todo)}…`;
 }
 
-function addTodo(
-  workspace: Workspace,
-  tree: WorkingTree,
-  todo: Todo,
-  head: string | undefined,
-  isDraft: boolean,
-): Task {
+function addTodo(workspace: Workspace, todo: Todo, anchors: Anchor[], isDraft: boolean): Task {
   const title = titleOf(todo);
   return addTask(workspace, {
     title,
     description: title.endsWith("…") ? todo.text.slice(0, 10_000) : "",
     kind: isDraft ? "draft" : todo.marker === "FIXME" ? "bug" : "task",
     labels: [todo.marker.toLowerCase()],
-    anchors: [anchorOn(tree.root, { kind: "lines", place: todo.place }, head)],
+    anchors,
     source: { format: FORMAT, id: keyOf(todo), origin: todo.place.source.path },
   });
 }

@@ -1,4 +1,4 @@
-import { type AnchorLocation, isFound } from "../../../model/anchor.ts";
+import { type AnchorLocation, isFolder, isFound } from "../../../model/anchor.ts";
 import { CoppiceError } from "../../../model/errors.ts";
 import { tryGit } from "../../../platform/git/git.ts";
 import { changedPaths, commitVersion } from "../follow/change.ts";
@@ -12,7 +12,7 @@ export async function touchedBy(root: string, revision: string): Promise<(now: L
   const before = new AnchorFollower(root, commitVersion(root, from));
   const after = to ? new AnchorFollower(root, commitVersion(root, to)) : undefined;
   return async (now) => {
-    if ("error" in now || (isFound(now) && !now.moved && !changed.has(now.path))) return false;
+    if ("error" in now || (isFound(now) && !now.moved && !isFolder(now.path) && !changed.has(now.path))) return false;
     return codeAt(await before.locate(now.anchor)) !== codeAt((await after?.locate(now.anchor)) ?? now);
   };
 }

@@ -1,4 +1,6 @@
-import { type Anchor, type AnchorLocation, isFound } from "../../../model/anchor.ts";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { type Anchor, type AnchorLocation, isFolder, isFound } from "../../../model/anchor.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import { anchorsByTask } from "../../../platform/store/queries.ts";
 import { lastSighting, recordSightings, type Sighting } from "../../../platform/store/sightings.ts";
@@ -8,6 +10,9 @@ import { WorkingTree } from "../working-tree.ts";
 
 /** Where an anchor's code is now, beside the anchor as it was made. */
 export type LocatedAnchor = AnchorLocation & { anchor: Anchor };
+
+/** Raised when following improves, so that what an earlier release found is looked for again. */
+const METHOD = 2;
 
 /** Where these tasks' anchors are now in a working tree, by default the caller's. Tasks with none are left out. */
 export function locateTasks(
@@ -22,7 +27,7 @@ export function locateTasks(
 
 /** Remembers what it had to search for, so that the next look costs only as much as the files that changed since. */
 export async function locateEach(
-  { db }: Workspace,
+  { db, repository }: Workspace,
   anchors: Map<string, Anchor[]>,
   root: string,
 ): Promise<Map<string, LocatedAnchor[]>> {
@@ -35,9 +40,12 @@ export async function locateEach(
   const basisOf = async (anchor: Anchor, location: AnchorLocation): Promise<string> => {
     const paths = isFound(location) ? [anchor.path, location.path] : [anchor.path];
     const digests = paths.map((path) => unlessUnreadable(() => tree.read(path))?.digest).join();
-    if (isFound(location)) return digests;
+    // A clone that lacked the original may since have fetched it.
+    const isGuess = location.state !== "fresh" && !("diff" in location);
+    const basis = `${METHOD},${digests},${isGuess ? historyStamp(repository) : ""}`;
+    if (isFound(location) && !isFolder(location.path)) return basis;
     treeState ??= import("../tree-state.ts").then(({ treeStateOf }) => treeStateOf(tree.root, startedAt));
-    return `${digests},${await treeState}`;
+    return `${basis},${await treeState}`;
   };
 
   const search = async (anchor: Anchor): Promise<AnchorLocation> => {
@@ -57,4 +65,8 @@ export async function locateEach(
   }
   recordSightings(db, sightings);
   return located;
+}
+
+function historyStamp({ commonDir }: Workspace["repository"]): string {
+  return `${statSync(join(commonDir, "shallow"), { throwIfNoEntry: false })?.mtimeMs}`;
 }

@@ -176,3 +176,8 @@ test("text in another encoding keeps its bytes", async () => {
   const merged = await mergeFile(formatOf("AUTHORS").read, { base, ours, theirs });
   expect(merged?.toString("latin1")).toBe("- Renée\n- Zoë\n- Noël\n");
 });
+
+test.each(["A.kt", "a.swift", "a.scala", "a.ex", "a.dart", "a.lua", "a.tf", "a.css", "a.vue", "a.svelte"])(
+  "%s is not merged by entries, though anchors can read it",
+  (path) => expect(formatOf(path)).toBeUndefined(),
+);

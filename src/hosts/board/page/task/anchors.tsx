@@ -2,7 +2,7 @@ import { FileCode } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { LocatedAnchor } from "../../../../app/results.ts";
-import { anchorName, isFound, locationName } from "../../../../model/anchor.ts";
+import { anchorName, doubtAbout, isFound, locationName } from "../../../../model/anchor.ts";
 import { Problem, Segments } from "../parts/basics.tsx";
 import { Code } from "../parts/code.tsx";
 import { Changes } from "../parts/diff.tsx";
@@ -66,9 +66,7 @@ function AnchorView({ located, accept }: { located: LocatedAnchor; accept(): Pro
       {located.state === "gone" && (
         <p class="quiet padded">{located.error ?? "This code is no longer in the working tree."}</p>
       )}
-      {located.state === "ambiguous" && (
-        <p class="quiet padded">It may now be {located.candidates.map(locationName).join(" or ")}.</p>
-      )}
+      {located.state === "ambiguous" && <p class="quiet padded">It {doubtAbout(located)}.</p>}
       {found?.state === "drifted" && (
         <div class="panel-foot">
           {found.diff && (

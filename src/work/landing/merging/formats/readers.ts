@@ -33,10 +33,14 @@ const FORMATS: [RegExp, Format | undefined][] = [
   [/\.toml$|(^|\/)Pipfile$/i, { read: tomlReader(isCollection) }],
 ];
 
+/** Anchors read more languages. These are the ones whose entries are known well enough to merge. */
+const CODE = /\.([cm]?[jt]s|[jt]sx|pyi?|go|rs|java|[ch]|cc|hh|[ch]pp|[ch]xx|cs|rb|rake|php|sh|bash)$/i;
+
 /** Undefined for a file that Coppice cannot read by entries. */
 export function formatOf(path: string): Format | undefined {
   const known = FORMATS.find(([pattern]) => pattern.test(path));
   if (known) return known[1];
-  const language = languageOf(/^(Gemfile|Rakefile|.*\.gemspec)$/.test(basename(path)) ? `${path}.rb` : path);
+  const spelled = /^(Gemfile|Rakefile|.*\.gemspec)$/.test(basename(path)) ? `${path}.rb` : path;
+  const language = CODE.test(spelled) ? languageOf(spelled) : undefined;
   return language && { read: codeReader(language, isTestFile(path)) };
 }

@@ -1,0 +1,137 @@
+import { type SymbolClues, UNRECORDED } from "../fingerprint.ts";
+import type { FollowedCode } from "../follow/step.ts";
+import { markOf } from "../sample.ts";
+import { bagOf, partsOf, ranked, similarity, wordsOf } from "../similarity.ts";
+import { type CodeFile, textOf, wholeOf } from "../source.ts";
+import { bracketsLeftOpen } from "../syntax/blocks.ts";
+import { isLabel } from "../syntax/languages.ts";
+import { type CodeSymbol, canParse, outlineOf } from "../syntax/outline.ts";
+import type { Search } from "./find.ts";
+import { identityOf, isNested, type Suspect, suspectsIn } from "./symbols.ts";
+
+/** A sample is rough, so nearer scores than this are a tie. */
+const TIE = 0.08;
+const CONVINCING = 0.8;
+/** Code with fewer features than this is alike by chance. */
+const SHORT = 16;
+
+/** Follows a symbol by its clues. What was there when the anchor was made is no candidate. */
+export async function findSymbol(search: Search, clues: SymbolClues): Promise<FollowedCode> {
+  const { home } = search;
+  const name = ownName(search, clues);
+  const near = await suspectsIn(clues, name, home, []);
+  const kept = search.uprooted ? undefined : keptIn(near, clues);
+  if (kept) return kept;
+
+  const all = await suspectsIn(clues, name, home, await search.others());
+  const marks = new Set(clues.decoys.map(({ mark }) => mark));
+  const seen = new Set(all.map(({ identity }) => identity));
+  // What seems to be the renamed file may be a look-alike that was always there.
+  const wasElsewhere = (each: Suspect) =>
+    search.uprooted && marks.has(identityOf(each.item, each.marks, each.item.source.path));
+  const strangers = all.filter((each) => !marks.has(each.identity) && !wasElsewhere(each));
+  // A decoy that is no longer to be seen may be any of the strangers, under a new name or in a new file.
+  const ceiling = Math.max(0, ...clues.decoys.map(({ mark, resemblance }) => (seen.has(mark) ? 0 : resemblance)));
+  const lostOnlyUnrecorded = clues.decoys.every(({ mark }) => mark === UNRECORDED || seen.has(mark));
+
+  const ranking = ranked(strangers, (suspect) => suspect.score - neededBy(suspect, clues, name));
+  const [best] = ranking;
+  const doubted = ranking.filter(({ item, score }) => score >= -doubtAbout(item, name)).map(({ item }) => item);
+  const places = doubted.map(({ item }) => item);
+  if (home && best?.item.item.name !== name && (await mayHide(home, name))) {
+    return { places: [...places, wholeOf(home)], unsure: true };
+  }
+  if (!best || best.score < 0) return { places, unsure: places.length > 0 };
+
+  const { item: heir } = best;
+  const rivals = ranking.filter(
+    ({ item, score }) => score >= Math.max(0, best.score - TIE) && !isNested(item.item, heir.item),
+  );
+  const keepsName = heir.atHome && heir.marks.symbol === clues.marks.symbol;
+  const isClear =
+    heir.score > ceiling + TIE / 2 ||
+    (keepsName && (lostOnlyUnrecorded || heir.marks.parameters === clues.marks.parameters));
+  const isWrapped =
+    heir.item.name !== name && strangers.some((other) => other !== heir && wraps(other, heir, clues, name));
+  return rivals.length === 0 && isClear && !isWrapped ? { places: [heir.item] } : { places, unsure: true };
+}
+
+/** The symbol with the same name and parameters, unless its code has plainly gone to another. */
+function keptIn(suspects: Suspect[], clues: SymbolClues): FollowedCode | undefined {
+  const { marks, decoys } = clues;
+  const same = suspects.filter(
+    (each) =>
+      each.marks.symbol === marks.symbol &&
+      each.marks.parameters === marks.parameters &&
+      each.marks.name === marks.name,
+  );
+  const [first, second] = same;
+  if (!first) return undefined;
+  const twins = decoys.filter(({ mark }) => mark === first.identity);
+  if (twins.length > 0 || second) {
+    const ceiling = Math.max(second?.score ?? 0, ...twins.map(({ resemblance }) => resemblance));
+    const led = same.filter((each) => each.marks.lead === marks.lead);
+    const leads = first.score > ceiling + TIE && clues.sample.size >= SHORT;
+    if (led.length === 1 && (!leads || led[0] === first)) return { places: led.map(({ item }) => item) };
+    return leads && led.length === 0
+      ? { places: [first.item] }
+      : { places: same.map(({ item }) => item), unsure: true };
+  }
+  // In the middle of an edit, the parser may have run it into the next.
+  if (first.item.broken && bracketsLeftOpen(textOf(first.item)) !== 0) return { places: [first.item], unsure: true };
+  const known = new Set(decoys.map(({ mark }) => mark));
+  const heir = suspects.find(({ item, identity, score }) => {
+    const isCalled = wordsOf(textOf(first.item)).includes(item.name);
+    return (
+      score >= Math.max(CONVINCING, first.score + 0.25) &&
+      !known.has(identity) &&
+      !isCalled &&
+      !isNested(item, first.item)
+    );
+  });
+  return heir && clues.sample.size >= SHORT
+    ? { places: [heir.item, first.item], unsure: true }
+    : { places: [first.item] };
+}
+
+/** How much a suspect must resemble the code to be believed. The less else they share, and the shorter, the more. */
+function neededBy({ item, marks, atHome }: Suspect, clues: SymbolClues, name: string): number {
+  const same = (key: keyof Suspect["marks"]) => marks[key] === clues.marks[key];
+  const doubt = clues.sample.size < SHORT ? 0.2 : 0;
+  if (item.kind === "key" && !(atHome && same("symbol"))) return clues.sample.size < 2 * SHORT ? 1.05 : CONVINCING;
+  if (item.name === name) {
+    if (atHome) return same("symbol") ? (same("parameters") ? -0.2 : 0) : 0.35 + doubt;
+    return (same("symbol") ? 0.3 : 0.5) + doubt;
+  }
+  const hint = 0.1 * nameLikeness(item, name);
+  if (!atHome || isLabel(item.kind)) return (atHome ? 0.85 : 0.9) + doubt - hint;
+  return 0.73 + doubt - hint - 0.1 * (Number(same("before")) + Number(same("after"))) - (same("parameters") ? 0.05 : 0);
+}
+
+/** A suspect that falls short by less than this still keeps the code from being called gone. */
+function doubtAbout({ item }: Suspect, name: string): number {
+  if (item.name === name) return 0.25;
+  return 0.28 + (nameLikeness(item, name) > 0.5 ? 0.2 : 0);
+}
+
+function nameLikeness(symbol: CodeSymbol, name: string): number {
+  return similarity(bagOf(partsOf(symbol.name)), bagOf(partsOf(name)));
+}
+
+/** A new function that calls the heir, from the old one's place or under its name, may be the old one. */
+function wraps(other: Suspect, heir: Suspect, { marks }: SymbolClues, name: string): boolean {
+  const standsIn = other.item.name === name || (other.atHome && other.marks.before === marks.before);
+  return standsIn && !isNested(other.item, heir.item) && wordsOf(textOf(other.item)).includes(heir.item.name);
+}
+
+/** The end of the anchor's qualified name that is the symbol's own. A title may have dots in it. */
+function ownName({ anchor: { symbol = "" } }: Search, { marks }: SymbolClues): string {
+  const ends = [0, ...Array.from(symbol.matchAll(/\./g), ({ index }) => index + 1)].map((at) => symbol.slice(at));
+  return ends.find((end) => markOf(end) === marks.name) ?? symbol;
+}
+
+/** Whether the name is in a part of its file that the parser could not read. */
+async function mayHide(home: CodeFile, name: string): Promise<boolean> {
+  const unread = canParse(home) ? (await outlineOf(home)).faults : [wholeOf(home)];
+  return unread.some((fault) => textOf({ source: home, ...fault }).includes(name));
+}

@@ -1,0 +1,86 @@
+import { splitNul, tryGit } from "../../../platform/git/git.ts";
+import { type Clues, type Decoy, type LineClues, type SymbolClues, UNRECORDED } from "../fingerprint.ts";
+import { isSearched } from "../follow/change.ts";
+import { sampleOf } from "../sample.ts";
+import { ranked } from "../similarity.ts";
+import { type CodeFile, type CodePlace, textOf, unlessUnreadable, wholeOf } from "../source.ts";
+import { familyOf } from "../syntax/languages.ts";
+import { type CodeSymbol, outlineOf, symbolAround } from "../syntax/outline.ts";
+import type { AnchorTarget } from "../target.ts";
+import type { WorkingTree } from "../working-tree.ts";
+import { lineMarksOf, overlaps, runsIn } from "./lines.ts";
+import { isNested, marksOf, suspectsIn } from "./symbols.ts";
+
+/** How many features stand for the anchored code, for the symbol around it, and for the file around that. */
+const [OF_CODE, OF_LINES, OF_HOLDER, OF_FILE] = [32, 20, 16, 12];
+const MOST_DECOYS = 8;
+const MOST_FILES_READ = 500;
+
+/** `inBulk` saves a look through the other files. The code is then not followed into those without its original. */
+export async function cluesTo(tree: WorkingTree, target: AnchorTarget, inBulk: boolean): Promise<Clues> {
+  const { kind, place } = target;
+  if (kind === "file" || kind === "folder") return { file: sampleOf(place, OF_CODE) };
+  const file = sampleOf(wholeOf(place.source), OF_FILE);
+  const symbol = target.kind === "symbol" ? target.place : await symbolAround(place);
+  const others = symbol && !inBulk ? await filesLike(tree, symbol) : undefined;
+  return {
+    file,
+    symbol: symbol && (await symbolClues(symbol, kind === "symbol" ? OF_CODE : OF_HOLDER, others)),
+    lines: kind === "symbol" ? undefined : lineClues(place, symbol ?? wholeOf(place.source)),
+  };
+}
+
+async function symbolClues(symbol: CodeSymbol, features: number, others: CodeFile[] | undefined): Promise<SymbolClues> {
+  const wanted = {
+    sample: sampleOf(symbol, features),
+    lineCount: lineCountOf(symbol),
+    marks: marksOf(symbol, await outlineOf(symbol.source)),
+  };
+  const suspects = (await suspectsIn(wanted, symbol.name, symbol.source, others ?? [])).filter(
+    ({ item }) => !isNested(item, symbol),
+  );
+  // A namesake is believed on less, and more so in its own file.
+  const byDanger = ranked(
+    suspects,
+    ({ item, score, atHome }) =>
+      score +
+      (item.name === symbol.name ? 0.25 : 0) +
+      (atHome ? 0.25 : 0) +
+      (atHome && item.symbol === symbol.symbol ? 1 : 0),
+  );
+  const decoys: Decoy[] = byDanger.map(({ item }) => ({ mark: item.identity, resemblance: item.score }));
+  const unrecorded = decoys.splice(MOST_DECOYS).map(({ resemblance }) => resemblance);
+  if (!others) unrecorded.push(1);
+  if (unrecorded.length > 0)
+    decoys.push({ mark: UNRECORDED, resemblance: unrecorded.reduce((a, b) => Math.max(a, b)) });
+  const isLeadShared = suspects.some(
+    ({ item, marks }) =>
+      item.symbol === symbol.symbol && marks.lead === wanted.marks.lead && item.source === symbol.source,
+  );
+  return { ...wanted, marks: { ...wanted.marks, ...(isLeadShared && { lead: UNRECORDED }) }, decoys };
+}
+
+function lineClues(place: CodePlace, region: CodePlace): LineClues {
+  const wanted = { sample: sampleOf(place, OF_LINES), lineCount: lineCountOf(place), marks: lineMarksOf(place) };
+  const rivals = runsIn(region, wanted).filter(({ item }) => !overlaps(item, place));
+  return { ...wanted, rivalry: rivals.reduce((most, { score }) => Math.max(most, score), 0) };
+}
+
+/** The other files that have the symbol's name or one of its longest lines. Undefined if there are too many to read. */
+async function filesLike(tree: WorkingTree, symbol: CodeSymbol): Promise<CodeFile[] | undefined> {
+  const lines = textOf(symbol)
+    .split("\n")
+    .map((line) => line.trim());
+  const longest = ranked(lines, ({ length }) => (length > 300 ? 0 : length)).filter(({ score }) => score >= 16);
+  const input = [symbol.name, ...longest.slice(0, 3).map(({ item }) => item)].join("\n");
+  const { stdout } = await tryGit(tree.root, ["grep", "--untracked", "--no-color", "-lIzwF", "-f", "-"], { input });
+  const own = symbol.source.path;
+  const paths = splitNul(stdout).filter((path) => path !== own && familyOf(path) === familyOf(own) && isSearched(path));
+  if (paths.length > MOST_FILES_READ) return undefined;
+  return paths.flatMap((path) => unlessUnreadable(() => tree.read(path)) ?? []);
+}
+
+function lineCountOf(place: CodePlace): number {
+  const { startLine, endLine } = place.source.linesOf(place);
+  return endLine - startLine + 1;
+}
