@@ -7,6 +7,8 @@ export const FAULTS = ["agent_failed", "timed_out", "no_change", "hook_failed", 
 export type Outcome =
   | (typeof FAULTS)[number]
   | "landed"
+  /** Its work is on the branch of its task's own pull request. */
+  | "proposed"
   /** Other work reached the target first. */
   | "conflict"
   /** The task now waits for children or blockers that were added meanwhile. What the agent made has landed. */
@@ -33,7 +35,7 @@ export interface Ending {
   detail?: string | undefined;
   /** What its tracker is told, where the usual words for the outcome would say too little. */
   words?: Shareable | undefined;
-  /** The commit on the target. */
+  /** The commit on the target, or on its pull request's branch. */
   landed?: string;
   /** It is a fault, though its outcome is not usually one. */
   usesRetry?: boolean;
@@ -76,7 +78,7 @@ export type StateName = AttemptState["name"];
 
 /** Every way in which an attempt's state may change. One that is open keeps all others off its tasks. */
 export const NEXT_STATES: Record<StateName, readonly StateName[]> = {
-  queued: ["working", "reporting", "ended"],
+  queued: ["working", "checking", "reporting", "ended"],
   working: ["reviewing", "checking", "awaiting", "reporting", "ended"],
   reviewing: ["checking", "awaiting", "parked", "reporting"],
   checking: ["awaiting", "held", "parked", "reporting"],

@@ -1,4 +1,5 @@
 import type { AttemptState, StatusReport } from "./attempt-state.ts";
+import type { DeliveryRoute, Proposal } from "./delivery.ts";
 import type { Question } from "./question.ts";
 import type { Kind, Note } from "./task.ts";
 import type { Usage } from "./usage.ts";
@@ -26,6 +27,11 @@ export interface Attempt {
   number: number;
   role: "work" | "review";
   target: string;
+  /** Absent when the target is simply a branch of this clone. */
+  route?: DeliveryRoute | undefined;
+  proposal?: Proposal;
+  /** The target's commit when its claim was made through the remote. */
+  claimedOn?: string;
   /** Absent when the work lands unchecked. */
   check?: Check;
   /** The target's commit that the agent started from. */
@@ -45,6 +51,8 @@ export interface Attempt {
   flaky?: string;
   /** Its agent went on to fail in the same way at other tasks, so it has not used a retry after all. */
   isExcused?: boolean;
+  /** The commit as which its pull request was merged. */
+  mergedAs?: string;
   /** The commit that reverted its work. */
   undoneBy?: string;
   /** It set aside a task in another tracker, and a person has since opened that from here. */

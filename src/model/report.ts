@@ -1,3 +1,4 @@
+import type { OpenPullRequest } from "./delivery.ts";
 import type { Usage } from "./usage.ts";
 
 /** In the order in which they are shown. */
@@ -43,6 +44,8 @@ export interface Report {
   /** However long they have waited. */
   needsYou: Need[];
   running: { id: string; title: string; stage: string; run: string }[];
+  /** As a run or `sync` last saw them. */
+  pullRequests: OpenPullRequest[];
   /** The folders that `take` has given, with work that has not landed. */
   taken: { id: string; path: string }[];
   usage: Usage;

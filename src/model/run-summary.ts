@@ -1,3 +1,4 @@
+import type { OpenPullRequest } from "./delivery.ts";
 import type { LandedTask, Need } from "./report.ts";
 import type { Status } from "./task.ts";
 import type { Usage } from "./usage.ts";
@@ -5,7 +6,9 @@ import type { Usage } from "./usage.ts";
 export interface RunSummary {
   run: string;
   target: string;
-  /** Whether every task in the run's scope is finished. */
+  /** Present when the target is this remote's branch. */
+  remote?: string;
+  /** Whether every task in the run's scope is finished, or waits only for a pull request to be merged. */
   complete: boolean;
   /** Why the run ended before it had done all that it could. */
   stopped: string | null;
@@ -25,4 +28,6 @@ export interface RunSummary {
   durationMs: number;
   /** Only with `--pr`. Null if there was nothing to deliver, or the run was interrupted. */
   pullRequest?: { number: number; url: string } | null;
+  /** Only with `--pr-per-task`: those that are open. */
+  pullRequests?: OpenPullRequest[];
 }

@@ -14,3 +14,10 @@ export function totalUsage(usages: Usage[]): Usage {
   }
   return total;
 }
+
+export function describeUsage({ inputTokens, outputTokens, costUsd }: Usage): string {
+  const count = (tokens = 0) => tokens.toLocaleString("en");
+  const tokens =
+    (inputTokens ?? outputTokens) !== undefined && `${count(inputTokens)} tokens in, ${count(outputTokens)} out`;
+  return [tokens, costUsd !== undefined && `$${costUsd.toFixed(costUsd < 1 ? 4 : 2)}`].filter(Boolean).join(", ");
+}

@@ -7,6 +7,7 @@ import type { RunEvent } from "../../work/attempts/events.ts";
 import type { FleetAddress } from "../../work/fleet/connection.ts";
 import type { WorkerEvent } from "../../work/fleet/worker/worker.ts";
 import type { RunOptions } from "../../work/run/start.ts";
+import { lookAtPullRequests } from "../pull-requests.ts";
 import { EVERYONE, type InputOf, operation, PERSON, UNBOUND, type Watcher, type Zod } from "./operation.ts";
 import { requireOwnStore } from "./permissions.ts";
 
@@ -33,7 +34,13 @@ function runShape(z: Zod) {
     grouped: z.boolean().optional(),
     watch: z.boolean().optional(),
     pullRequest: z.boolean().optional(),
+    pullRequestPerTask: z.boolean().optional(),
+    autoMerge: z.boolean().optional(),
+    push: z.boolean().optional(),
+    remote: text,
     queue: queueShape(z).optional(),
+    /** A fleet may send commits to the remote that the user has not pushed. */
+    publish: z.boolean().optional(),
   };
 }
 
@@ -45,19 +52,18 @@ export const run = operation({
   input: runShape,
   async run({ workspace, answer }, input, { signal, emit }: Watcher<RunEvent>): Promise<RunSummary> {
     const warn = (message: string) => emit({ type: "notice", message });
-    const { queue, pullRequest, watch, agent, exec, model } = input;
-    if (pullRequest && watch)
-      throw new CoppiceError("usage", "A run that watches never ends, so it cannot deliver a pull request.");
+    const { queue, agent, exec, model } = input;
+    requireOneDelivery(input);
     if (input.unchecked && input.verify !== undefined)
       throw new CoppiceError("usage", "Give a check, or ask for none, but not both.");
     if (agent !== undefined && exec !== undefined)
       throw new CoppiceError("usage", "Give an agent or a command, not both.");
     if (queue && (agent ?? exec ?? model))
       warn("Each worker has its own agent, so --agent, --exec and --model are not used with --queue.");
-    const start = pullRequest
-      ? (await import("../../work/delivery/run.ts")).runForPullRequest
-      : (await import("../../work/run/start.ts")).runTasks;
-    const openExecutor = queue && (await queueExecutor(await addressOf(queue), answer));
+    const start = await starterFor(input);
+    const openExecutor =
+      queue && (await queueExecutor({ ...(await addressOf(queue)), publish: input.publish }, answer));
+    if (!input.pullRequestPerTask) await lookAtPullRequests({ ...workspace, warn }, signal);
     return start({ ...workspace, warn }, { ...optionsOf(input), openExecutor, answer, signal, onEvent: emit });
   },
 });
@@ -147,6 +153,26 @@ export const work = operation({
   },
 });
 
+function requireOneDelivery({ push, pullRequest, pullRequestPerTask, autoMerge, grouped, watch }: RunInput): void {
+  const refuse = (message: string) => {
+    throw new CoppiceError("usage", message);
+  };
+  if ([push, pullRequest, pullRequestPerTask].filter(Boolean).length > 1)
+    refuse("Give only one of --push, --pr and --pr-per-task.");
+  if (pullRequest && watch)
+    refuse("A run that watches never ends, so it cannot deliver one pull request. Use --pr-per-task.");
+  if (autoMerge && !pullRequestPerTask) refuse("--auto-merge goes with --pr-per-task.");
+  if (grouped && pullRequestPerTask)
+    refuse("--grouped makes one commit of several tasks, so it cannot go with --pr-per-task.");
+}
+
+async function starterFor({ push, pullRequest, pullRequestPerTask }: RunInput) {
+  if (push) return (await import("../../work/delivery/push.ts")).runAndPush;
+  if (pullRequest) return (await import("../../work/delivery/per-run/run.ts")).runForPullRequest;
+  if (pullRequestPerTask) return (await import("../../work/delivery/per-task/run.ts")).runForTaskPullRequests;
+  return (await import("../../work/run/start.ts")).runTasks;
+}
+
 function optionsOf(input: RunInput): Omit<RunOptions, "answer" | "signal" | "onEvent"> {
   const [root, ...otherRoots] = [input.root ?? [], input.roots ?? []].flat();
   const { labels, from, into, exec, grouped, watch, budgetUsd, agent, model, verify, jobs, retries } = input;
@@ -170,6 +196,8 @@ function optionsOf(input: RunInput): Omit<RunOptions, "answer" | "signal" | "onE
     into,
     exec,
     unchecked: input.unchecked,
+    remote: input.remote,
+    autoMerge: input.autoMerge,
     grouped,
     watch,
     budgetUsd,
@@ -186,7 +214,10 @@ async function addressOf({ url, remote }: Partial<FleetAddress>): Promise<FleetA
   return { url: (await import("../../work/fleet/address.ts")).takeDatabaseUrl(url), remote };
 }
 
-async function queueExecutor(address: FleetAddress, answer: Answer): Promise<RunOptions["openExecutor"]> {
+async function queueExecutor(
+  address: FleetAddress & Pick<RunInput, "publish">,
+  answer: Answer,
+): Promise<RunOptions["openExecutor"]> {
   const { openQueueExecutor } = await import("../../work/fleet/coordinator/queue-executor.ts");
   return (run) => openQueueExecutor(run, address, answer);
 }

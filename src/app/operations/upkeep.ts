@@ -1,5 +1,6 @@
 import type { TaskDetail } from "../../model/task.ts";
 import { archiveTasks } from "../../tracking/tasks/archive.ts";
+import { lookAtPullRequests } from "../pull-requests.ts";
 import { EVERYONE, operation, PERSON, UNBOUND, type Watcher } from "./operation.ts";
 
 export const init = operation({
@@ -27,7 +28,10 @@ export const sync = operation({
   name: "sync",
   callers: UNBOUND,
   input: (z) => ({ remote: z.string().optional() }),
-  run: async ({ workspace }, options) => (await import("../../tracking/sync/sync.ts")).syncState(workspace, options),
+  async run({ workspace }, options) {
+    await lookAtPullRequests(workspace);
+    return (await import("../../tracking/sync/sync.ts")).syncState(workspace, options);
+  },
 });
 
 export const archive = operation({

@@ -9,7 +9,7 @@ export interface QueueFlags {
 export function withQueueOptions(command: Command, purpose: string): Command {
   return command
     .option("--queue [url]", `${purpose} (with no URL: $COPPICE_QUEUE_URL)`)
-    .option("--remote <name>", "the git remote that the machines share (default: origin)", nonEmpty);
+    .option("--remote <name>", "the git remote through which work travels (default: origin)", nonEmpty);
 }
 
 /** With no URL, the operation takes the one in the environment. */

@@ -119,6 +119,8 @@ const SETTINGS = z.object({
   forkResultCharacters: z._default(whole(0, 1_000_000), 1500),
 
   poll: z._default(duration, MINUTE / 2),
+  maxPullRequests: z._default(whole(1, 1000), 10),
+  pullRequestRounds: z._default(whole(0, 100), 5),
   linearStates: z._default(
     z.partialRecord(z.enum(STATUSES), text, `expected some of ${STATUSES.join(", ")}, each with a state's name`),
     {},

@@ -5,6 +5,7 @@ import { STATE_BRANCH } from "../../model/state-branch.ts";
 import { plural, shellWords } from "../../model/text.ts";
 import { git, tryGit } from "../../platform/git/git.ts";
 import { commitOf } from "../../platform/git/plumbing.ts";
+import { chooseRemote } from "../../platform/git/remote.ts";
 import { retry } from "../../platform/process/retry.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { readRecords, type StateRecord } from "../../platform/store/records.ts";
@@ -24,7 +25,7 @@ class LostRace extends CoppiceError {}
 /** Merges this clone's state with the remote's state branch, and pushes the result. It touches no other branch. */
 export async function syncState(workspace: Workspace, options: { remote?: string } = {}): Promise<SyncResult> {
   const { root } = workspace;
-  const remote = await chooseRemote(root, options.remote);
+  const remote = (await chooseRemote(root, options.remote)) ?? null;
   const received = new Set<string>();
   const disagreements: Disagreement[] = [];
   let tip = await fetchTip(root, remote);
@@ -53,16 +54,6 @@ export async function syncState(workspace: Workspace, options: { remote?: string
     throw tip === base.commit ? new CoppiceError("git", message) : new LostRace("git", message);
   };
   return retry(mergeAndPush, { tries: MOST_TRIES, shouldRetry: (error) => error instanceof LostRace });
-}
-
-async function chooseRemote(root: string, wanted: string | undefined): Promise<string | null> {
-  const remotes = (await git(root, ["remote"])).split("\n").filter(Boolean);
-  const name = wanted ?? (remotes.length > 1 ? "origin" : remotes[0]);
-  if (name === undefined || remotes.includes(name)) return name ?? null;
-  throw new CoppiceError(
-    "not_found",
-    `There is no remote "${name}". Name one with --remote: ${remotes.join(", ") || "there are none"}.`,
-  );
 }
 
 async function fetchTip(root: string, remote: string | null): Promise<string | undefined> {

@@ -11,7 +11,7 @@ import { type LifecycleVerb, nextStatus, type Verb } from "../../model/transitio
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { openAttemptAt } from "../../platform/store/attempts.ts";
 import { parentOf, tasksById, unfinishedChildrenOf } from "../../platform/store/queries.ts";
-import { eventsOf, type TaskEvent } from "../../platform/store/state.ts";
+import { eventsOf, readData, type TaskEvent } from "../../platform/store/state.ts";
 import { heldError } from "./claim.ts";
 import { findTask, storedLinks } from "./freshness.ts";
 import { followCheckout } from "./landed/follow.ts";
@@ -83,16 +83,25 @@ function checkChildren({ db }: Workspace, id: string): void {
   );
 }
 
+/** Whether its work has been checked, and is in a pull request or is about to be. */
+export function isAwaitingMerge({ db }: Workspace, id: string): boolean {
+  return stateOf(db, id).status === "review" && Boolean(readData(db, id).base) && !openAttemptAt(db, id);
+}
+
 /** Work that a run submitted is done only by landing. */
-function checkLanded({ db }: Workspace, id: string): void {
+function checkLanded(workspace: Workspace, id: string): void {
+  const { db } = workspace;
   const attempt = openAttemptAt(db, id);
   const { status, assignee } = stateOf(db, id);
   if (attempt ? landedAs(attempt) : status !== "review" || assignee !== RUN_ACTOR) return;
-  const advice = !attempt
-    ? 'It is in the clone where the run was: accept it there, and then "coppice sync".'
-    : holderOf(attempt)
-      ? "A run is checking it."
-      : `${suggestion("accept", id)} checks and lands it.`;
+  const advice =
+    !attempt && isAwaitingMerge(workspace, id)
+      ? "It is done when its pull request is merged."
+      : !attempt
+        ? 'It is in the clone where the run was: accept it there, and then "coppice sync".'
+        : holderOf(attempt)
+          ? "A run is checking it."
+          : `${suggestion("accept", id)} checks and lands it.`;
   throw new CoppiceError(
     "refused",
     `The work on ${id} has not landed. ${advice} "coppice done --force" closes it without.`,

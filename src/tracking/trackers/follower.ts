@@ -22,8 +22,9 @@ import type { OpenTracker } from "./open.ts";
 /** The branch that a tree is to be true to. */
 export interface FollowedBranch {
   branch(): Promise<BranchTip | undefined>;
-  /** What this process has landed there needs no looking for: its commits, and each move as the tip before, by the tip after. */
-  own?: { commits: ReadonlySet<string>; moves: ReadonlyMap<string, string> };
+  /** What this process has landed there needs no looking for. */
+  ownCommits?: ReadonlySet<string>;
+  isOwnAdvance?(from: string, to: string): boolean;
 }
 
 type Source = Pick<OpenTracker, "tracker" | "source">;
@@ -75,9 +76,8 @@ export class BranchFollower {
   }
 
   #isOnlyOursUpTo(tip: string): boolean {
-    let at: string | undefined = tip;
-    while (at !== undefined && at !== this.#seen?.branch.tip) at = this.#followed.own?.moves.get(at);
-    return at !== undefined;
+    const from = this.#seen?.branch.tip;
+    return from !== undefined && (from === tip || this.#followed.isOwnAdvance?.(from, tip) === true);
   }
 
   /** A task may be open again after someone else has landed it, as when the attempt here met their work as a conflict. */
@@ -120,7 +120,7 @@ export class BranchFollower {
     if (fresh.length === 0) return;
     const ids = fresh.map(({ id }) => id);
     const all = this.#isNative ? landedWork(this.#workspace.db, "done", ids) : await this.#askForWork(fresh);
-    const work = all.filter(({ commit }) => !(isOnlyOurs && this.#followed.own?.commits.has(commit)));
+    const work = all.filter(({ commit }) => !(isOnlyOurs && this.#followed.ownCommits?.has(commit)));
     const absences = findAbsences(this.#workspace, branch, history, work);
     for (const id of ids) this.#judged.set(id, absences.get(id));
   }

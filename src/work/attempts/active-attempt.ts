@@ -10,6 +10,8 @@ import { CoppiceError, hasCode } from "../../model/errors.ts";
 import type { TaskGraph } from "../../model/graph/graph.ts";
 import type { TaskBrief } from "../../model/tracker.ts";
 import { type AttemptFacts, moveAttempt, type Patch, updateAttempt } from "../../platform/store/attempts.ts";
+import type { Target } from "../landing/target.ts";
+import { targetOf } from "../landing/targets/open.ts";
 import type { Run } from "./run.ts";
 import { noticeNotes } from "./thread.ts";
 
@@ -38,6 +40,11 @@ export class ActiveAttempt {
 
   get signal(): AbortSignal {
     return this.#controller.signal;
+  }
+
+  /** Where its work goes. */
+  get target(): Target {
+    return targetOf(this.run.workspace, this.attempt, this.run.target);
   }
 
   update(patch: Patch<AttemptFacts>): void {
@@ -91,7 +98,7 @@ export class ActiveAttempt {
   }
 }
 
-export async function findBrief({ tracker }: Run, id: string): Promise<TaskBrief | undefined> {
+export async function findBrief({ tracker }: Pick<Run, "tracker">, id: string): Promise<TaskBrief | undefined> {
   try {
     return await tracker.getTask(id);
   } catch (error) {

@@ -6,6 +6,8 @@ import { resolveRef } from "../../platform/git/repository.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { attemptsAt, attemptsWithWork, updateAttempt } from "../../platform/store/attempts.ts";
 import { UNLANDED_SUBJECT } from "../../platform/worktrees/snapshot.ts";
+import type { Target } from "../landing/target.ts";
+import { targetOf } from "../landing/targets/open.ts";
 
 /** How far back a branch's own log is read for where the target used to be. */
 const MOST_EARLIER_TIPS = 200;
@@ -38,7 +40,7 @@ export async function currentWork(workspace: Workspace, attempt: Attempt): Promi
   const found = work && (await findBranch(workspace, work));
   if (!work || !found || found.tip === work.tip) return work;
   const { branch, tip } = found;
-  const start = await startOf(root, attempt, work, tip);
+  const start = await startOf(root, targetOf(workspace, attempt), work, tip);
   // A branch that was set back to the target has lost the work. One that was merged by hand has nothing left to land.
   const isSetBack = start === tip && !(await isAncestor(root, work.tip, tip)) && !(await wasMadeOn(root, branch, tip));
   if (isSetBack) return { ...work, branch, tip };
@@ -49,8 +51,7 @@ export async function currentWork(workspace: Workspace, attempt: Attempt): Promi
  * Where the branch's own commits begin. The person may have merged the target into it or rebased it,
  * and the target may have been set back since: what was once on the target is no part of this work.
  */
-async function startOf(root: string, { target }: Attempt, work: Work, tip: string): Promise<string> {
-  const ref = `refs/heads/${target}`;
+async function startOf(root: string, { ref }: Target, work: Work, tip: string): Promise<string> {
   const mergeBase = async (...others: string[]) => {
     const bases = (await git(root, ["merge-base", "--all", tip, ref, `${work.commit}^`, ...others])).split("\n");
     // Of several, one that the target has dropped: what the target still has does no harm in the work.

@@ -7,6 +7,7 @@ import { attemptsAt, insertAttempt, moveAttempt, openAttemptAt } from "../../pla
 import { ANSWERED } from "../../tracking/trackers/answers.ts";
 import { ActiveAttempt, findBrief } from "./active-attempt.ts";
 import { REFUNDED } from "./outcome-words.ts";
+import { SENT_BACK } from "./round.ts";
 import type { Run } from "./run.ts";
 import { heardAtStart } from "./thread.ts";
 
@@ -21,8 +22,11 @@ export interface Claim {
   earlier: Attempt[];
 }
 
+/** What a way of delivery has settled about an attempt before its claim. */
+export type Reserved = Pick<Attempt, "claimedOn" | "proposal">;
+
 /** Records an attempt at the group, unless another run or a person has got there first. */
-export async function claim(run: Run, group: TaskGroup): Promise<Claim | undefined> {
+export async function claim(run: Run, group: TaskGroup, reserved: Reserved = {}): Promise<Claim | undefined> {
   const { db } = run.workspace;
   const tasks = group.members.map(({ id }) => id);
   // The tracker's answer counts only if no attempt began or ended while it was asked.
@@ -38,6 +42,7 @@ export async function claim(run: Run, group: TaskGroup): Promise<Claim | undefin
     const earlier = all.slice(all.findLastIndex((each) => landedAs(each) || hasLeft(each)) + 1);
     const attempt = {
       ...newAttempt(run, group.task.id, group.task.title, tasks),
+      ...reserved,
       kind: group.task.kind,
       number: all.length + 1,
       notes: heardAtStart(briefs),
@@ -70,8 +75,8 @@ export function newAttempt(run: Run, task: string, title: string, tasks: string[
     tasks,
     number: 1,
     role: "work",
-
     target: run.target.name,
+    route: run.target.route,
     usage: {},
     check: run.check,
     startedAt: Date.now(),
@@ -85,7 +90,12 @@ export function workOn({ workspace }: Run, task: string): Attempt[] {
 
 /** What the tasks were opened again with, unless that was Coppice's own doing. */
 function remarkOn(briefs: TaskBrief[], earlier: Attempt[]): string | undefined {
-  const ours: (string | undefined)[] = [REFUNDED, ANSWERED, ...earlier.map((attempt) => reportOf(attempt)?.message)];
+  const ours: (string | undefined)[] = [
+    REFUNDED,
+    ANSWERED,
+    SENT_BACK,
+    ...earlier.map((attempt) => reportOf(attempt)?.message),
+  ];
   const said = new Set(
     briefs.flatMap(({ resolution }) => (resolution && !ours.includes(resolution) ? resolution : [])),
   );

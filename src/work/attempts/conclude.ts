@@ -1,8 +1,10 @@
 import { type Attempt, NATIVE } from "../../model/attempt.ts";
 import { type Ending, endingOf, isFault, landedAs, type StatusReport } from "../../model/attempt-state.ts";
+import { mergeBaseOf } from "../../model/delivery.ts";
 import { hasCode } from "../../model/errors.ts";
 import { type Question, writeQuestion } from "../../model/question.ts";
 import { named, ownWords, type Shareable, saidOnPurpose } from "../../model/shareable.ts";
+import type { TaskBrief } from "../../model/tracker.ts";
 import { totalUsage } from "../../model/usage.ts";
 import { attemptsAt } from "../../platform/store/attempts.ts";
 import { type ActiveAttempt, type Conclusion, findBrief, isHeldForRun } from "./active-attempt.ts";
@@ -35,10 +37,11 @@ export async function deliverReport(active: ActiveAttempt): Promise<void> {
   const { ending, report } = state;
   for (const id of tasks) {
     const brief = await findBrief(run, id);
-    const status = report.status === "done" && waiting.includes(id) ? "open" : report.status;
+    // Part of a task that has a pull request of its own must be merged before the rest can go on.
+    const status = ending.outcome === "split" && ending.landed && waiting.includes(id) ? "open" : report.status;
     if (!brief || !(isHeldForRun(brief) || (status === "done" && brief.status === "open"))) continue;
     if (ending.landed || attempt.usage.costUsd !== undefined)
-      await run.tracker.setTaskData(id, dataOf(run, attempt, id));
+      await run.tracker.setTaskData(id, dataOf(run, attempt, brief));
     const resolution = ending.landed && resolutions[id];
     const message = status !== report.status ? undefined : resolution ? saidOnPurpose(resolution) : report.message;
     const words = message && (await fitToSend(run, message));
@@ -69,8 +72,8 @@ export function isOvertaken(error: unknown): boolean {
   return hasCode(error, "held", "invalid_transition", "not_found");
 }
 
-export function landedEnding({ waiting = [] }: Attempt, landed: string): Ending {
-  return { outcome: waiting.length > 0 ? "split" : "landed", landed };
+export function landedEnding({ waiting = [], proposal }: Attempt, landed: string): Ending {
+  return { outcome: proposal ? "proposed" : waiting.length > 0 ? "split" : "landed", landed };
 }
 
 export function askedEnding({ text }: Question): Ending {
@@ -81,9 +84,11 @@ export function askedReport(question: Question): StatusReport {
   return { status: "blocked", message: writeQuestion(question), isQuestion: true };
 }
 
-export function landedReport({ target, verdict, by }: Attempt, landed: string): StatusReport {
-  const message = ownWords`Landed on ${named(target)} as ${named(landed.slice(0, 10))}.`;
-  return { status: "done", message, by: verdict?.person ?? by };
+/** Work that goes by a pull request leaves its task in review, until that is merged. */
+export function landedReport(attempt: Attempt, landed: string): StatusReport {
+  const { target, proposal, verdict, by } = attempt;
+  const message = ownWords`Landed on ${named(proposal?.branch ?? target)} as ${named(landed.slice(0, 10))}.`;
+  return { status: mergeBaseOf(attempt) === undefined ? "done" : "review", message, by: verdict?.person ?? by };
 }
 
 function reportOn(run: Run, attempt: Attempt, ending: Ending): StatusReport {
@@ -109,11 +114,25 @@ function reportOn(run: Run, attempt: Attempt, ending: Ending): StatusReport {
   return { status: "failed", message: givingUpWords(attempt, streak.length, message) };
 }
 
-function dataOf({ workspace }: Run, attempt: Attempt, id: string): Record<string, string> {
+function dataOf({ workspace }: Run, attempt: Attempt, { id, data }: TaskBrief): Record<string, string> {
+  const { target, proposal, check, waiting = [] } = attempt;
   const landed = landedAs(attempt);
   const { costUsd } = totalUsage(attemptsAt(workspace.db, id).map(({ usage }) => usage));
+  const isPart = waiting.includes(id);
+  const delivery = {
+    base: (proposal || !isPart ? mergeBaseOf(attempt) : undefined) ?? "",
+    pullRequest: proposal?.round?.url ?? "",
+    part: proposal?.round ? (data.part ?? "") : proposal && isPart ? "true" : "",
+  };
+  // A key is emptied only where an earlier landing set it.
+  const changed = Object.entries(delivery).filter(([key, value]) => value !== (data[key] ?? ""));
   return {
-    ...(landed && { commit: landed, branch: attempt.target, checked: `${attempt.check !== undefined}` }),
+    ...(landed && {
+      commit: landed,
+      branch: proposal?.branch ?? target,
+      checked: `${check !== undefined}`,
+      ...Object.fromEntries(changed),
+    }),
     ...(costUsd !== undefined && { costUsd: costUsd.toFixed(4) }),
   };
 }

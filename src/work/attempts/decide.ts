@@ -8,7 +8,7 @@ import type { Workspace } from "../../platform/project/workspace.ts";
 import { requireSandbox } from "../../platform/sandbox/availability.ts";
 import { readAttempt } from "../../platform/store/attempts.ts";
 import { openTracker } from "../../tracking/trackers/open.ts";
-import { Target } from "../landing/target.ts";
+import { openTarget } from "../landing/targets/open.ts";
 import { currentWork, releaseSpentWork } from "./branches.ts";
 import { adopt } from "./claim.ts";
 import { deliverReport, settle } from "./conclude.ts";
@@ -38,7 +38,7 @@ export async function decideOnWork(workspace: Workspace, { id, task }: Attempt, 
   if (holderOf(attempt)) throw busyError(task);
 
   const source = await openTracker(workspace, attempt.source);
-  const [check, target] = [checkFor(attempt, settings.verify), new Target(workspace, attempt.target)];
+  const [check, target] = [checkFor(attempt, settings.verify), openTarget(workspace, attempt)];
   const run = openRun({ ...source, workspace, settings, check, target, signal, emit() {} });
   try {
     const decided = await decideIn(run, attempt, decision);

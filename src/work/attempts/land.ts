@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import type { Attempt } from "../../model/attempt.ts";
-import type { WaitingState } from "../../model/attempt-state.ts";
+import type { Ending, WaitingState } from "../../model/attempt-state.ts";
 import { gistOf } from "../../model/key-lines.ts";
 import { checkLogPath } from "../../platform/project/attempt-files.ts";
 import { recordMerges } from "../../platform/store/merges.ts";
@@ -15,9 +15,14 @@ import { rememberPass } from "./try-target.ts";
 /** How often a branch may move during the check before its work is left to wait. */
 const MOST_AMENDMENTS = 5;
 
+const FORESTALLED: Ending = { outcome: "withdrawn", detail: "Someone else's work on the task got there first." };
+
 /** Takes the attempt's work through the merge queue, with whatever a person has added to its branch. */
 export async function land(active: ActiveAttempt): Promise<Conclusion> {
-  const { queue, settings, workspace, check } = active.run;
+  const { run, target } = active;
+  const { settings, workspace, check } = run;
+  // A pull request's work is checked by itself, since it is merged by itself.
+  const queue = active.attempt.proposal ? run.queueTo(target) : run.queue;
   active.enter("checking");
   active.update({ check: check ? { ...check, setting: check.setting ?? null } : null });
 
@@ -26,6 +31,8 @@ export async function land(active: ActiveAttempt): Promise<Conclusion> {
     const { attempt } = active;
     if (attempt.verdict?.isPinned && attempt.verdict.commit !== attempt.work?.tip)
       return { name: "awaiting", reason: "its branch has moved since it was accepted" };
+    const round = attempt.proposal?.round;
+    if (round && !round.whole && !attempt.work) return landedEnding(attempt, round.head);
     const assessment = await assess(active);
     if (assessment.forbidden.length > 0 && !attempt.verdict?.person)
       return { outcome: "forbidden", detail: assessment.forbidden.join("\n") };
@@ -35,7 +42,8 @@ export async function land(active: ActiveAttempt): Promise<Conclusion> {
       work: attempt.work?.commit,
       paths: attempt.work?.paths ?? [],
       message: draftMessage(await withCleanMessage(workspace.root, attempt), settings.commitSubject),
-      isWanted: async () => (await active.isWanted()) && !(await isAmended(workspace, attempt)),
+      isWanted: async () =>
+        (await active.isWanted()) && !(await isAmended(workspace, attempt)) && !(await target.isForestalled(attempt)),
       onStacked: (merged) => recordMerges(workspace.db, attempt.id, merged),
       onChecked: ({ detail }) => writeFileSync(checkLogPath(workspace, attempt.id), `${detail}\n`, { mode: 0o600 }),
       onFlaky: ({ detail }) => active.update({ flaky: gistOf(detail).join("\n") }),
@@ -48,20 +56,28 @@ export async function land(active: ActiveAttempt): Promise<Conclusion> {
 
 /** For work that has waited. Whoever had it last may have moved the target, and failed before recording that. */
 export async function landUnlessLanded(active: ActiveAttempt): Promise<Conclusion> {
-  const landed = await active.run.target.landingOf(active.attempt);
+  const { target } = active;
+  await target.refresh();
+  const landed = await target.landingOf(active.attempt);
   return landed ? landedEnding(active.attempt, landed) : land(active);
 }
 
 /** Undefined if the work has changed, and must go through the queue again. */
 async function conclusionOf(
-  { run, attempt, calledOff }: ActiveAttempt,
+  { run, attempt, calledOff, target }: ActiveAttempt,
   result: LandingResult,
 ): Promise<Conclusion | undefined> {
-  const { health, target } = run;
+  const { health } = run;
+  if (result.outcome !== "landed" && attempt.route && "remote" in attempt.route) {
+    // A push that seemed to fail, or that outlived a killed run, may have gone through after all.
+    const landed = await target.landingOf(attempt);
+    if (landed) return landedEnding(attempt, landed);
+  }
   switch (result.outcome) {
     case "landed":
+      if (attempt.proposal) return landedEnding(attempt, (await target.landingOf(attempt)) ?? result.commit);
       health.passes();
-      target.own.commits.add(result.commit);
+      target.ownCommits.add(result.commit);
       if (result.checkedTree) rememberPass(run, result.checkedTree);
       return landedEnding(attempt, result.commit);
     case "held":
@@ -71,11 +87,13 @@ async function conclusionOf(
     case "interrupted":
       return parked("the run ended before it was checked");
     case "withdrawn":
-      return calledOff;
+      return calledOff ?? ((await target.isForestalled(attempt)) ? FORESTALLED : undefined);
     case "stuck":
       health.stick(result.detail);
       return parked(result.detail);
     case "target_fails":
+      // It is the pull request's own branch that fails, and mending that is the work.
+      if (target.ref !== run.target.ref) return { outcome: "check_failed", detail: result.detail };
       health.fails(await target.tip(), result.detail);
       if (health.mayMend(attempt.task))
         return {

@@ -5,6 +5,7 @@ import { named, ownWords, type Shareable, saidOnPurpose } from "../../model/shar
 /** Even the check's command is left out: one given as a flag is not in the repository, and may hold a password. */
 const WORDS: Record<Outcome, Shareable> = {
   landed: ownWords`Its work has landed.`,
+  proposed: ownWords`Its work waits to be merged.`,
   split: ownWords`It now waits for other tasks.`,
   reviewed: ownWords`Its work was reviewed.`,
   rejected: ownWords`No reason was given.`,

@@ -9,7 +9,7 @@ import { moveAttempt, openAttempts, readAttempt, updateAttempt } from "../../pla
 import { forgetLanding, landingsUnderWay, openRuns, readRun, updateRun } from "../../platform/store/runs.ts";
 import { removeWorktrees } from "../../platform/worktrees/worktrees.ts";
 import { removeLandingLocks, restoreCheckout } from "../landing/repair.ts";
-import { Target } from "../landing/target.ts";
+import { targetOf } from "../landing/targets/open.ts";
 import { endSessionsOf } from "../sessions/acp-host.ts";
 import { workIn } from "./branches.ts";
 import { askedEnding, askedReport, landedEnding, landedReport } from "./conclude.ts";
@@ -71,7 +71,7 @@ export async function recordSavedWork({ db, root, repository }: Workspace, attem
 }
 
 async function stateWithoutRun(workspace: Workspace, attempt: Attempt): Promise<AttemptState> {
-  const { state, role, target, said } = attempt;
+  const { state, role, said } = attempt;
   const ending: Ending = { outcome: "interrupted" };
   if (state.name === "reporting") return { ...state, run: undefined };
   if (role === "review") return { name: "ended", ending };
@@ -80,7 +80,7 @@ async function stateWithoutRun(workspace: Workspace, attempt: Attempt): Promise<
   if (state.name !== "reviewing" && state.name !== "checking")
     return { name: "reporting", ending, report: { status: "open", message: ownWords`The run was interrupted.` } };
 
-  const landed = await new Target(workspace, target).landingOf(attempt);
+  const landed = await targetOf(workspace, attempt).landingOf(attempt);
   if (!landed) return { name: "parked", next: state.name, reason: "the run ended before it landed" };
   return { name: "reporting", ending: landedEnding(attempt, landed), report: landedReport(attempt, landed) };
 }

@@ -1,7 +1,6 @@
 import type { Attempt } from "../../model/attempt.ts";
 import { type Ending, explanationOf, isFault, type Outcome } from "../../model/attempt-state.ts";
 import { messageOf } from "../../model/errors.ts";
-
 import { git } from "../../platform/git/git.ts";
 import { insertAttempt, readAttempt } from "../../platform/store/attempts.ts";
 import { ActiveAttempt, type Conclusion, findBrief } from "./active-attempt.ts";
@@ -10,6 +9,7 @@ import type { AgentChoice, JobResult } from "./executor.ts";
 import { Handout } from "./handout.ts";
 import { type Briefing, describeTasks, paragraphs } from "./prompt.ts";
 import { CUT_SHORT } from "./refund.ts";
+import { describeRound } from "./round.ts";
 import { assess } from "./scrutiny.ts";
 import { type AgentPool, takeTurn } from "./turn.ts";
 
@@ -93,6 +93,7 @@ async function reviewPrompt(active: ActiveAttempt): Promise<Briefing> {
     "Another agent did the work below. Judge whether it does what was asked, correctly and with nothing unrelated. This folder holds the result; whatever you change here is dropped.",
     describeTasks(run, briefs, "##", handout),
     await handout.addPlanOf([attempt.task, ...tasks]),
+    describeRound(attempt, handout),
     words && `## What its author said\n\n${words}`,
     `## The change\n\n${diff ? handout.fit(diff, DIFF_CHARACTERS, "change.diff") : "None: its author says that no change is needed."}`,
     judges.length > 0 &&

@@ -3,6 +3,7 @@ import { relative } from "node:path";
 import type { Attempt, Check } from "../../model/attempt.ts";
 import { randomId } from "../../model/ids.ts";
 import type { RunRecord } from "../../model/run.ts";
+import type { Shareable } from "../../model/shareable.ts";
 import { Supervisor } from "../../platform/process/supervisor.ts";
 import type { Settings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
@@ -36,6 +37,8 @@ export interface RunParts extends OpenTracker {
   stop?(reason: string): void;
   /** Hears of each attempt once it waits, or has ended and its tracker knows. */
   onLeave?(attempt: Attempt): void;
+  /** Hears of a task that it has blocked with no attempt. */
+  onBlock?(task: { id: string; title: string }, message: Shareable): void;
 }
 
 /** What it takes to land work and report it. Accepting one task needs this much, and no agents. */
@@ -46,6 +49,8 @@ export interface Run extends RunParts {
   worktrees: Worktrees;
   checkWorktree: CheckWorktree;
   queue: MergeQueue;
+  /** Another queue, for work that goes elsewhere than the target. It shares the worktrees. */
+  queueTo(target: Target): MergeQueue;
   health: TargetHealth;
   /** The ids of the attempts that it has held. */
   attempts: Set<string>;
@@ -76,7 +81,7 @@ export function openRun(parts: RunParts): Run {
     throw error;
   }
   setMaxListeners(0, signal);
-  const { checkWorktree, queue } = openQueue(parts, worktrees);
+  const { checkWorktree, queueTo } = openQueues(parts, worktrees);
   const health = new TargetHealth(parts.stop);
   return {
     ...parts,
@@ -85,14 +90,15 @@ export function openRun(parts: RunParts): Run {
     supervisor,
     worktrees,
     checkWorktree,
-    queue,
+    queue: queueTo(target),
+    queueTo,
     health,
     attempts: new Set(),
     mentioned: new Set(),
   };
 }
 
-function openQueue(parts: RunParts, worktrees: Worktrees): Pick<Run, "checkWorktree" | "queue"> {
+function openQueues(parts: RunParts, worktrees: Worktrees): Pick<Run, "checkWorktree" | "queueTo"> {
   const { workspace, settings, check, target, signal } = parts;
   const { root, db } = workspace;
   const verify = check?.command;
@@ -110,16 +116,17 @@ function openQueue(parts: RunParts, worktrees: Worktrees): Pick<Run, "checkWorkt
     flakyRetries: settings.flakyRetries,
     signal,
   };
-  const queue = new MergeQueue({
-    commit: (parent, work, message) => pool.commit(parent, work, message),
-    newInspector: () => new Inspector(inspecting),
-    lanes: () => lanes.count,
-    alone: (use) => lanes.run("alone", use),
-    tip: () => target.tip(),
-    advance: (from, to) => target.advance(worktrees.sandbox, from, to),
-    signal,
-  });
-  return { checkWorktree, queue };
+  const queueTo = (destination: Target) =>
+    new MergeQueue({
+      commit: (parent, work, message) => pool.commit(parent, work, message),
+      newInspector: () => new Inspector(inspecting),
+      lanes: () => lanes.count,
+      alone: (use) => lanes.run("alone", use),
+      tip: () => destination.tip(),
+      advance: (from, to) => destination.advance(worktrees.sandbox, from, to),
+      signal,
+    });
+  return { checkWorktree, queueTo };
 }
 
 /** `proofs` are the checks of the work's own tasks. */

@@ -9,6 +9,7 @@ import { land, landUnlessLanded } from "./land.ts";
 import { recordSavedWork } from "./recovery.ts";
 import { hasUsedFreeConflicts } from "./retries.ts";
 import { review } from "./review.ts";
+import { needsOnlyMerging, takeWholeChange } from "./round.ts";
 import { assess } from "./scrutiny.ts";
 import type { AgentPool } from "./turn.ts";
 import { doWork } from "./work.ts";
@@ -21,11 +22,12 @@ export async function carryOut(
   onAgentsDone: () => void,
 ): Promise<Conclusion> {
   const { active } = claim;
+  const isMerge = needsOnlyMerging(claim);
   const early =
     (await mark(active, "in_progress")) ??
-    (await doWork(agents, claim, graph)) ??
+    (await (isMerge ? takeWholeChange(active) : doWork(agents, claim, graph))) ??
     (await submit(active)) ??
-    (await approve(agents, active));
+    (isMerge ? undefined : await approve(agents, active));
   onAgentsDone();
   return noted(agents, active, early ?? (await land(active)));
 }
@@ -92,8 +94,9 @@ async function approve(agents: AgentPool, active: ActiveAttempt): Promise<Conclu
 
 /** A model's word that no change is needed stands only if the task's own check, or a second agent, bears it out. */
 async function isBareClaim(active: ActiveAttempt): Promise<boolean> {
-  const { work, turn } = active.attempt;
-  return !work && !turn?.isCommand && (await assess(active)).proofs.length === 0;
+  const { work, turn, proposal } = active.attempt;
+  // In a pull request, whoever asked for the change judges the answer.
+  return !work && !proposal?.round && !turn?.isCommand && (await assess(active)).proofs.length === 0;
 }
 
 function describeSubmodules({ work }: Attempt): string | undefined {

@@ -6,7 +6,7 @@ import { setRefs } from "../../platform/git/plumbing.ts";
 import { resolveRef } from "../../platform/git/repository.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { attemptsAt, insertAttempt, updateAttempt } from "../../platform/store/attempts.ts";
-import { Target } from "../landing/target.ts";
+import { targetOf } from "../landing/targets/open.ts";
 import { currentWork } from "./branches.ts";
 
 /**
@@ -17,7 +17,7 @@ export async function takeOverWork(workspace: Workspace, task: string, ended: At
   const { db, root, repository } = workspace;
   const work = await currentWork(workspace, ended);
   const isKept = work?.branch && (await resolveRef(repository, `refs/heads/${work.branch}`));
-  if (!work || !isKept || (await new Target(workspace, ended.target).contains(work.tip))) return undefined;
+  if (!work || !isKept || (await targetOf(workspace, ended).contains(work.tip))) return undefined;
   if (work.tip === ended.work?.tip) {
     throw new CoppiceError(
       "refused",
@@ -25,11 +25,11 @@ export async function takeOverWork(workspace: Workspace, task: string, ended: At
     );
   }
 
-  const { source, title, target, check, base } = ended;
+  const { source, title, target, route, proposal, check, base } = ended;
   const attempt: Attempt = {
     id: randomId("a"),
     state: { name: "awaiting", reason: "a person has finished it" },
-    ...{ source, task, title, tasks: [task], target, check, base, work },
+    ...{ source, task, title, tasks: [task], target, route, proposal, check, base, work },
     number: attemptsAt(db, task).reduce((last, { number }) => Math.max(last, number), 0) + 1,
     role: "work",
     usage: {},

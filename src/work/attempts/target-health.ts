@@ -1,5 +1,5 @@
 import type { Attempt } from "../../model/attempt.ts";
-import { reportOf } from "../../model/attempt-state.ts";
+import { endingOf, reportOf } from "../../model/attempt-state.ts";
 
 /**
  * Whether work can land on the target at all. While the target fails its own check, one task at a time is tried,
@@ -46,8 +46,10 @@ export class TargetHealth {
   recordEnd(attempt: Attempt): void {
     if (!this.failure || attempt.task !== this.mender || reportOf(attempt)?.status === "open") return;
     const advice = 'Mend it, or run the task that does. "coppice check" tries it again.';
-    this.stick(
-      `The check fails on ${attempt.target} itself, and ${attempt.task} has not changed that. ${advice}\n${this.failure.detail}`,
-    );
+    const outlook =
+      endingOf(attempt)?.outcome === "proposed"
+        ? `until the pull request of ${attempt.task} is merged.`
+        : `and ${attempt.task} has not changed that. ${advice}`;
+    this.stick(`The check fails on ${attempt.target} itself, ${outlook}\n${this.failure.detail}`);
   }
 }

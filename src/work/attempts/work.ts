@@ -13,6 +13,7 @@ import { askedEnding } from "./conclude.ts";
 import type { AgentChoice, Job, JobResult } from "./executor.ts";
 import { workPrompt } from "./prompt.ts";
 import { planRetry } from "./retries.ts";
+import { isContinuedBy } from "./round.ts";
 import type { Run } from "./run.ts";
 import { findTaken, handOver, isOvertaken } from "./taken-worktree.ts";
 import { type AgentPool, takeTurn } from "./turn.ts";
@@ -47,7 +48,7 @@ export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph):
   // The target may move a long way meanwhile.
   await agents.pace.outages.waitFor(choice, active.signal);
   agents.unlanded.add(group.task.id);
-  const [base, carry, briefing] = await Promise.all([run.target.tip(), latestWork(claim), workPrompt(claim, graph)]);
+  const [base, carry, briefing] = await Promise.all([active.target.tip(), latestWork(claim), workPrompt(claim, graph)]);
   active.update({ base });
   if (earlier.length === 0) for (const brief of briefs) tryProofEarly(run, brief, base);
   const anchors = briefs.flatMap((brief) => brief.anchors);
@@ -92,7 +93,7 @@ export function chooseAgent(settings: Settings, tasks: TreeTask[], briefs: TaskB
 /** That of the last attempt, unless a person has gone on from it by hand and then given the task back. */
 async function latestWork({ active: { run, attempt }, earlier }: Claim): Promise<Job["carry"]> {
   const { workspace } = run;
-  const last = earlier.findLast(({ work }) => work?.branch);
+  const last = earlier.findLast((each) => each.work?.branch && isContinuedBy(each, attempt));
   const taken = (last ?? attempt).tasks
     .flatMap((id) => findTaken(workspace, id) ?? [])
     .find((each) => attempt.tasks.includes(each.task) && !isOvertaken(workspace, each));
@@ -102,7 +103,7 @@ async function latestWork({ active: { run, attempt }, earlier }: Claim): Promise
       type: "notice",
       message: `${attempt.task}: its agent goes on from your edits in ${taken.order.worktree}.`,
     });
-  const { commit } = byHand ?? (last && (await takeWork(workspace, last)).work) ?? {};
+  const { commit = attempt.proposal?.round?.whole } = byHand ?? (last && (await takeWork(workspace, last)).work) ?? {};
   return commit === undefined ? undefined : { attempt: (last ?? attempt).id, commit };
 }
 
@@ -132,6 +133,7 @@ async function splitOrEmpty(agents: AgentPool, { active }: Claim): Promise<Endin
   if (work !== undefined || finishing.some((id) => resolutions[id]) || (finishing.length > 0 && resolutions[task])) {
     return undefined;
   }
+  if (active.attempt.proposal?.round) return undefined;
   if (waiting.length > 0) return { outcome: "split", detail: "It now waits for other tasks." };
   // Asked twice, it would do the same. Its last words are often a question.
   if (!turn?.isCommand)

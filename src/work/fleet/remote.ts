@@ -14,6 +14,7 @@ export class FleetRemote {
   readonly name: string;
   readonly url: string;
   readonly #root: string;
+  #hasLfs: Promise<boolean> | undefined;
 
   private constructor(root: string, name: string, url: string) {
     this.#root = root;
@@ -39,15 +40,22 @@ export class FleetRemote {
     return new Map([...stdout.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)].map(([, tip = "", name = ""]) => [name, tip]));
   }
 
+  /** Of all its branches and tags. */
+  async tips(): Promise<string[]> {
+    return (await this.#git(["ls-remote", "--heads", "--tags"], [])).stdout.match(/^\w+/gm) ?? [];
+  }
+
   /** Points each branch at its commit, and deletes those that have none. */
   async set(branches: [branch: string, commit?: string][]): Promise<void> {
     const refspecs = branches.map(([branch, commit]) => `${commit ? `+${commit}` : ""}:refs/heads/${branch}`);
+    await this.#sendLargeFiles(branches.flatMap(([, commit]) => commit ?? []));
     await this.#git(PUSH, refspecs);
   }
 
   /** False if the branch is no longer at `from`. */
   async move(branch: string, from: string, to: string): Promise<boolean> {
     const ref = `refs/heads/${branch}`;
+    await this.#sendLargeFiles([to]);
     try {
       return (await this.#git([...PUSH, `--force-with-lease=${ref}:${from}`], [`${to}:${ref}`])).ok;
     } finally {
@@ -65,6 +73,24 @@ export class FleetRemote {
   async copy(branches: string[]): Promise<void> {
     const refspecs = branches.map((branch) => `+refs/heads/${branch}:refs/heads/${branch}`);
     await this.#git(FETCH, refspecs);
+    await this.fetchLargeFiles(branches.map((branch) => `refs/heads/${branch}`));
+  }
+
+  /** Those that these commits keep in Git LFS. A checkout would look for them on `origin`, which need not be this remote. */
+  async fetchLargeFiles(commits: string[]): Promise<void> {
+    if (await this.#usesLfs(commits)) await this.#git(["lfs", "fetch"], commits);
+  }
+
+  /** The `pre-push` hook would, but these pushes run no hooks. */
+  async #sendLargeFiles(commits: string[]): Promise<void> {
+    if (await this.#usesLfs(commits)) await this.#git(["lfs", "push"], commits);
+  }
+
+  async #usesLfs(commits: string[]): Promise<boolean> {
+    this.#hasLfs ??= tryGit(this.#root, ["config", "filter.lfs.clean"]).then(({ ok }) => ok);
+    if (commits.length === 0 || !(await this.#hasLfs)) return false;
+    return (await tryGit(this.#root, ["grep", "--quiet", "filter=lfs", ...commits, "--", ":(glob)**/.gitattributes"]))
+      .ok;
   }
 
   /** Throws for any failure but an outdated lease. */

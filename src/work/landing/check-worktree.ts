@@ -86,7 +86,7 @@ export class CheckWorktree {
 
   /** Commits `work` on top of `parent` through the repository's hooks, in words that they accept. With no work, it is empty. */
   async commit(parent: string, work: string | undefined, draft: MessageDraft): Promise<Made | Refusal> {
-    this.#habits ??= readHabits(this.#root, this.#target);
+    this.#habits ??= readHabits(this.#root, this.#target, parent);
     const habits = await this.#habits;
     const usual = this.#style ?? (habits.isConventional && !draft.isPrescribed ? "conventional" : "plain");
     const worded = (style: StyleName) => renderMessageDraft(MESSAGE_STYLES[style](draft, habits));

@@ -62,17 +62,9 @@ export const MESSAGE_STYLES = {
 
 export type StyleName = keyof typeof MESSAGE_STYLES;
 
-export async function readHabits(root: string, target: string): Promise<Habits> {
+export async function readHabits(root: string, target: string, tip: string): Promise<Habits> {
   const [log, identity] = await Promise.all([
-    git(root, [
-      "rev-list",
-      "--no-merges",
-      `-${RECENT_COMMITS}`,
-      "--no-commit-header",
-      "--format=%s",
-      `refs/heads/${target}`,
-      "--",
-    ]),
+    git(root, ["rev-list", "--no-merges", `-${RECENT_COMMITS}`, "--no-commit-header", "--format=%s", tip, "--"]),
     git(root, ["var", "GIT_COMMITTER_IDENT"]),
   ]);
   const subjects = log.split("\n");

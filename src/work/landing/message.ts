@@ -40,11 +40,15 @@ export function draftMessage(attempt: Attempt, subjectTemplate: string | undefin
     (prescribed === undefined && own ? ownBody.join("\n").trim() : "") ||
     (own === resolution && prescribed === undefined ? "" : resolution);
   const trailers = tasks.map(
-    (member) => `${waiting.includes(member) ? PARTIAL_TRAILER : TASK_TRAILER}: ${oneLine(member)}`,
+    (member) =>
+      `${waiting.includes(member) || attempt.proposal?.round ? PARTIAL_TRAILER : TASK_TRAILER}: ${oneLine(member)}`,
   );
   return {
     kind,
-    subject: oneLine(prescribed ?? ownSubject ?? title).slice(0, LIMITS.titleCharacters),
+    subject: oneLine(prescribed ?? ownSubject ?? (attempt.proposal?.round ? `Revise: ${title}` : title)).slice(
+      0,
+      LIMITS.titleCharacters,
+    ),
     isPrescribed: prescribed !== undefined,
     body: keepHead(body, 4000).trim(),
     trailers: [...trailers, `${ATTEMPT_TRAILER}: ${id}`],

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, normalize } from "node:path";
+import type { Attempt } from "../../model/attempt.ts";
 import { BRANCH_FOLDER } from "../../model/attempt.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { git, splitNul, tryGit } from "../../platform/git/git.ts";
@@ -7,7 +8,9 @@ import { requireRecentGit } from "../../platform/git/version.ts";
 import { SETTINGS_FILE } from "../../platform/project/paths.ts";
 import type { Settings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import { Target } from "./target.ts";
+import type { Target } from "./target.ts";
+import { LocalTarget } from "./targets/local.ts";
+import { openTarget } from "./targets/open.ts";
 
 /** A word of a shell command that looks like a relative path, and is not where its output goes. */
 const RELATIVE_FILE = /(?<=^|[\s"';&|(])(?<!>\s*["']?)[\w.-]{1,200}[./][\w./-]{1,200}(?=$|[\s"';&|)])/g;
@@ -39,14 +42,14 @@ export async function chooseTarget(workspace: Workspace, into: string | undefine
   }
   if (into === undefined && !current.ok)
     throw refusal("No branch is checked out here. Name one to land on with --into.");
-  return new Target(workspace, into ?? current.stdout.replace("refs/heads/", ""));
+  return new LocalTarget(workspace, into ?? current.stdout.replace("refs/heads/", ""));
 }
 
-/** Makes the branch at the commit that is checked out, unless it is there. */
-export async function createTarget({ repository }: Workspace, { name }: Target): Promise<void> {
-  const exists = () => tryGit(repository.checkout, ["show-ref", "--verify", "--quiet", `refs/heads/${name}`]);
+/** Makes the branch, unless it is there. */
+export async function createTarget({ repository }: Workspace, { name, ref }: Target, at = "HEAD"): Promise<void> {
+  const exists = () => tryGit(repository.checkout, ["show-ref", "--verify", "--quiet", ref]);
   if ((await exists()).ok) return;
-  await git(repository.checkout, ["branch", "--no-track", name, "HEAD"]).catch(async (error) => {
+  await git(repository.checkout, ["branch", "--no-track", name, at]).catch(async (error) => {
     if (!(await exists()).ok) throw error;
   });
 }
@@ -54,7 +57,7 @@ export async function createTarget({ repository }: Workspace, { name }: Target):
 /** A warning for each file that a command names and that no worktree will have, since only this checkout does. */
 export async function uncommittedScripts(
   { repository: { checkout } }: Workspace,
-  { name }: Target,
+  { name, ref }: Target,
   { verify, setup, copy }: Settings,
   exec: string | undefined,
 ): Promise<string[]> {
@@ -68,7 +71,7 @@ export async function uncommittedScripts(
   // What git ignores is most likely made by the command or by `setup`.
   const [wanted, committed] = await Promise.all([
     list("ls-files", "-z", "--cached", "--others", "--exclude-standard"),
-    list("ls-tree", "-z", "--name-only", `refs/heads/${name}`),
+    list("ls-tree", "-z", "--name-only", ref),
   ]);
   return wanted
     .filter((path) => paths.includes(path) && !committed.includes(path))
@@ -87,4 +90,15 @@ export function unreadSettings({ root, repository: { checkout } }: Workspace): s
 
 function refusal(message: string): CoppiceError {
   return new CoppiceError("refused", message);
+}
+
+/** For a person who goes on by hand: where the last attempt's work went, or else the branch that is checked out. */
+export async function targetAfter(
+  workspace: Workspace,
+  last: Pick<Attempt, "target" | "route"> | undefined,
+): Promise<Target> {
+  const local = await chooseTarget(workspace, last?.target);
+  const target = last ? openTarget(workspace, last) : local;
+  await target.refresh();
+  return target;
 }

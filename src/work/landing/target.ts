@@ -1,204 +1,94 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Attempt } from "../../model/attempt.ts";
+import type { DeliveryRoute } from "../../model/delivery.ts";
 import { CoppiceError } from "../../model/errors.ts";
-import type { Landing } from "../../model/run.ts";
-import { oneLine } from "../../model/text.ts";
 import type { BranchTip } from "../../platform/git/branch.ts";
-import { git, splitNul, tryGit } from "../../platform/git/git.ts";
-import { type ChangedPath, changesBetween, isAncestor } from "../../platform/git/plumbing.ts";
+import { tryGit } from "../../platform/git/git.ts";
+import { isAncestor } from "../../platform/git/plumbing.ts";
 import { resolveRef } from "../../platform/git/repository.ts";
-import { listCheckouts } from "../../platform/git/user-checkouts.ts";
-import { agentEnvironment } from "../../platform/process/environment.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import type { Sandbox } from "../../platform/sandbox/sandbox.ts";
-import { forgetLanding, recordLanding } from "../../platform/store/runs.ts";
-import { statIn } from "../../platform/worktrees/file-stats.ts";
-import { ATTEMPT_TRAILER } from "./message.ts";
-import { backUp, dropBackups, removeLandingLocks, restoreCheckout } from "./repair.ts";
+import { ATTEMPT_TRAILER, TASK_TRAILER } from "./message.ts";
 
 /** `moved`: the branch is no longer where the work was checked on. */
 export type Advance = "landed" | "moved" | { obstacle: string };
 
-/** Without these flags git overwrites ignored files, and may stash the user's changes. */
-const FAST_FORWARD =
-  '-c maintenance.auto=false merge --quiet --ff-only --no-overwrite-ignore --no-autostash --no-verify-signatures --no-squash "$TO"';
-
-const COMPARE_AND_SWAP = 'update-ref -m "$GIT_REFLOG_ACTION" "$REF" "$TO" "$FROM"';
-
-const OPERATIONS = {
-  "rebase-merge": "a rebase",
-  "rebase-apply": "a rebase",
-  MERGE_HEAD: "a merge",
-  CHERRY_PICK_HEAD: "a cherry-pick",
-  REVERT_HEAD: "a revert",
-  BISECT_START: "a bisect",
-  "index.lock": "another git command",
-};
-
-/** These name the branch that a rebase or bisect will return to. Meanwhile it looks as if nobody has it. */
-const RETURN_FILES = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"];
-
-const LOCK_WAIT_MS = 120_000;
-
-/** The branch that work lands on. The user may be working on it all the while. */
-export class Target {
+/** The branch that work lands on. `targets/` has each kind. */
+export abstract class Target {
   readonly name: string;
+  /** In this clone, the ref of what work is put on top of. */
+  readonly ref: string;
+  readonly route: DeliveryRoute | undefined;
   /** What this process has landed here, which need not be read from git's log again. */
-  readonly own = { commits: new Set<string>(), moves: new Map<string, string>() };
-  readonly #ref: string;
-  readonly #workspace: Workspace;
+  readonly ownCommits = new Set<string>();
+  /** Each tip to which this process has moved it, with the one before. */
+  protected readonly ownMoves = new Map<string, string>();
+  protected readonly workspace: Workspace;
 
-  constructor(workspace: Workspace, name: string) {
-    this.#workspace = workspace;
+  constructor(workspace: Workspace, name: string, ref: string, route: DeliveryRoute | undefined) {
+    this.workspace = workspace;
     this.name = name;
-    this.#ref = `refs/heads/${name}`;
+    this.ref = ref;
+    this.route = route;
   }
 
+  /** Moves the branch from exactly `from` to `to`, or leaves everything as it was. */
+  abstract advance(sandbox: Sandbox, from: string, to: string): Promise<Advance>;
+
+  /** What would keep a change to these paths from landing now, as far as can be told without trying. */
+  async obstacleTo(_paths: string[]): Promise<string | undefined> {
+    return undefined;
+  }
+
+  /** Brings this clone's copy up to date, if the branch is elsewhere. */
+  async refresh(): Promise<void> {}
+
   async tip(): Promise<string> {
-    const tip = await resolveRef(this.#workspace.repository, this.#ref);
+    const tip = (await this.branch())?.tip;
     if (tip) return tip;
     throw new CoppiceError("git", `The branch ${this.name} is gone. Restore it, or name another with --into.`);
   }
 
   /** Undefined until it has been made. */
   async branch(): Promise<BranchTip | undefined> {
-    const tip = await resolveRef(this.#workspace.repository, this.#ref);
-    return tip === undefined ? undefined : { name: this.name, ref: this.#ref, tip };
-  }
-
-  /** Moves the branch from exactly `from` to `to`, or leaves everything as it was. */
-  async advance(sandbox: Sandbox, from: string, to: string): Promise<Advance> {
-    const { supervisor } = sandbox;
-    const { db } = this.#workspace;
-    const landing: Landing = { target: this.name, run: supervisor.id, from, to, startedAt: Date.now() };
-    for (const deadline = Date.now() + LOCK_WAIT_MS; !recordLanding(db, landing); await sleep(25)) {
-      if (Date.now() > deadline) return { obstacle: `another run is landing on ${this.name}` };
-    }
-    try {
-      const [tip, { checkout, obstacle }, changes] = await Promise.all([
-        this.tip(),
-        this.#use(),
-        changesBetween(this.#workspace.root, from, to),
-      ]);
-      if (tip !== from) return "moved";
-      if (obstacle) return { obstacle };
-      const problem = checkout
-        ? await this.#fastForward(sandbox, { ...landing, checkout }, changes)
-        : await this.#move(sandbox, landing);
-      // Go by where the branch is, not by how git ended: a hook may fail after it has moved.
-      const now = await this.tip();
-      if (now === to) this.own.moves.set(to, from);
-      if (now === to || (now !== from && (await this.contains(to)))) return "landed";
-      return now === from ? { obstacle: problem || `git did not move ${this.name}` } : "moved";
-    } finally {
-      forgetLanding(db, landing);
-    }
-  }
-
-  /** What would keep a change to these paths from landing now. */
-  async obstacleTo(paths: string[]): Promise<string | undefined> {
-    const { checkout, obstacle } = await this.#use();
-    if (obstacle || !checkout || paths.length === 0) return obstacle;
-    const status = [
-      "--literal-pathspecs",
-      "status",
-      "--porcelain",
-      "-z",
-      "--no-renames",
-      "--ignored",
-      "--untracked-files=all",
-    ];
-    const inTheWay = splitNul(await git(checkout, [...status, "--", ...paths.slice(0, 500)])).map((entry) =>
-      entry.slice(3),
-    );
-    return inTheWay.length > 0 ? `it would overwrite ${inTheWay.slice(0, 5).join(", ")} in ${checkout}` : undefined;
+    const tip = await resolveRef(this.workspace.repository, this.ref);
+    return tip === undefined ? undefined : { name: this.name, ref: this.ref, tip };
   }
 
   contains(commit: string): Promise<boolean> {
-    return isAncestor(this.#workspace.root, commit, this.#ref);
+    return isAncestor(this.workspace.root, commit, this.ref);
+  }
+
+  /** Whether nothing but this process's landings led from the one commit to the other. */
+  isOwnAdvance(from: string, to: string): boolean {
+    let at: string | undefined = to;
+    while (at !== undefined && at !== from) at = this.ownMoves.get(at);
+    return at !== undefined;
   }
 
   /** The commit that this attempt landed as, if it did. */
-  async landingOf({ id, base }: Attempt): Promise<string | undefined> {
-    const since = base === undefined ? [] : [`^${base}`];
-    const search = [
-      "rev-list",
-      "-1",
-      "--basic-regexp",
-      `--grep=^${ATTEMPT_TRAILER}: ${id}$`,
-      this.#ref,
-      ...since,
-      "--",
-    ];
-    return (await tryGit(this.#workspace.root, search)).stdout || undefined;
+  landingOf({ id, base }: Attempt): Promise<string | undefined> {
+    return this.findTrailer(this.ref, base, [`${ATTEMPT_TRAILER}: ${id}`]);
   }
 
-  /** Returns what went wrong, in which case the checkout is as it was. */
-  async #fastForward(
-    sandbox: Sandbox,
-    landing: Landing & { checkout: string },
-    changes: ChangedPath[],
-  ): Promise<string> {
-    const { supervisor } = sandbox;
-    const { checkout } = landing;
-    const existing = changes.filter(({ kind, isSubmodule }) => kind !== "added" && !isSubmodule);
-    const absent = existing.filter(({ path }) => !statIn(checkout, path));
-    // Git takes a file that the user has deleted for one that it is free to write.
-    const deleted = absent.length > 0 ? splitNul(await git(checkout, ["ls-files", "-z", "--deleted"])) : [];
-    const undone = absent.find(({ path, kind }) => kind === "modified" && deleted.includes(path));
-    if (undone) return `it would bring back ${undone.path}, which is deleted in ${checkout}`;
-
-    const whole = { ...landing, absent: absent.map(({ path }) => path), startedAt: Date.now() };
-    recordLanding(this.#workspace.db, whole);
-    backUp(
-      supervisor,
-      checkout,
-      existing.map(({ path }) => path),
+  /** Whether the attempt's work can no longer land, since someone else has done one of its tasks. */
+  async isForestalled({ tasks, claimedOn, base }: Attempt): Promise<boolean> {
+    const since = claimedOn ?? base;
+    if (since === undefined || this.isOwnAdvance(since, await this.tip())) return false;
+    return (
+      (await this.findTrailer(
+        this.ref,
+        since,
+        tasks.map((id) => `${TASK_TRAILER}: ${id}`),
+      )) !== undefined
     );
-    try {
-      const problem = await this.#move(sandbox, whole);
-      if (problem) await restoreCheckout(supervisor, whole);
-      return problem;
-    } finally {
-      dropBackups(supervisor);
-    }
   }
 
-  /** In a recorded group of its own, where Ctrl-C cannot stop it half-way. Returns what went wrong. */
-  async #move({ supervisor, isOn }: Sandbox, landing: Landing): Promise<string> {
-    const { checkout, from, to } = landing;
-    // A hook that installs or builds after a merge would run the new code outside the sandbox.
-    const hooks = isOn ? "-c core.hooksPath=/dev/null " : "";
-    const request = {
-      command: `exec git ${hooks}${checkout ? FAST_FORWARD : COMPARE_AND_SWAP}`,
-      cwd: checkout ?? this.#workspace.root,
-      env: agentEnvironment({ REF: this.#ref, FROM: from, TO: to, GIT_REFLOG_ACTION: "coppice: land" }),
-      signal: new AbortController().signal,
-      totalMs: LOCK_WAIT_MS,
-    };
-    const { status, output, reason } = await supervisor.runShell(request, "landing");
-    if (status === null || status > 128) removeLandingLocks(this.#workspace.repository, landing);
-    return status === 0 ? "" : `git will not update ${checkout ?? this.name}: ${oneLine(output.trim()) || reason}`;
-  }
-
-  async #use(): Promise<{ checkout?: string; obstacle?: string }> {
-    const { repository, root } = this.#workspace;
-    for (const { path, gitDir, branch } of await listCheckouts(repository, [root])) {
-      if (branch !== this.#ref && !this.#returnsHere(gitDir)) continue;
-      if (path === undefined)
-        return {
-          obstacle: `${this.name} is checked out in a folder that git does not name. Accept the task from there`,
-        };
-      const operation = Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitDir, file)));
-      return { checkout: path, obstacle: operation && `${operation[1]} is under way in ${path}` };
-    }
-    return {};
-  }
-
-  #returnsHere(gitDir: string): boolean {
-    const files = RETURN_FILES.map((file) => join(gitDir, file)).filter((file) => existsSync(file));
-    return files.some((file) => [this.#ref, this.name].includes(readFileSync(file, "utf8").trim()));
+  protected async findTrailer(ref: string, since: string | undefined, trailers: string[]): Promise<string | undefined> {
+    const patterns = trailers.map((trailer) => `--grep=^ *${trailer.replace(/[.*[\\^$]/g, "\\$&")}$`);
+    const range = since === undefined ? [ref] : [ref, `^${since}`];
+    return (
+      (await tryGit(this.workspace.root, ["rev-list", "-1", "--basic-regexp", ...patterns, ...range, "--"])).stdout ||
+      undefined
+    );
   }
 }

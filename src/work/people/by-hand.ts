@@ -32,7 +32,7 @@ import {
   snapshotOf,
   type Taken,
 } from "../attempts/taken-worktree.ts";
-import { chooseTarget } from "../landing/preflight.ts";
+import { targetAfter } from "../landing/preflight.ts";
 import { openSubject, type Subject } from "./subject.ts";
 
 /** An agent is given time to stop, and its work to be saved. A fleet worker may take longer to hand that in. */
@@ -56,7 +56,8 @@ export async function take(workspace: Workspace, reference: string, signal: Abor
   const subject = await openSubject(workspace, reference);
   const settings = requireSettings(workspace.root);
   await requireSandbox(settings);
-  const target = await chooseTarget(workspace, subject.attempts().at(-1)?.target);
+  requireNoPullRequest(subject);
+  const target = await targetAfter(workspace, subject.attempts().at(-1));
   await seize(workspace, subject);
   const last = subject.attempts().at(-1);
   if (last) updateAttempt(workspace.db, last.id, { isReopened: true });
@@ -144,6 +145,7 @@ async function takenWithLatest(workspace: Workspace, id: string): Promise<Taken 
 async function submit(workspace: Workspace, subject: Subject, taken: Taken | undefined): Promise<Attempt> {
   const { root, db } = workspace;
   const { id: task, source, tracker } = subject;
+  requireNoPullRequest(subject);
   const earlier = unlandedWork(subject);
   const isDisowned = earlier && (endingOf(earlier)?.outcome === "rejected" || reportOf(earlier)?.isQuestion);
   if (!taken && isDisowned)
@@ -188,6 +190,7 @@ async function submit(workspace: Workspace, subject: Subject, taken: Taken | und
     state: { name: "awaiting", reason: "a person has finished it" },
     number: (last?.number ?? 0) + 1,
     target: taken?.target ?? last?.target ?? "",
+    ...{ route: last?.route, proposal: last?.proposal },
     check: (last && checkFor(last, verify)) ?? (usual === undefined ? undefined : { command: usual, setting: verify }),
     base: taken?.order.base ?? earlier?.base,
     work: await workIn(root, commit, branchFor({ task, id })),
@@ -230,6 +233,15 @@ async function seize(workspace: Workspace, subject: Subject): Promise<void> {
     if (Date.now() > deadline)
       throw new CoppiceError("busy", `The run has yet to let go of ${id}. Try again in a moment.`);
   }
+}
+
+function requireNoPullRequest({ id, attempts }: Subject): void {
+  const last = attempts().at(-1);
+  if (!last?.proposal || !(last.proposal.round || landedAs(last))) return;
+  throw new CoppiceError(
+    "refused",
+    `The work on ${id} is on the branch ${last.proposal.branch}, for its pull request. Push yours there.`,
+  );
 }
 
 function requireUnfinished(task: Task): Task {

@@ -8,6 +8,7 @@ import { shellWords } from "../../model/text.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { attemptsAt, lastAttemptsElsewhere } from "../../platform/store/attempts.ts";
 import { selectTasks } from "../../platform/store/task-lists.ts";
+import { isAwaitingMerge } from "../../tracking/tasks/lifecycle.ts";
 import { openQuestion } from "../../tracking/tasks/questions.ts";
 import { evidenceFor } from "../../tracking/tasks/read.ts";
 import { stateOf } from "../../tracking/tasks/status-change.ts";
@@ -49,6 +50,7 @@ function needOfTask(workspace: Workspace, { id, title, status }: Task): Need | u
   const { db } = workspace;
   const last = attemptsAt(db, id).findLast(({ role, source }) => role === "work" && source === NATIVE);
   if (last && !last.endedAt && status === "review") return holderOf(last) ? undefined : needAfter(last, { id, title });
+  if (isAwaitingMerge(workspace, id)) return undefined;
   const resolution = stateOf(db, id).resolution ?? "";
   const isOfLast = last !== undefined && reportOf(last)?.message === resolution;
   const subject = { id, title, ...(isOfLast && { attempt: last.id }) };

@@ -1,9 +1,11 @@
 import type { Attempt } from "../../model/attempt.ts";
 import { reportOf } from "../../model/attempt-state.ts";
 import { messageOf } from "../../model/errors.ts";
+import type { Need } from "../../model/report.ts";
 import { NEED_WORDS } from "../../model/report.ts";
 import type { RunSummary } from "../../model/run-summary.ts";
-import { oneLine, plural } from "../../model/text.ts";
+import type { Shareable } from "../../model/shareable.ts";
+import { oneLine, plural, shellWords } from "../../model/text.ts";
 import { agentEnvironment } from "../../platform/process/environment.ts";
 import { describeFailure, runShell } from "../../platform/process/shell.ts";
 import { withoutSecrets } from "../../platform/secrets/secrets.ts";
@@ -31,10 +33,11 @@ export class Notifier {
     const need = attempt.state.name === "parked" ? undefined : needAfter(attempt);
     if (!need || this.#told.has(`${attempt.id} ${need.reason}`)) return;
     this.#told.add(`${attempt.id} ${need.reason}`);
-    const { id, title, reason, options, next } = need;
-    const message = reportOf(attempt)?.message ?? "";
-    const text = `${oneLine(title)} (${id}) ${NEED_WORDS[reason]}${message ? `: ${message}` : "."}`;
-    this.#send({ event: "needs_you", id, title, reason, message, options, next }, text);
+    this.#tell(need, reportOf(attempt)?.message ?? "");
+  }
+
+  taskBlocked({ id, title }: Pick<Need, "id" | "title">, message: Shareable): void {
+    this.#tell({ id, title, reason: "blocked", next: shellWords("coppice", "reopen", id) }, message);
   }
 
   /** Resolves once every notice has been given. With no summary, an error ended the run. */
@@ -51,6 +54,11 @@ export class Notifier {
       text,
     );
     return this.#last;
+  }
+
+  #tell({ id, title, reason, options, next }: Omit<Need, "detail">, message: string): void {
+    const text = `${oneLine(title)} (${id}) ${NEED_WORDS[reason]}${message ? `: ${message}` : "."}`;
+    this.#send({ event: "needs_you", id, title, reason, message, options, next }, text);
   }
 
   #send(notice: object, text: string): void {

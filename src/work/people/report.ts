@@ -2,12 +2,14 @@ import type { Attempt } from "../../model/attempt.ts";
 import { holderOf, landedAs } from "../../model/attempt-state.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { LandedTask, Report } from "../../model/report.ts";
-import { isoTime } from "../../model/task.ts";
+import { isFinished, isoTime } from "../../model/task.ts";
 import { totalUsage } from "../../model/usage.ts";
 import { isSupervising } from "../../platform/process/liveness.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { attemptsSince } from "../../platform/store/attempts.ts";
+import { knownPullRequests } from "../../platform/store/pull-requests.ts";
 import { runsWithAgents } from "../../platform/store/runs.ts";
+import { readState } from "../../platform/store/state.ts";
 import { selectTasks } from "../../platform/store/task-lists.ts";
 import { noticeAll } from "../../tracking/tasks/freshness.ts";
 import { followCheckout } from "../../tracking/tasks/landed/follow.ts";
@@ -35,6 +37,9 @@ export async function reportSince(workspace: Workspace, time: number | undefined
       const run = holderOf(attempt);
       return run && role === "work" && isSupervising(stateDir, run) ? { id, title, stage: state.name, run } : [];
     }),
+    pullRequests: knownPullRequests(db).filter(({ tasks }) =>
+      tasks.some((id) => !isFinished(readState(db, id)?.status ?? "review")),
+    ),
     taken: allTaken(workspace).map(({ task, order }) => ({ id: task, path: order.worktree })),
     usage: totalUsage(begun.map(({ usage }) => usage)),
     attempts: begun.filter(({ role, by }) => role === "work" && by === undefined).length,
@@ -45,10 +50,15 @@ export async function reportSince(workspace: Workspace, time: number | undefined
 /** The tasks that these attempts finished, and that have not been taken back. */
 export function landedBy(attempts: Attempt[], titleOf: (id: string) => string | undefined): LandedTask[] {
   return attempts.flatMap((attempt) => {
-    const { tasks, waiting = [], title, work, undoneBy } = attempt;
-    const commit = undoneBy ? undefined : landedAs(attempt);
+    const { tasks, waiting = [], title, work, undoneBy, proposal, mergedAs } = attempt;
+    const commit = undoneBy ? undefined : proposal ? mergedAs : landedAs(attempt);
     if (!commit) return [];
     const finished = tasks.filter((id) => !waiting.includes(id));
-    return finished.map((id) => ({ id, title: titleOf(id) ?? title, commit, changed: work !== undefined }));
+    return finished.map((id) => ({
+      id,
+      title: titleOf(id) ?? title,
+      commit,
+      changed: work !== undefined || proposal?.round !== undefined,
+    }));
   });
 }

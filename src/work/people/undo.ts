@@ -1,5 +1,6 @@
 import { checkFor, NATIVE } from "../../model/attempt.ts";
 import { landedAs } from "../../model/attempt-state.ts";
+import { mergeBaseOf } from "../../model/delivery.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { gistOf } from "../../model/key-lines.ts";
 import { saidOnPurpose } from "../../model/shareable.ts";
@@ -18,7 +19,7 @@ import { checkedMessage } from "../../tracking/tasks/lifecycle.ts";
 import { clearUpAfter, recover } from "../attempts/recovery.ts";
 import { openRun, type Run } from "../attempts/run.ts";
 import { TASK_TRAILER } from "../landing/message.ts";
-import { chooseTarget } from "../landing/preflight.ts";
+import { targetAfter } from "../landing/preflight.ts";
 import { openSubject } from "./subject.ts";
 
 export interface Undone {
@@ -71,7 +72,9 @@ export async function undo(workspace: Workspace, reference: string, why: string,
       "usage",
       `${id} landed as its tasks. ${suggestion("undo", attempt.tasks[0] ?? "", "-m", "TEXT")} reverts their last commit.`,
     );
-  const target = await chooseTarget(workspace, attempt?.target);
+  // What a pull request brought in is reverted on this clone's copy of its base, for the person to deliver.
+  const base = attempt && mergeBaseOf(attempt);
+  const target = await targetAfter(workspace, base === undefined ? attempt : { target: base });
   // By its trailer, since a rebase changes a commit's id.
   const [landed] = (
     await entries(root, [await target.tip(), "--fixed-strings", `--grep=${TASK_TRAILER}: ${id}`])

@@ -17,6 +17,7 @@ import { recover } from "../attempts/recovery.ts";
 import type { Run } from "../attempts/run.ts";
 import { afterError, carryOn, carryOut } from "../attempts/steps.ts";
 import type { AgentPool } from "../attempts/turn.ts";
+import type { Delivery } from "./delivery.ts";
 import { Footprints } from "./footprints.ts";
 import { overlap } from "./overlap.ts";
 import { Parked } from "./parked.ts";
@@ -32,6 +33,7 @@ export interface LoopOptions {
   grouped: boolean;
   /** Stay for new tasks when there is nothing to do. */
   watch: boolean;
+  delivery: Delivery;
 }
 
 interface UnderWay {
@@ -77,7 +79,7 @@ export class Loop {
   async run(): Promise<void> {
     const { target, settings, emit } = this.#run;
     const jobs = this.#agents.executor.slots === undefined ? this.#slots.limit : settings.jobs;
-    emit({ type: "start", target: target.name, verify: settings.verify, jobs });
+    emit({ type: "start", target: target.name, route: target.route, verify: settings.verify, jobs });
     for (let isRoused = true; ; isRoused = await this.#alarm.wait(POLL_MS)) {
       const isExpectingMore = await this.#step(isRoused).catch((error) => this.#fail(error));
       if (!isExpectingMore && this.#underWay.size === 0 && !this.#alarm.hasRung) break;
@@ -99,7 +101,7 @@ export class Loop {
     // One that ends during the reading may not show in it as ready again.
     const wereUnderWay = new Set(this.#underWay.keys());
     const isIdle = !isRoused && recovered === 0 && (this.#underWay.size > 0 || this.#options.watch);
-    const graph = await (isIdle ? this.#agents.graph.recent() : this.#agents.graph.fresh());
+    const graph = await this.#readGraph(isIdle);
     const hasChanged = graph !== this.#graph;
     this.#graph = graph;
     if (hasChanged) emit({ type: "progress", ...progressOf(graph) });
@@ -113,7 +115,11 @@ export class Loop {
 
     const mayStart = () => !isPaused && !pace.stopped && !pace.isBackingOff && !signal.aborted;
     const taken = [...this.#underWay.keys(), ...open.flatMap(({ task, tasks }) => [task, ...tasks])];
-    const ready = this.#ready.in(graph, taken, this.#underWay.size > 0);
+    const { admitted: ready, isWaiting } = this.#options.delivery.admit(
+      graph,
+      this.#ready.in(graph, taken, this.#underWay.size > 0),
+      taken,
+    );
     const willStart = (task: string) => mayStart() && !health.failure && ready.some((group) => group.task.id === task);
     queue.reservations.expect((task) => wereUnderWay.has(task) || this.#underWay.has(task) || willStart(task));
     await this.#trials.tryIfDue(mayStart() && ready.length > 0);
@@ -126,7 +132,13 @@ export class Loop {
 
     const isAwaited = (attempt: Attempt) =>
       holderOf(attempt) ? holderOf(attempt) !== id : this.#parked.isWorthWaitingFor(attempt);
-    return !pace.stopped && (this.#options.watch || isPaused || ready.length > 0 || open.some(isAwaited));
+    return !pace.stopped && (this.#options.watch || isPaused || isWaiting || ready.length > 0 || open.some(isAwaited));
+  }
+
+  async #readGraph(isIdle: boolean): Promise<TaskGraph> {
+    const { graph } = this.#agents;
+    const read = await (isIdle ? graph.recent() : graph.fresh());
+    return (await this.#options.delivery.attend(read)) ? graph.fresh() : read;
   }
 
   /** While the target fails its own check, only work that mends it can land. */
@@ -171,7 +183,9 @@ export class Loop {
   #start(group: TaskGroup, graph: TaskGraph): void {
     const underWay: UnderWay = { tasks: group.members.map(({ id }) => id) };
     this.#launch(group.task.id, underWay, async (freeSlot) => {
-      const claimed = await claim(this.#run, group);
+      const reserved = await this.#options.delivery.reserve(group);
+      if (!reserved) return;
+      const claimed = await claim(this.#run, group, reserved);
       if (!claimed) return this.#ready.decline(group.task.id);
       underWay.active = claimed.active;
       if (this.#run.signal.aborted) this.#interrupt();

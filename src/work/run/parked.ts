@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Attempt } from "../../model/attempt.ts";
 import type { Run } from "../attempts/run.ts";
 
@@ -36,12 +37,13 @@ export class Parked {
   }
 
   /** Work is never landed on another branch than it was meant for, or without the check that it was to have. */
-  #isOurs({ state, target, check }: Attempt): boolean {
+  #isOurs({ state, target, route, check }: Attempt): boolean {
     if (state.name === "reporting") return state.run === undefined;
     const isCheckable = check === undefined || this.#run.check !== undefined;
     return (
       (state.name === "parked" || state.name === "held") &&
       target === this.#run.target.name &&
+      isDeepStrictEqual(route, this.#run.target.route) &&
       isCheckable &&
       this.#run.health.canLand
     );

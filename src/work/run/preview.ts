@@ -14,7 +14,7 @@ import { followCheckout } from "../../tracking/tasks/landed/follow.ts";
 import { chosenTree } from "../../tracking/trackers/choice.ts";
 import { BranchFollower } from "../../tracking/trackers/follower.ts";
 import { durationsIn } from "../attempts/durations.ts";
-import { Target } from "../landing/target.ts";
+import { LocalTarget } from "../landing/targets/local.ts";
 import { workInScope } from "./scope.ts";
 import { capacityOf } from "./slots.ts";
 import { type Chosen, openChosen } from "./source.ts";
@@ -41,7 +41,7 @@ export async function previewRun(
 ): Promise<RunPreview> {
   const { source, choice } = await openChosen(workspace, options);
   if (source.source === NATIVE) followCheckout(workspace);
-  const into = options.into === undefined ? undefined : await new Target(workspace, options.into).branch();
+  const into = options.into === undefined ? undefined : await new LocalTarget(workspace, options.into).branch();
   const followed = { branch: async () => into ?? checkedOutBranch(workspace.repository) };
   const readTree = chosenTree((root) => source.tracker.getTaskTree(root), choice);
   const graph = buildGraph(await new BranchFollower(workspace, source, followed, false).read(readTree));

@@ -34,6 +34,8 @@ import { chooseAgent } from "../attempts/work.ts";
 import { chooseTarget, createTarget, uncommittedScripts, unreadSettings } from "../landing/preflight.ts";
 import { Notifier } from "../people/notifier.ts";
 import { requireAgents } from "./agent-checks.ts";
+import type { DeliveryPlan } from "./delivery.ts";
+import { NO_DELIVERY } from "./delivery.ts";
 import { Loop } from "./loop.ts";
 import { patiently } from "./patient-tracker.ts";
 import { strayedTasks, workInScope } from "./scope.ts";
@@ -53,6 +55,12 @@ export interface RunOptions extends Chosen {
   watch?: boolean;
   review?: "agent" | "human";
   budgetUsd?: number;
+  /** The git remote to deliver to. */
+  remote?: string;
+  /** Ask GitHub to merge each task's pull request. */
+  autoMerge?: boolean;
+  /** The default is to land on a branch of this clone. */
+  delivery?: DeliveryPlan;
   /** Where attempts are carried out. The default is this machine. */
   openExecutor?(run: Run): Promise<Executor>;
   /** Performs the operations that its agents ask for. */
@@ -68,7 +76,7 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
   const { onEvent: emit, exec, review, budgetUsd, grouped = false, watch = false } = options;
 
   const { settings, check } = settingsForRun(workspace.root, options);
-  const target = await chooseTarget(workspace, options.into);
+  const target = options.delivery?.target ?? (await chooseTarget(workspace, options.into));
   await requireSandbox(settings);
   const { source, choice } = await openChosen(workspace, options, signal);
   const tracker = patiently(source.tracker, settings.backoff / 10, signal);
@@ -77,7 +85,7 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
   const readChosen = chosenTree(readTree, choice);
   const follower = new BranchFollower(workspace, { ...source, tracker }, target, true);
   const graph = new LiveGraph(
-    () => follower.read(readChosen),
+    () => follower.read(readChosen).then(options.delivery?.view),
     (read) => {
       for (const task of workInScope(read)) everInScope.set(task.id, task);
     },
@@ -102,10 +110,12 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
     emit,
     stop: (reason) => pace.stop(reason),
     onLeave: (attempt) => notifier.attemptLeft(attempt),
+    onBlock: (task, message) => notifier.taskBlocked(task, message),
   });
   const unwatch = onStopRequest(workspace, run.id, () => stopping.abort());
   let isUnderWay = false;
   let executor: Executor | undefined;
+  let delivery = NO_DELIVERY;
   try {
     const local = {
       worktrees: run.worktrees,
@@ -128,9 +138,10 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
     ])
       notify(warning);
     const agents = { executor, graph, pace, review, repeatedErrors: new RepeatedErrors(), unlanded: new Set<string>() };
+    delivery = (await options.delivery?.open(run, graph)) ?? delivery;
     emit({ type: "open", run: run.id });
     isUnderWay = true;
-    await new Loop(run, agents, { grouped, watch }).run();
+    await new Loop(run, agents, { grouped, watch, delivery }).run();
   } catch (error) {
     updateRun(workspace.db, run.id, isUnderWay ? { stopped: messageOf(error) } : { hasAgents: false });
     if (isUnderWay) await notifier.runEnded(run.id, undefined);
@@ -141,12 +152,14 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
     await run.queue.inTurn(async () => {});
     await clearUpAfter(workspace, run.supervisor);
     await reportLeftovers(run);
+    await delivery.close().catch((error) => notify(messageOf(error)));
   }
   const unlanded = await releaseSpentWork(workspace);
   await releaseTaken(workspace).catch((error) => workspace.warn(messageOf(error)));
   const last = await graph.fresh();
   const strayed = await strayedTasks(run, last, [...everInScope.values()]);
-  const summary = summarise(run, last, { unlanded, strayed, stopped: signal.aborted ? "Interrupted." : pace.stopped });
+  const stopped = signal.aborted ? "Interrupted." : pace.stopped;
+  const summary = delivery.amend(summarise(run, last, { unlanded, strayed, stopped }), last);
   updateRun(workspace.db, run.id, { stopped: summary.stopped });
   await notifier.runEnded(run.id, summary);
   return summary;

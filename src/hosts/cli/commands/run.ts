@@ -27,7 +27,9 @@ import { RunProgress } from "../views/run-progress.ts";
 import { previewLines, summaryLines } from "../views/run-summary.ts";
 import { trialLines } from "../views/trial.ts";
 
-interface RunFlags extends QueueFlags, Pick<RunInput, "from" | "into" | "exec" | "grouped" | "watch"> {
+interface RunFlags
+  extends QueueFlags,
+    Pick<RunInput, "from" | "into" | "exec" | "grouped" | "watch" | "push" | "autoMerge"> {
   agent?: string;
   model?: string;
   verify?: string | false;
@@ -39,6 +41,8 @@ interface RunFlags extends QueueFlags, Pick<RunInput, "from" | "into" | "exec" |
   review?: true | "agent" | "human";
   reviewer?: string;
   pr?: boolean;
+  prPerTask?: boolean;
+  publish?: boolean;
   sandbox: boolean;
   label?: string[];
   detach?: boolean;
@@ -53,6 +57,7 @@ export function register(program: Command): void {
     'run --agent claude --verify "npm test"',
     'run t-4k9x --agent codex --verify "make check" --into add-search --grouped',
     'run --from "github:acme/app#12" --agent claude --verify "npm test" --pr',
+    "run --pr-per-task --watch",
     "run --label bug --watch --detach",
     "run --dry-run",
   )
@@ -72,6 +77,9 @@ export function register(program: Command): void {
     .addOption(
       new Option("--pr", "land on a new branch, and deliver it as one pull request on GitHub").conflicts("watch"),
     )
+    .option("--pr-per-task", "open a pull request on GitHub for each task, and see it through")
+    .option("--auto-merge", "with --pr-per-task, have GitHub merge each once its rules allow")
+    .option("--push", "land on the remote's branch, and share the tasks with other clones that do")
     .option("--grouped", "one attempt, check and commit for each section of a plan")
     .addOption(
       new Option("--review [by]", "have work approved first, by a second agent or a person").choices([
@@ -88,7 +96,9 @@ export function register(program: Command): void {
     .addOption(new Option("--detach", 'go on without this terminal, until "coppice stop"').conflicts("dryRun"))
     .option("--watch", "stay, and take new tasks as they come")
     .option("--dry-run", "print the order, the concurrency and the critical path, and change nothing");
-  withQueueOptions(command, "send attempts to workers through this PostgreSQL database").action(inProject(start));
+  withQueueOptions(command, "send attempts to workers through this PostgreSQL database")
+    .option("--publish", "with --queue, let commits that you have not pushed go to the remote too")
+    .action(inProject(start));
 
   subcommand(
     program,
@@ -133,6 +143,8 @@ async function start(context: CommandContext, roots: string[], flags: RunFlags):
     budgetUsd: flags.budget,
     review: flags.review === true ? "agent" : flags.review,
     pullRequest: flags.pr,
+    pullRequestPerTask: flags.prPerTask,
+    ...{ push: flags.push, autoMerge: flags.autoMerge, remote: flags.remote, publish: flags.publish },
     queue: flags.queue === undefined ? undefined : queueFrom(flags),
   };
   if (flags.dryRun) {

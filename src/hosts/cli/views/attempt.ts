@@ -2,11 +2,11 @@ import type { Attempt } from "../../../model/attempt.ts";
 import { explanationOf, isWaiting, landedAs, type Outcome } from "../../../model/attempt-state.ts";
 import { gistOf } from "../../../model/key-lines.ts";
 import { oneLine } from "../../../model/text.ts";
-import type { Usage } from "../../../model/usage.ts";
 import type { Style } from "../output.ts";
 
 const OUTCOMES: Record<Outcome, [words: string, style: Style]> = {
   landed: ["landed", "green"],
+  proposed: ["pushed", "green"],
   split: ["waits", "yellow"],
   reviewed: ["reviewed", "magenta"],
   rejected: ["rejected", "yellow"],
@@ -40,11 +40,4 @@ export function gist(attempt: Attempt): string {
   const [first = "", line] = gistOf(explanationOf(attempt) ?? "", 1);
   const isBareStatus = /exited with status \d+\.$/.test(first);
   return landedAs(attempt)?.slice(0, 10) ?? oneLine(isBareStatus && line ? line : first).slice(0, 200);
-}
-
-export function describeUsage({ inputTokens, outputTokens, costUsd }: Usage): string {
-  const count = (tokens = 0) => tokens.toLocaleString("en");
-  const tokens =
-    (inputTokens ?? outputTokens) !== undefined && `${count(inputTokens)} tokens in, ${count(outputTokens)} out`;
-  return [tokens, costUsd !== undefined && `$${costUsd.toFixed(costUsd < 1 ? 4 : 2)}`].filter(Boolean).join(", ");
 }

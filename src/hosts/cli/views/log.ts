@@ -4,8 +4,8 @@ import { describeKept } from "../../../model/attempt.ts";
 import { formatDuration } from "../../../model/duration.ts";
 import { describeMerges } from "../../../model/merge.ts";
 import { keepTail, oneLine, printable } from "../../../model/text.ts";
+import { describeUsage } from "../../../model/usage.ts";
 import { paint } from "../output.ts";
-import { describeUsage } from "./attempt.ts";
 import { historyLine, localTime } from "./task-page.ts";
 
 /** Of each piece, unless the whole is asked for. */

@@ -1,18 +1,30 @@
 import type { Undone } from "../../../app/results.ts";
+import type { OpenPullRequest } from "../../../model/delivery.ts";
+import { STANDING_WORDS } from "../../../model/delivery.ts";
 import { formatDuration } from "../../../model/duration.ts";
 import { gistOf } from "../../../model/key-lines.ts";
 import type { Need, Report } from "../../../model/report.ts";
 import { NEED_WORDS } from "../../../model/report.ts";
 import { oneLine, plural } from "../../../model/text.ts";
+import { describeUsage } from "../../../model/usage.ts";
 import { paint } from "../output.ts";
-import { describeUsage } from "./attempt.ts";
 import { changeLine } from "./change.ts";
 import { name, section } from "./sections.ts";
 
 const MOST_LISTED = 20;
 const MOST_LINES = 12;
 
-export function reportLines({ since, landed, needsYou, running, taken, usage, attempts, stopped }: Report): string[] {
+export function reportLines({
+  since,
+  landed,
+  needsYou,
+  running,
+  pullRequests,
+  taken,
+  usage,
+  attempts,
+  stopped,
+}: Report): string[] {
   const cost = describeUsage(usage);
   const period =
     since === null
@@ -22,6 +34,7 @@ export function reportLines({ since, landed, needsYou, running, taken, usage, at
     paint("bold", period),
     ...(stopped === null ? [] : [`${paint("red", "The last run stopped early:")} ${gistOf(stopped, 8).join("\n  ")}`]),
     ...(needsYou.length === 0 ? ["Nothing needs you."] : needsLines(needsYou)),
+    ...pullRequestLines(pullRequests),
     ...section(
       "Under way",
       running.map((task) => `${name(task)}: ${task.stage}`),
@@ -42,6 +55,11 @@ export function reportLines({ since, landed, needsYou, running, taken, usage, at
 
 export function needsLines(needs: Need[], limit = MOST_LISTED): string[] {
   return section("Needs you", needs.map(needRow), limit);
+}
+
+export function pullRequestLines(pulls: OpenPullRequest[]): string[] {
+  const rows = pulls.map(({ url, title, standing }) => oneLine(`${url}  ${title}: ${STANDING_WORDS[standing]}`));
+  return section("Open pull requests", rows, MOST_LISTED);
 }
 
 export function undoneLines({ task, target, commit, alsoReopened, onTop }: Undone): string[] {

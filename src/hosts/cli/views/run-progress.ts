@@ -2,6 +2,7 @@ import { clearScreenDown, moveCursor } from "node:readline";
 import type { RunEvent } from "../../../app/results.ts";
 import type { Attempt } from "../../../model/attempt.ts";
 import { reportOf } from "../../../model/attempt-state.ts";
+import type { DeliveryRoute } from "../../../model/delivery.ts";
 import { formatDuration } from "../../../model/duration.ts";
 import { oneLine, printable } from "../../../model/text.ts";
 import { type Output, paint } from "../output.ts";
@@ -42,7 +43,11 @@ export class RunProgress {
     else if (event.type === "start") {
       const check = event.verify === undefined ? "unchecked" : `checked by \`${oneLine(event.verify)}\``;
       const most = event.jobs === undefined ? "as many at once as the workers can take" : `up to ${event.jobs} at once`;
-      this.#print(`Landing on ${oneLine(event.target)}, ${check}, with ${most}.`);
+      this.#print(`${oneLine(describeDestination(event.target, event.route))}, ${check}, with ${most}.`);
+    } else if (event.type === "pull_request") {
+      const { news, task, url } = event;
+      const style = news === "merged" || news === "opened" ? "green" : "yellow";
+      this.#print(`${paint(style, pad(news, 12))}  ${oneLine(`${task.id}  ${task.title}: ${url}`)}`);
     } else if (event.type === "activity")
       this.#underWay.set(event.attempt.id, { attempt: event.attempt, activity: event.text });
     else if (event.type === "state") {
@@ -101,6 +106,11 @@ export class RunProgress {
     clearScreenDown(this.#stream);
     this.#panelHeight = 0;
   }
+}
+
+function describeDestination(target: string, route: DeliveryRoute | undefined): string {
+  if (route?.way === "task_pull_request") return `Opening pull requests into ${target} on ${route.remote}`;
+  return `Landing on ${target}${route?.way === "push" ? ` on ${route.remote}` : ""}`;
 }
 
 function since(time: number): string {

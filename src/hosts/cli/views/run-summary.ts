@@ -3,30 +3,51 @@ import { formatDuration } from "../../../model/duration.ts";
 import { gistOf } from "../../../model/key-lines.ts";
 import type { RunSummary } from "../../../model/run-summary.ts";
 import { oneLine, plural } from "../../../model/text.ts";
+import { describeUsage } from "../../../model/usage.ts";
 import { paint } from "../output.ts";
-import { describeUsage } from "./attempt.ts";
-
-import { needsLines } from "./report.ts";
+import { needsLines, pullRequestLines } from "./report.ts";
 import { name, section, withLines } from "./sections.ts";
 
 const MOST_LISTED = 20;
 
 export function summaryLines(summary: RunSummary): string[] {
-  const { landed, target, checked, attempts, durationMs, stopped, unfinished, unlanded } = summary;
+  const {
+    landed,
+    target,
+    remote,
+    pullRequests = [],
+    checked,
+    attempts,
+    durationMs,
+    stopped,
+    unfinished,
+    unlanded,
+  } = summary;
   const usage = describeUsage(summary.usage);
-  const what = `Landed ${plural(landed.length, "task")} on ${oneLine(target)}${checked || landed.length === 0 ? "" : ", unchecked,"}`;
+  const what = `Landed ${plural(landed.length, "task")} on ${oneLine(remote ? `${remote}/${target}` : target)}${checked || landed.length === 0 ? "" : ", unchecked,"}`;
   // Those that wait for others come last: what they wait for is the thing to look at.
-  const needed = new Set(summary.needsYou.map(({ id }) => id));
+  const needed = new Set([...summary.needsYou.map(({ id }) => id), ...pullRequests.flatMap(({ tasks }) => tasks)]);
   const sorted = unfinished
     .filter(({ id }) => !needed.has(id))
     .sort((a, b) => Number(a.status === "open") - Number(b.status === "open"));
   return [
     "",
     paint("bold", `${what} in ${formatDuration(durationMs)} (${plural(attempts, "attempt")}${usage && `; ${usage}`}).`),
-    ...(summary.complete ? [paint("green", "Every task is finished.")] : []),
+    ...(summary.complete
+      ? [
+          paint(
+            "green",
+            summary.pullRequest || unfinished.length > 0
+              ? "All that is left waits for a merge."
+              : "Every task is finished.",
+          ),
+        ]
+      : []),
+    ...(remote && landed.length > 0 ? ['Your own branch has not moved. "git pull" brings the work here.'] : []),
     ...(summary.pullRequest === undefined ? [] : [`Pull request: ${oneLine(summary.pullRequest?.url ?? "none")}`]),
     ...(stopped === null ? [] : [`${paint("red", "Stopped early:")} ${gistOf(stopped, 8).join("\n  ")}`]),
     ...needsLines(summary.needsYou),
+    ...pullRequestLines(pullRequests),
     ...section(
       "Unfinished",
       sorted.map((task) => withLines(`${name(task)}: ${oneLine(task.reason)}`, task.lines)),

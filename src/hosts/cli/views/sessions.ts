@@ -2,8 +2,8 @@ import { formatDuration } from "../../../model/duration.ts";
 import { type Session, type SessionStatus, sessionName } from "../../../model/session.ts";
 import { isoTime } from "../../../model/task.ts";
 import { oneLine } from "../../../model/text.ts";
+import { describeUsage } from "../../../model/usage.ts";
 import { paint, type Style } from "../output.ts";
-import { describeUsage } from "./attempt.ts";
 
 const STATUS_STYLE: Record<SessionStatus, Style> = {
   running: "yellow",

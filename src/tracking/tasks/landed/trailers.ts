@@ -1,3 +1,4 @@
+import { ancestorsOf } from "../../../model/graph/links.ts";
 import { isFinished } from "../../../model/task.ts";
 import type { BranchTip } from "../../../platform/git/branch.ts";
 import { checkedOutBranch } from "../../../platform/git/branch.ts";
@@ -35,7 +36,10 @@ export function recordLandings(workspace: Workspace, { name }: BranchTip, landin
   const { db } = workspace;
   if (landings.length === 0) return;
   db.transaction(() => {
-    for (const { task, commit, author, at } of landings) {
+    // A squash names a parent and its children at once, and the children finish first.
+    const depthOf = ({ task }: TaskCommit) => ancestorsOf({ parentOf: (id) => parentOf(db, id) }, task).length;
+    const deepestFirst = landings.map((each) => ({ ...each, depth: depthOf(each) })).sort((a, b) => b.depth - a.depth);
+    for (const { task, commit, author, at } of deepestFirst) {
       const { status, updatedAt } = stateOf(db, task);
       if (isFinished(status) || unfinishedChildrenOf(db, task).length > 0) continue;
       const change = { actor: author, event: TRAILER_EVENT, message: `Landed as ${commit.slice(0, 12)}.` };
@@ -43,6 +47,7 @@ export function recordLandings(workspace: Workspace, { name }: BranchTip, landin
       applyVerb(workspace, task, "done", change);
       // Dated early, so that in a sync it gives way to what the clone that landed the work knows.
       writeData(db, task, { commit, ...(name !== undefined && { branch: name }) }, Math.max(at, updatedAt));
+      if (readData(db, task).base) writeData(db, task, { base: "" });
       closeProjectsFrom(workspace, parentOf(db, task));
     }
   });

@@ -41,7 +41,7 @@ export function gitHubServer(env = process.env): { url: URL; host: string; write
   return { url, host: isCloud ? url.host.replace("api.", "") : url.host, writeGapMs: isCloud ? 1000 : 0 };
 }
 
-async function findToken(host: string): Promise<Token> {
+export async function findToken(host: string): Promise<Token> {
   const enterprise = CLOUD.test(`api.${host}`) ? [] : ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
   const given = tokenIn(...enterprise, "GITHUB_TOKEN", "GH_TOKEN");
   if (given) return given;

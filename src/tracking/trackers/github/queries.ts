@@ -63,7 +63,7 @@ export interface GitHubIssueNode extends Authored, GitHubPaged<"labels" | "subIs
 export type GitHubDetailNode = GitHubIssueNode & GitHubPaged<"comments"> & { body: string };
 
 const ACTOR = "{ __typename login }";
-const AUTHORED = `author ${ACTOR} editor ${ACTOR} lastEditedAt viewerDidAuthor`;
+export const AUTHORED = `author ${ACTOR} editor ${ACTOR} lastEditedAt viewerDidAuthor`;
 
 const SELECTIONS: Record<keyof GitHubLists, string> = {
   labels: "id name",

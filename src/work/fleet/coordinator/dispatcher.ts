@@ -16,7 +16,7 @@ import {
 } from "../connection.ts";
 import { emptyResult, type RemoteResult, seal } from "../protocol.ts";
 import { workersOn } from "../roster.ts";
-import { BATCH, type Delivery, Inbox } from "./inbox.ts";
+import { type Arrival, BATCH, Inbox } from "./inbox.ts";
 
 export const POLL_MS = 100;
 /** How long a worker has to hand in what it has, once its job is cancelled. */
@@ -151,7 +151,7 @@ export class Dispatcher {
     this.#onRoster(workers, untaken.length);
   }
 
-  #receive({ id, attempt, from, sequence, message }: Delivery): void {
+  #receive({ id, attempt, from, sequence, message }: Arrival): void {
     const outstanding = this.#outstanding.get(attempt);
     const notify = (text: string) => this.#run.emit({ type: "notice", message: text });
     if (message?.type === "end" && !outstanding) notify(`A late result from the worker ${from} was refused.`);

@@ -5,7 +5,7 @@ export const BATCH = 200;
 /** A message that was taken but not dealt with, because the connection broke, comes again after this long. */
 const REDELIVERY_SECONDS = 45;
 
-export interface Delivery extends Omit<Envelope, "body"> {
+export interface Arrival extends Omit<Envelope, "body"> {
   id: string;
   message: FleetMessage | undefined;
 }
@@ -28,7 +28,7 @@ export class Inbox {
   }
 
   /** Passes on what has come, oldest first, and returns how much. A call stays until it is answered. */
-  async read(receive: (delivery: Delivery) => void): Promise<number> {
+  async read(receive: (arrival: Arrival) => void): Promise<number> {
     const { boss } = this.#connection;
     const jobs = await boss.fetch<Envelope>(this.name, { batchSize: BATCH, includeMetadata: true });
     jobs.sort((a, b) => a.createdOn.getTime() - b.createdOn.getTime() || a.data.sequence - b.data.sequence);

@@ -14,18 +14,25 @@ import { causeOf, connect, type FleetAddress, type FleetConnection } from "../co
 import { branchesOf, emptyResult, isUnfit, type RemoteResult } from "../protocol.ts";
 import { batched } from "./batched.ts";
 import { Dispatcher, type Return } from "./dispatcher.ts";
+import { PublishingGuard } from "./publishing.ts";
 import { reclaim } from "./reclaim.ts";
 
 /** A task that brings down every worker that takes it must come to an end. */
 const FREE_LOSSES = 2;
 
-export async function openQueueExecutor(run: Run, address: FleetAddress, answer: Answer): Promise<Executor> {
+export async function openQueueExecutor(
+  run: Run,
+  { publish, ...address }: FleetAddress & { publish?: boolean | undefined },
+  answer: Answer,
+): Promise<Executor> {
   const { workspace, settings } = run;
   const notify = (message: string) => run.emit({ type: "notice", message });
   const connection = await connect({ ...address, root: workspace.root, settings, notify });
   try {
+    const guard = publish ? undefined : new PublishingGuard(workspace.root, connection.remote, run.target);
+    await guard?.require((await run.target.branch())?.tip ?? "HEAD");
     await reclaim(connection, workspace, notify);
-    return await new QueueExecutor(connection, run, answer).open();
+    return await new QueueExecutor(connection, run, answer, guard).open();
   } catch (error) {
     await connection.boss.stop();
     throw error;
@@ -36,6 +43,7 @@ export async function openQueueExecutor(run: Run, address: FleetAddress, answer:
 class QueueExecutor implements Executor {
   readonly #connection: FleetConnection;
   readonly #run: Run;
+  readonly #guard: PublishingGuard | undefined;
   readonly #dispatcher: Dispatcher;
   readonly #push: (...branches: [branch: string, commit?: string][]) => Promise<void>;
   readonly #copy: (branch: string) => Promise<void>;
@@ -44,7 +52,8 @@ class QueueExecutor implements Executor {
   #workers: FleetWorker[] = [];
   #isWaiting = false;
 
-  constructor(connection: FleetConnection, run: Run, answer: Answer) {
+  constructor(connection: FleetConnection, run: Run, answer: Answer, guard: PublishingGuard | undefined) {
+    this.#guard = guard;
     this.#connection = connection;
     this.#run = run;
     this.#dispatcher = new Dispatcher(connection, run, answer, (workers, untaken) => this.#muster(workers, untaken));
@@ -76,6 +85,7 @@ class QueueExecutor implements Executor {
       observer.onEvent(event);
     };
     try {
+      if (job.attempt.role === "work") await this.#guard?.require(job.base);
       await this.#push(...branches);
       if (!observer.signal.aborted)
         result = this.#judge(job, await this.#dispatcher.dispatch(job, { ...observer, onEvent }));

@@ -13,7 +13,7 @@ import { recordSavedWork } from "../../attempts/recovery.ts";
 import type { FleetConnection } from "../connection.ts";
 import { branchesOf, inboxOf } from "../protocol.ts";
 import { HAND_IN_MS, POLL_MS } from "./dispatcher.ts";
-import { type Delivery, Inbox } from "./inbox.ts";
+import { type Arrival, Inbox } from "./inbox.ts";
 
 /** Stops the agents that this project's dead runs left on workers, and brings home what they made, said and cost. */
 export async function reclaim(
@@ -49,7 +49,7 @@ async function emptyInbox(inbox: Inbox, workspace: Workspace): Promise<void> {
   }
 }
 
-function record(workspace: Workspace, { attempt: id, message }: Delivery): void {
+function record(workspace: Workspace, { attempt: id, message }: Arrival): void {
   if (!readAttempt(workspace.db, id)) return;
   if (message?.type === "end") updateAttempt(workspace.db, id, { usage: message.result.usage });
   if (message?.type !== "events") return;

@@ -43,6 +43,7 @@ export async function doJob(parts: WorkerParts, job: RemoteJob, observer: JobObs
       await remote.fetch(job.carry ? [own, earlier] : [own]);
       await tryGit(root, [...QUIETLY, "update-ref", LAST_BASE, job.base]);
     }
+    await remote.fetchLargeFiles([job.base, job.carry?.commit ?? []].flat());
     const refs = job.attempt.role === "work" ? [`refs/heads/${local}`] : [];
     const { commit, ...result } = await executor.execute({ ...job, refs }, observer);
     result.commitMessage &&= await withoutSecrets(root, result.commitMessage);

@@ -50,8 +50,16 @@ function Totals({ since, totals, attempts, usage }: Inbox): JSX.Element {
   );
 }
 
-function Lists({ needsYou, running, landed, stopped, totals, onMore }: Inbox & { onMore(): void }): JSX.Element {
-  if (needsYou.length + running.length + landed.length === 0 && !stopped) {
+function Lists({
+  needsYou,
+  pullRequests,
+  running,
+  landed,
+  stopped,
+  totals,
+  onMore,
+}: Inbox & { onMore(): void }): JSX.Element {
+  if (needsYou.length + pullRequests.length + running.length + landed.length === 0 && !stopped) {
     return (
       <Empty icon={InboxIcon} title="Nothing needs you">
         <p>Agents' questions, work to review and tasks that failed show here.</p>
@@ -76,6 +84,21 @@ function Lists({ needsYou, running, landed, stopped, totals, onMore }: Inbox & {
           </article>
         ))}
       </Group>
+      {pullRequests.length > 0 && (
+        <Group title="Open pull requests" total={pullRequests.length}>
+          {pullRequests.map(({ url, number, title, standing }) => (
+            <div key={url} class="entry">
+              <code class="quiet">#{number}</code>
+              <h3 class="grow">
+                <a href={/^https?:\/\//.test(url) ? url : undefined} target="_blank" rel="noreferrer">
+                  {title}
+                </a>
+              </h3>
+              <span class="quiet">{sentenceCase(STANDING_WORDS[standing])}</span>
+            </div>
+          ))}
+        </Group>
+      )}
       {running.length > 0 && (
         <Group title="Under way" total={running.length}>
           {running.map((task) => (

@@ -1,0 +1,76 @@
+/** How work reaches its target, where that is not simply a branch of this clone. */
+export type DeliveryRoute =
+  /** `--push`: the target is that remote's branch. */
+  | { way: "push"; remote: string }
+  /** `--pr`: the target is a branch of this clone, which goes into `base` as one pull request. */
+  | { way: "run_pull_request"; base: string }
+  /** `--pr-per-task`: the target is that remote's branch, and each task has a branch on `headRemote` to be merged into it. */
+  | { way: "task_pull_request"; remote: string; headRemote: string };
+
+/** Where one task's work is offered as a pull request. */
+export interface Proposal {
+  branch: string;
+  /** Present once the pull request is open. */
+  round?: Round;
+  /** GitHub has been asked to merge the commit that this attempt pushed. */
+  isMergeAsked?: boolean;
+}
+
+/** One answer to what an open pull request has met. */
+export interface Round {
+  url: string;
+  /** The branch's tip when it began. */
+  head: string;
+  /** Present when the base is to be merged in: all of the branch's change as one commit, to be put on top of that. */
+  whole?: string;
+  feedback: Feedback[];
+  /** The replies are on the pull request. */
+  isAnswered?: boolean;
+}
+
+/** A failed CI job, or what a collaborator has said. Its text is untrusted. */
+export interface Feedback {
+  /** The same wherever it is read, so that it is answered only once. */
+  key: string;
+  kind: "check" | "comment";
+  /** The job's name, or the person's. */
+  from: string;
+  text: string;
+  /** For a comment on a line: its thread, and the file and line. */
+  thread?: string;
+  place?: string;
+}
+
+/** A pull request as a run last saw it. */
+export interface OpenPullRequest {
+  number: number;
+  url: string;
+  title: string;
+  tasks: string[];
+  /** Where those tasks are kept. */
+  source: string;
+  standing: keyof typeof STANDING_WORDS;
+}
+
+/** Each completes "The pull request …". */
+export const STANDING_WORDS = {
+  draft: "is a draft",
+  conflict: "conflicts with its base",
+  failing: "fails its checks",
+  changes_requested: "needs changes",
+  checking: "is being checked",
+  merging: "is set to merge",
+  needs_review: "waits for a review",
+  mergeable: "waits to be merged",
+} as const;
+
+/** The branch into which this work is yet to be merged, if it goes by a pull request. */
+export function mergeBaseOf({
+  route,
+  target,
+}: {
+  route?: DeliveryRoute | undefined;
+  target: string;
+}): string | undefined {
+  return route?.way === "run_pull_request" ? route.base : route?.way === "task_pull_request" ? target : undefined;
+}

@@ -1,0 +1,83 @@
+import type { Attempt } from "../../../model/attempt.ts";
+import { landedAs } from "../../../model/attempt-state.ts";
+import type { Feedback, Round } from "../../../model/delivery.ts";
+import { groupBy } from "../../../model/group-by.ts";
+import { fenced, keepHead, printable } from "../../../model/text.ts";
+import type { Workspace } from "../../../platform/project/workspace.ts";
+import { withoutSecrets } from "../../../platform/secrets/secrets.ts";
+import { attemptsAt, updateAttempt } from "../../../platform/store/attempts.ts";
+import type { PullRequestState } from "../../../tracking/trackers/github/pull-request-reader.ts";
+import { formatReply } from "../../../tracking/trackers/github/pull-request-replies.ts";
+import type { PullRequests } from "../../../tracking/trackers/github/pull-requests.ts";
+import { paragraphs } from "../../attempts/prompt.ts";
+import { codeSpan } from "../pull-requests/wording.ts";
+import { describeCost } from "./description.ts";
+
+const LONGEST_ANSWER = 4000;
+
+/** The latest attempts at the task whose fix is pushed, or that found none needed, and has yet to be told of. */
+export function unanswered({ db }: Workspace, task: string): (Attempt & { proposal: { round: Round } })[] {
+  const isOwed = (attempt: Attempt): attempt is Attempt & { proposal: { round: Round } } => {
+    const round = attempt.proposal?.round;
+    return (
+      round !== undefined &&
+      !round.isAnswered &&
+      attempt.turn !== undefined &&
+      attempt.endedAt !== undefined &&
+      landedAs(attempt) !== undefined
+    );
+  };
+  return attemptsAt(db, task).filter(isOwed);
+}
+
+/**
+ * Answers in each thread that a round was for, and once on the pull request for all else. Each reply names its round, so
+ * one that is there already is not posted again. Returns whether any was owed.
+ */
+export async function answerRounds(
+  workspace: Workspace,
+  pulls: PullRequests,
+  task: string,
+  pull: PullRequestState,
+): Promise<boolean> {
+  const owed = unanswered(workspace, task);
+  for (const attempt of owed) {
+    const { url, feedback } = attempt.proposal.round;
+    const places = groupBy(feedback, ({ thread }) => thread);
+    if (places.size === 0) places.set(undefined, []);
+    for (const [thread, items] of url === pull.url ? places : []) {
+      const isThere = pull.replies.some((reply) => reply.round === attempt.id && reply.thread === thread);
+      if (isThere || (thread !== undefined && !pull.threads.includes(thread))) continue;
+      const text = await withoutSecrets(workspace.root, replyTo(attempt, items));
+      await pulls.reply(
+        pull,
+        thread,
+        formatReply(
+          text,
+          attempt.id,
+          items.map(({ key }) => key),
+        ),
+      );
+    }
+    updateAttempt(workspace.db, attempt.id, { proposal: { round: { isAnswered: true } } });
+  }
+  return owed.length > 0;
+}
+
+/** Of the agent's words, only those that it gave on purpose. */
+function replyTo(attempt: Attempt & { proposal: { round: Round } }, items: Feedback[]): string {
+  const { head, whole } = attempt.proposal.round;
+  const { said, check, target } = attempt;
+  const commit = landedAs(attempt) ?? head;
+  const subjects = items.flatMap(({ kind, from, thread }) =>
+    thread ? [] : kind === "check" ? `the failed job ${codeSpan(from)}` : `what ${codeSpan(from)} said`,
+  );
+  const all = [...new Set([...(whole ? [`the conflict with ${codeSpan(target)}`] : []), ...subjects])];
+  const about = all.length > 0 ? ` for ${all.join(" and ")}` : "";
+  const words = Object.values(said?.resolutions ?? {}).join("\n") || said?.commitMessage;
+  return paragraphs(
+    commit === head ? `made no change${about}.` : `pushed ${commit}${about}${check ? ", which passed the check" : ""}.`,
+    words && fenced(keepHead(printable(words).trim(), LONGEST_ANSWER)),
+    describeCost([attempt]),
+  );
+}

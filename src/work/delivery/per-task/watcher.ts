@@ -1,0 +1,189 @@
+import type { OpenPullRequest } from "../../../model/delivery.ts";
+import { CoppiceError, hasCode, messageOf } from "../../../model/errors.ts";
+import type { TaskGraph } from "../../../model/graph/graph.ts";
+import { holdsOn } from "../../../model/graph/readiness.ts";
+import type { LandedTask } from "../../../model/report.ts";
+import type { Shareable } from "../../../model/shareable.ts";
+import { named, ownWords } from "../../../model/shareable.ts";
+import type { TaskBrief } from "../../../model/tracker.ts";
+import { attemptsAt, openAttemptAt } from "../../../platform/store/attempts.ts";
+import { knownPullRequests } from "../../../platform/store/pull-requests.ts";
+import type { PullRequestReader, PullRequestState } from "../../../tracking/trackers/github/pull-request-reader.ts";
+import type { BranchRecord, PullRequest } from "../../../tracking/trackers/github/pull-requests.ts";
+import { findBrief } from "../../attempts/active-attempt.ts";
+import { SENT_BACK } from "../../attempts/round.ts";
+import type { Run } from "../../attempts/run.ts";
+import { closedWords, recordOpen, settleEnded } from "../pull-requests/endings.ts";
+import type { Forge } from "../pull-requests/forge.ts";
+import { isBranchOf } from "./branch.ts";
+import { describeTask } from "./description.ts";
+import type { Merging } from "./merging.ts";
+import { answerRounds } from "./replies.ts";
+import type { TroubleFinder } from "./trouble.ts";
+
+/** Polling may use a quarter of the hourly allowance, so a pass that takes all of it lasts four hours. */
+const WHOLE_ALLOWANCE_LASTS_MS = 4 * 60 * 60_000;
+
+export interface WatcherParts {
+  run: Run;
+  forge: Forge;
+  reader: PullRequestReader;
+  trouble: TroubleFinder;
+  /** Absent unless the user has asked for merges. */
+  merging: Merging | undefined;
+  isClaimedElsewhere(task: string): boolean;
+}
+
+/** Sees each task's pull request through: opens it, answers it, sends it back to an agent, and notes how it ends. */
+export class PullRequestWatcher {
+  /** Those that it has seen merged. */
+  readonly merged: LandedTask[] = [];
+  readonly #parts: WatcherParts;
+  /** How each task stood when it was last looked at. */
+  readonly #seen = new Map<string, string>();
+  #nextPassAt = 0;
+
+  constructor(parts: WatcherParts) {
+    this.#parts = parts;
+  }
+
+  /** The open pull request of each task that has one of its own. */
+  get open(): Map<string, OpenPullRequest> {
+    const known = knownPullRequests(this.#parts.run.workspace.db);
+    return new Map(known.flatMap((pull) => pull.tasks.map((task) => [task, pull])));
+  }
+
+  /** Looks at what has changed here, and when a poll is due at all that is open. Returns whether it changed any task. */
+  async pass(graph: TaskGraph): Promise<boolean> {
+    const { run, forge } = this.#parts;
+    const { open } = this;
+    const isDue = Date.now() >= this.#nextPassAt;
+    const spentBefore = forge.client.spent;
+    let hasChanged = false;
+    for (const { task } of graph.nodes.values()) {
+      const { id, status, external } = task;
+      if (
+        external ||
+        !(open.has(id) || status === "review" || status === "blocked" || status === "failed") ||
+        run.signal.aborted
+      )
+        continue;
+      const last = attemptsAt(run.workspace.db, id).findLast(({ role }) => role === "work");
+      const isAtRest = !last || last.endedAt !== undefined;
+      const standing = `${status} ${last?.id}`;
+      const isNews = isAtRest && this.#seen.get(id) !== standing;
+      if (!isNews && !(isDue && (open.has(id) || (isAtRest && status === "review")))) continue;
+      if (await this.#look(id, graph, isNews ? undefined : open.get(id)?.url)) hasChanged = true;
+      if (isAtRest) this.#seen.set(id, standing);
+    }
+    if (isDue)
+      this.#nextPassAt =
+        Date.now() + Math.max(run.settings.poll, (forge.client.spent - spentBefore) * WHOLE_ALLOWANCE_LASTS_MS);
+    return hasChanged;
+  }
+
+  /** Records that the task's work is on this branch, which its tracker did not know. The next pass takes it from there. */
+  async adopt(task: string, branch: string, url = ""): Promise<void> {
+    const { tracker, target } = this.#parts.run;
+    await tracker.setTaskData(task, { branch, base: target.name, pullRequest: url });
+    await tracker.setTaskStatus(task, "review");
+    this.#seen.delete(task);
+  }
+
+  async #look(task: string, graph: TaskGraph, knownUrl: string | undefined): Promise<boolean> {
+    const { run, reader } = this.#parts;
+    const url = knownUrl ?? (await this.#urlOf(task));
+    if (!url) return false;
+    const pull = await reader.read(url);
+    const tasks = this.open.get(task)?.tasks ?? [task];
+    if (pull.state !== "OPEN") return this.#settle(tasks, pull);
+    recordOpen(run.workspace, run.source, tasks, pull);
+    return isBranchOf(task, pull.headRefName) && this.#tend(task, graph, pull);
+  }
+
+  /** Opens the pull request, if the work is pushed and there is none yet. */
+  async #urlOf(task: string): Promise<string | undefined> {
+    const { run, forge, isClaimedElsewhere } = this.#parts;
+    const brief = await findBrief(run, task);
+    const { base, branch, pullRequest } = brief?.data ?? {};
+    if (!brief || !base) return this.open.get(task)?.url;
+    if (pullRequest || brief.status !== "review" || !isBranchOf(task, branch) || isClaimedElsewhere(task))
+      return pullRequest;
+
+    const record = await forge.pulls.of(branch);
+    const { url } = record.open ?? record.ended ?? (await this.#create(brief, record, branch, base)) ?? {};
+    if (url) await run.tracker.setTaskData(task, { pullRequest: url });
+    return url;
+  }
+
+  async #create(
+    brief: TaskBrief,
+    record: BranchRecord,
+    branch: string,
+    base: string,
+  ): Promise<PullRequest | undefined> {
+    const { run, forge } = this.#parts;
+    const head = await forge.head.fetch(branch);
+    try {
+      if (!head) throw new CoppiceError("refused", `${forge.head.name} no longer has that branch.`);
+      const pull = await forge.pulls.create(record, { branch, base, ...(await describeTask(run, brief, head)) });
+      run.emit({ type: "pull_request", task: brief, url: pull.url, news: "opened" });
+      return pull;
+    } catch (error) {
+      if (!hasCode(error, "refused")) throw error;
+      const { open } = await forge.pulls.of(branch);
+      if (!open)
+        await this.#block(
+          brief,
+          ownWords`No pull request could be opened for ${named(branch)}: ${named(messageOf(error))}`,
+        );
+      return open;
+    }
+  }
+
+  async #settle(tasks: string[], pull: PullRequestState): Promise<boolean> {
+    const { run } = this.#parts;
+    const { url, state, mergeCommit, headRefOid } = pull;
+    // Its dependents start on top of it.
+    if (state === "MERGED") await run.target.refresh();
+    for (const task of await settleEnded(run.workspace, run.tracker, tasks, pull)) {
+      run.emit({ type: "pull_request", task, url, news: state === "MERGED" ? "merged" : "closed" });
+      if (state === "CLOSED") run.onBlock?.(task, closedWords(pull));
+      else if (!task.data.part)
+        this.merged.push({ id: task.id, title: task.title, commit: mergeCommit ?? headRefOid, changed: true });
+    }
+    return true;
+  }
+
+  async #tend(id: string, graph: TaskGraph, pull: PullRequestState): Promise<boolean> {
+    const { run, forge, trouble, merging, isClaimedElsewhere } = this.#parts;
+    await answerRounds(run.workspace, forge.pulls, id, pull);
+    const task = graph.nodes.get(id)?.task;
+    if (task?.status !== "review" || openAttemptAt(run.workspace.db, id) || isClaimedElsewhere(id)) return false;
+
+    const { isDue, impasse } = (trouble.mayHaveAny(id, pull) && (await trouble.find(id, pull))) || {};
+    if (!isDue && !impasse) {
+      if (!(await merging?.askIfDue(id, pull))) return false;
+      // It may have been merged there and then.
+      const after = await this.#parts.reader.read(pull.url);
+      if (after.state !== "OPEN") return this.#settle([id], after);
+      recordOpen(run.workspace, run.source, [id], after);
+      return false;
+    }
+    // An agent could not start on it, and what it waits for may be waiting for this merge.
+    if (holdsOn(graph, id).length > 0 || (await findBrief(run, id))?.status !== "review") return false;
+    if (impasse) await this.#block(task, impasse);
+    else {
+      await run.tracker.setTaskStatus(id, "open", SENT_BACK);
+      run.emit({ type: "pull_request", task, url: pull.url, news: "sent back" });
+    }
+    return true;
+  }
+
+  async #block(task: { id: string; title: string }, why: Shareable): Promise<void> {
+    const { run } = this.#parts;
+    await run.tracker.setTaskStatus(task.id, "blocked", why);
+    run.emit({ type: "notice", message: `${task.id} is blocked. ${why}` });
+    run.onBlock?.(task, why);
+  }
+}

@@ -1,0 +1,91 @@
+import { landedAs } from "../../../model/attempt-state.ts";
+import type { Shareable } from "../../../model/shareable.ts";
+import { named, ownWords, saidOnPurpose } from "../../../model/shareable.ts";
+import { isFinished } from "../../../model/task.ts";
+import { keepHead } from "../../../model/text.ts";
+import type { TaskBrief, Tracker } from "../../../model/tracker.ts";
+import type { Workspace } from "../../../platform/project/workspace.ts";
+import { attemptsAt, updateAttempt } from "../../../platform/store/attempts.ts";
+import { forgetPullRequest, knownPullRequests, savePullRequest } from "../../../platform/store/pull-requests.ts";
+import type { PullRequestState } from "../../../tracking/trackers/github/pull-request-reader.ts";
+import { PullRequestReader } from "../../../tracking/trackers/github/pull-request-reader.ts";
+import { openTracker } from "../../../tracking/trackers/open.ts";
+import { findBrief } from "../../attempts/active-attempt.ts";
+import { isOvertaken } from "../../attempts/conclude.ts";
+import { gitHubClient } from "./forge.ts";
+
+const LONGEST_REASON = 1000;
+
+/** Keeps what `report` and the board show of an open pull request. */
+export function recordOpen({ db }: Workspace, source: string, tasks: string[], pull: PullRequestState): void {
+  const { number, url, title, standing } = pull;
+  savePullRequest(db, { number, url, title, tasks, source, standing });
+}
+
+/**
+ * Finishes the tasks of a pull request that has been merged, or blocks those of one that was closed. Children come first in
+ * `tasks`. A task's `base` says that it still waits for the merge, so that is cleared last, and this can be done again.
+ */
+export async function settleEnded(
+  workspace: Workspace,
+  tracker: Tracker,
+  tasks: string[],
+  pull: PullRequestState,
+): Promise<TaskBrief[]> {
+  const settled: TaskBrief[] = [];
+  for (const id of tasks) {
+    const brief = await findBrief({ tracker }, id);
+    if (!brief?.data.base || brief.data.pullRequest !== pull.url) continue;
+    await (pull.state === "MERGED" ? finish : block)(workspace, tracker, brief, pull).catch((error) => {
+      if (!isOvertaken(error)) throw error;
+    });
+    await tracker.setTaskData(id, { base: "" });
+    settled.push(brief);
+  }
+  forgetPullRequest(workspace.db, pull.url);
+  return settled;
+}
+
+/** Looks at each pull request that is known here, for a command that does not see to them itself. */
+export async function lookAtKnown(workspace: Workspace, signal?: AbortSignal): Promise<void> {
+  const known = knownPullRequests(workspace.db);
+  if (known.length === 0) return;
+  const reader = new PullRequestReader(await gitHubClient(workspace, signal));
+  for (const { url, source, tasks } of known) {
+    const pull = await reader.read(url);
+    if (pull.state === "OPEN") recordOpen(workspace, source, tasks, pull);
+    else await settleEnded(workspace, (await openTracker(workspace, source, undefined, signal)).tracker, tasks, pull);
+  }
+}
+
+export function closedWords({ url, lastComment }: PullRequestState): Shareable {
+  const why = lastComment
+    ? ownWords` ${named(lastComment.from)} said: ${saidOnPurpose(keepHead(lastComment.text, LONGEST_REASON))}`
+    : ownWords``;
+  return ownWords`Its pull request, ${named(url)}, was closed without being merged.${why}`;
+}
+
+async function finish(
+  { db }: Workspace,
+  tracker: Tracker,
+  { id, status, data }: TaskBrief,
+  pull: PullRequestState,
+): Promise<void> {
+  const { url, baseRefName: branch, mergeCommit, headRefOid } = pull;
+  const commit = mergeCommit ?? headRefOid;
+  await tracker.setTaskData(id, { commit, branch });
+  const last = attemptsAt(db, id).findLast(landedAs);
+  if (last?.proposal) updateAttempt(db, last.id, { mergedAs: commit });
+  if (status === "cancelled") return;
+  if (status === "blocked" || status === "failed" || data.part) await tracker.setTaskStatus(id, "open");
+  if (!data.part)
+    await tracker.setTaskStatus(
+      id,
+      "done",
+      ownWords`Merged into ${named(branch)} as ${named(commit.slice(0, 10))}, by ${named(url)}.`,
+    );
+}
+
+async function block(_: Workspace, tracker: Tracker, { id, status }: TaskBrief, pull: PullRequestState): Promise<void> {
+  if (!isFinished(status) && status !== "failed") await tracker.setTaskStatus(id, "blocked", closedWords(pull));
+}
