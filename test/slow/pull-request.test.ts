@@ -32,31 +32,35 @@ test("one pull request has the work, main is untouched, and merging closes exact
   const plan = addPlan(store);
   const bystander = store.add({ title: "bystander" });
   store.edit(plan.third, { title: "third fixes #6" });
-  store.addPull({
+  store.pulls.add({
     repository: store.repository(),
     headRefName: BRANCH,
     baseRefName: "main",
     body: "",
     isCrossRepository: true,
+    headRefOid: "0".repeat(40),
   });
   store.inject("lose", { when: ({ operation }) => operation === "CreatePullRequest" });
   const before = repo.git("rev-parse", "main");
+  repo.write("private.txt", "Not pushed\n");
+  const unpushed = repo.commit();
 
   const summary = await run(plan.root, "--pr");
 
-  const [, pull, ...more] = store.pulls;
+  const [, pull, ...more] = store.pulls.all;
   expect(summary).toMatchObject({ status: 0, target: BRANCH, pullRequest: { number: pull.number, url: pull.url } });
   expect([pull, more]).toMatchObject([{ title: "Plan", headRefName: BRANCH, baseRefName: "main" }, []]);
   expect(landedIds(origin, BRANCH)).toEqual(refs(plan.first, plan.second, plan.third));
-  expect([repo, origin].map((each) => each.git("rev-parse", "main"))).toEqual([before, before]);
-  for (const issue of Object.values(plan))
-    expect([issue.state, ...labelsOf(issue)]).toEqual(["OPEN", "coppice:landed"]);
+  expect([repo, origin].map((each) => each.git("rev-parse", "main"))).toEqual([unpushed, before]);
+  expect(origin.git("ls-tree", "--name-only", BRANCH)).not.toContain("private.txt");
+  for (const issue of [plan.first, plan.second, plan.third])
+    expect([issue.state, ...labelsOf(issue)]).toEqual(["OPEN", "coppice:review"]);
 
   const written = store.writes.length;
   const again = await command("run", "--from", plan.root.ref, "--exec", WORK, "--pr");
   expect([again.stdout, store.writes.length]).toEqual([expect.stringContaining(`Pull request: ${pull.url}`), written]);
 
-  store.merge(pull);
+  store.pulls.merge(pull);
   expect(Object.values(plan).map(store.statusOf)).toEqual(Array(5).fill("done"));
   expect(store.statusOf(bystander)).toBe("open");
 });
@@ -66,7 +70,7 @@ test("a later run, even in another clone, adds to the pull request and keeps wha
   const [root, easy, hard] = addProject(store, "easy", "hard");
   store.edit(hard, { labels: [store.label("coppice:blocked")] });
   expect((await run(root, "--pr")).status).toBe(1);
-  const [pull] = store.pulls;
+  const [pull] = store.pulls.all;
   expect(pull.body).toMatch(/\n\n- Closes acme\/app#2\n\nNot finished yet: 1 task\./);
   pull.body = `Please look soon.\r\n\r\n${pull.body}\r\n\r\nThanks $&`;
   store.edit(hard, { labels: [] });
@@ -86,7 +90,7 @@ test("after a merge, more work gets a new branch, and a project with none left i
   const [root, first, later, never] = addProject(store, "first", "later", "never");
   for (const issue of [later, never]) store.edit(issue, { labels: [store.label("coppice:blocked")] });
   const mergeAndPull = () => {
-    store.merge(store.pulls.at(-1));
+    store.pulls.merge(store.pulls.all.at(-1));
     repo.git("pull", "--ff-only", "origin", "main");
   };
   await run(root, "--pr");
@@ -110,7 +114,7 @@ test("work that is accepted later, or that could not be pushed, is delivered by 
   const task = store.add({ title: "task" });
   expect((await run(task, "--pr", "--review=human")).pullRequest).toBeNull();
   await json("accept", task.ref);
-  expect([task.state, ...labelsOf(task)]).toEqual(["OPEN", "coppice:landed"]);
+  expect([task.state, ...labelsOf(task)]).toEqual(["OPEN", "coppice:review"]);
 
   origin.write("hooks/pre-receive", "#!/bin/sh\necho 'No access for https://secret@example.com'; exit 1\n", {
     mode: 0o755,
@@ -118,7 +122,7 @@ test("work that is accepted later, or that could not be pushed, is delivered by 
   await expect(run(task, "--pr")).rejects.toThrow(/work is on coppice-pr.*No access for https:\/\/example.com/);
   origin.write("hooks/pre-receive", "#!/bin/sh\n");
 
-  expect((await run(task, "--pr")).pullRequest.number).toBe(store.pulls[0].number);
+  expect((await run(task, "--pr")).pullRequest.number).toBe(store.pulls.all[0].number);
   expect(ran()).toEqual(["task"]);
 });
 
@@ -127,7 +131,7 @@ test.each([
   ["tk", tkBacklog],
 ])("tasks from %s are listed, into the branch that is checked out, and their titles close nothing", async (_, make) => {
   const backlog = await make();
-  const { store, repo, run } = backlog;
+  const { store, repo, run, command } = backlog;
   const { github, origin } = await pushToGitHub(backlog, new FakeGitHub());
   const task = store.add({ title: `Say \`fixes #1\` ${"🌳".repeat(200)}` });
   repo.git("switch", "-c", "develop");
@@ -136,9 +140,13 @@ test.each([
   expect((await run(task, "--pr", "--into", "feature", "--exec", "echo > made")).status).toBe(0);
 
   const body = expect.stringContaining(`\n- \`Say 'fixes #1' ${"🌳".repeat(200)} (${task.ref})\`\n`);
-  expect(github.pulls).toMatchObject([{ headRefName: "feature", baseRefName: "develop", body }]);
-  expect(github.pulls[0].title).toMatch(/^Say .*🌳…$/u);
-  expect([landedIds(origin, "feature"), store.statusOf(task)]).toEqual([[task.ref], "done"]);
+  expect(github.pulls.all).toMatchObject([{ headRefName: "feature", baseRefName: "develop", body }]);
+  expect(github.pulls.all[0].title).toMatch(/^Say .*🌳…$/u);
+  expect([landedIds(origin, "feature"), store.statusOf(task)]).toEqual([[task.ref], "open"]);
+
+  github.pulls.merge(github.pulls.all[0]);
+  await command("sync");
+  expect(store.statusOf(task)).toBe("done");
 });
 
 test("what would keep a pull request from being made is refused before any agent starts", async () => {
@@ -150,7 +158,7 @@ test("what would keep a pull request from being made is refused before any agent
   expect(await refusal("--into", "main")).toMatch("a branch of its own");
   expect(await refusal("--watch")).toMatch("cannot be used with");
   repo.git("remote", "set-url", "origin", repo.path("missing/acme/app.git"));
-  expect(await refusal()).toMatch("git ls-remote origin failed");
+  expect(await refusal()).toMatch("git fetch origin failed");
   repo.git("remote", "set-url", "origin", repo.path("missing/other.git"));
   expect(await refusal()).toMatch("no repository missing/other");
   repo.git("remote", "remove", "origin");

@@ -1,10 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { FakePulls, unprocessable } from "./fake-pulls.ts";
 import { everyField, FakeService, failure, loadSchema, nextTime, pageOf } from "./fake-service.ts";
 
 const SCHEMA = loadSchema(join(import.meta.dirname, "../../../node_modules/@octokit/graphql-schema/schema.graphql"));
 const MOST = { page: 100, nodes: 500_000, body: 65_536, title: 256 };
-const CLOSING_WORDS = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +([\w.-]+\/[\w.-]+)?#(\d+)/gi;
 
 /** GitHub's GraphQL API, at Enterprise Server's path. */
 export class FakeGitHub extends FakeService {
@@ -13,7 +12,12 @@ export class FakeGitHub extends FakeService {
   token = "ghp_OnlyTheFakeTakesThis";
   /** The most that a page holds, whatever is asked for. */
   pageSize = MOST.page;
-  pulls = [];
+  pulls = new FakePulls(this, {
+    keep: (type, fields) => this.#keep(type, fields),
+    node: (id) => this.#node(id),
+    list: (items) => this.#list(items),
+    ...{ authoredBy, checked },
+  });
   /** By login, on every repository. The token is that of `viewer`. */
   permissions = { viewer: "WRITE", maintainer: "MAINTAIN", guest: "TRIAGE" };
   #cost = 0;
@@ -93,27 +97,8 @@ export class FakeGitHub extends FakeService {
     this.edit(issue, {});
   }
 
-  /** Squashes it. Closing words count only on the default branch, and not in code. */
-  merge(pull) {
-    const { repository, headRefName, baseRefName } = pull;
-    const headRefOid = tipOf(repository, headRefName);
-    const identity = ["-c", "user.name=GitHub", "-c", "user.email=github@example.com"];
-    const squashed = git(
-      repository,
-      ...identity,
-      "commit-tree",
-      `${headRefOid}^{tree}`,
-      "-p",
-      baseRefName,
-      "-m",
-      "Merge",
-    );
-    git(repository, "update-ref", `refs/heads/${baseRefName}`, squashed);
-    Object.assign(pull, { state: "MERGED", headRefOid });
-    if (baseRefName !== "main") return;
-    for (const [, name = repository.name, number] of pull.body.replace(/`[^`]*`/g, "").matchAll(CLOSING_WORDS)) {
-      this.close(this.repository(name).issues[number - 1]);
-    }
+  get(request, response) {
+    this.pulls.get(request, response);
   }
 
   faults = {
@@ -190,38 +175,9 @@ export class FakeGitHub extends FakeService {
         const issue = this.#node(labelableId);
         this.edit(issue, { labels: issue.labels.filter(({ id }) => !labelIds.includes(id)) });
       },
-      createPullRequest: (input) => ({ pullRequest: this.#view(this.#openPull(input)) }),
-      updatePullRequest: ({ pullRequestId, body }) => {
-        this.#node(pullRequestId).body = checked(body, "body");
-      },
+      ...this.pulls.mutations,
     }),
   };
-
-  #openPull({ repositoryId, headRefName, baseRefName, title, body }) {
-    const repository = this.#node(repositoryId);
-    if (!Number(git(repository, "rev-list", "--count", `refs/heads/${baseRefName}..refs/heads/${headRefName}`))) {
-      throw unprocessable(`No commits between ${baseRefName} and ${headRefName}`);
-    }
-    if (
-      this.pulls.some((pull) => pull.state === "OPEN" && pull.headRefName === headRefName && !pull.isCrossRepository)
-    ) {
-      throw unprocessable(`A pull request already exists for ${headRefName}.`);
-    }
-    return this.addPull({
-      repository,
-      headRefName,
-      baseRefName,
-      title: checked(title, "title"),
-      body: checked(body, "body"),
-    });
-  }
-
-  addPull(fields) {
-    const number = 1001 + this.pulls.length;
-    const url = `${this.url}/acme/app/pull/${number}`;
-    this.pulls.push(this.#keep("PullRequest", { number, url, state: "OPEN", isCrossRepository: false, ...fields }));
-    return this.pulls.at(-1);
-  }
 
   #keep(__typename, fields) {
     const node = { __typename, id: `${__typename}_${this.#nodes.size}`, createdAt: nextTime(), ...fields };
@@ -273,13 +229,17 @@ export class FakeGitHub extends FakeService {
           issue: ({ number }) => this.#view(found(node.issues[number - 1])),
           issues: this.#list(node.issues),
           label: ({ name }) => findLabel(node, name) ?? null,
-          pullRequests: ({ headRefName, states, ...paging }) =>
-            this.#list(
-              this.pulls.filter((pull) => pull.headRefName === headRefName && (states?.includes(pull.state) ?? true)),
-            )(paging),
+          parent: () => (node.forkOf ? this.#view(node.forkOf) : null),
+          viewerDefaultMergeMethod: "SQUASH",
+          pullRequest: ({ number }) => this.#view(found(this.pulls.all.find((pull) => pull.number === number))),
+          pullRequests: ({ headRefName, states, ...paging }) => {
+            const isWanted = (pull) =>
+              (headRefName ?? pull.headRefName) === pull.headRefName && (states?.includes(pull.state) ?? true);
+            return this.#list(this.pulls.all.filter((pull) => pull.repository === node && isWanted(pull)))(paging);
+          },
         };
       case "PullRequest":
-        return { headRefOid: () => tipOf(node.repository, node.headRefName), ...node };
+        return this.pulls.view(node);
       default:
         return node;
     }
@@ -312,14 +272,6 @@ function sizeOf(fields, parents = 1) {
   return total;
 }
 
-function git({ gitDir }, ...args) {
-  return spawnSync("git", ["-C", gitDir, ...args], { encoding: "utf8" }).stdout.trim();
-}
-
-function tipOf(repository, branch) {
-  return git(repository, "rev-parse", `refs/heads/${branch}`);
-}
-
 function findLabel({ labels }, name) {
   return labels.find((label) => label.name.toLowerCase() === name.toLowerCase());
 }
@@ -336,8 +288,4 @@ function found(node) {
 
 function notFound() {
   return failure("Could not resolve to a node.", { type: "NOT_FOUND" });
-}
-
-function unprocessable(message) {
-  return failure(message, { type: "UNPROCESSABLE" });
 }

@@ -62,6 +62,7 @@ export class FakeService {
   }
 
   async #serve(incoming, response) {
+    if (incoming.method === "GET") return this.get(incoming, response);
     const { query, variables = {} } = await json(incoming);
     const document = parse(query);
     const [{ name, operation }] = document.definitions;

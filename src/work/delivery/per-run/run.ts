@@ -3,12 +3,13 @@ import type { TaskGraph } from "../../../model/graph/graph.ts";
 import { buildGraph } from "../../../model/graph/graph.ts";
 import { groupBy } from "../../../model/group-by.ts";
 import type { RunSummary } from "../../../model/run-summary.ts";
-import type { TaskBrief, TreeTask } from "../../../model/tracker.ts";
+import type { TaskBrief, TaskTree, TreeTask } from "../../../model/tracker.ts";
 import { git } from "../../../platform/git/git.ts";
 import { retry } from "../../../platform/process/retry.ts";
 import { requireSettings } from "../../../platform/project/settings.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import { knownPullRequests, savePullRequest } from "../../../platform/store/pull-requests.ts";
+import { chosenTree } from "../../../tracking/trackers/choice.ts";
 import { PullRequestReader } from "../../../tracking/trackers/github/pull-request-reader.ts";
 import type { OpenTracker } from "../../../tracking/trackers/open.ts";
 import type { LiveGraph } from "../../attempts/live-graph.ts";
@@ -36,9 +37,10 @@ export async function runForPullRequest(workspace: Workspace, options: RunOption
   const { into, signal } = options;
   const { backoff } = requireSettings(workspace.root);
   if (into !== undefined) await chooseTarget(workspace, into);
-  const { source } = await openChosen(workspace, options, signal);
+  const chosen = await readChosen(workspace, options);
+  const { source } = chosen;
   const forge = await openForge(workspace, source.root ?? source.source, options);
-  await settleEarlier(workspace, forge, source);
+  await settleEarlier(workspace, forge, chosen);
   const route = await prepareBranch(workspace, forge, source.root, into);
   const { branch, base, defaultBranch } = route;
   if (base !== defaultBranch && source.source.startsWith("github:")) {
@@ -59,7 +61,7 @@ export async function runForPullRequest(workspace: Workspace, options: RunOption
   if (signal.aborted) return { ...summary, pullRequest: null };
   try {
     const pullRequest = await retry(
-      () => deliver(workspace, forge, route, source),
+      async () => deliver(workspace, forge, route, await readChosen(workspace, options)),
       throughOutage(backoff / 10, signal),
     );
     return { ...summary, pullRequest };
@@ -70,11 +72,26 @@ export async function runForPullRequest(workspace: Workspace, options: RunOption
   }
 }
 
+interface Reading {
+  source: OpenTracker;
+  tree: TaskTree;
+}
+
+/** Through a tracker of its own, since a hosted one would answer from its last copy. */
+async function readChosen(workspace: Workspace, options: RunOptions): Promise<Reading> {
+  const { source, choice } = await openChosen(workspace, options, options.signal);
+  return { source, tree: await chosenTree((root) => source.tracker.getTaskTree(root), choice)() };
+}
+
 /** A task in review may be in a pull request that another clone opened, and that has been merged or closed since. */
-async function settleEarlier(workspace: Workspace, { client }: Forge, { tracker, root }: OpenTracker): Promise<void> {
+async function settleEarlier(
+  workspace: Workspace,
+  { client }: Forge,
+  { source: { tracker }, tree }: Reading,
+): Promise<void> {
   const known = new Set(knownPullRequests(workspace.db).flatMap(({ tasks }) => tasks));
   const briefs: TaskBrief[] = [];
-  for (const { id, status } of childrenFirst(buildGraph(await tracker.getTaskTree(root))))
+  for (const { id, status } of childrenFirst(buildGraph(tree)))
     if (status === "review" && !known.has(id)) briefs.push(await tracker.getTask(id));
   const waiting = briefs.filter(({ data }) => data.base && data.pullRequest);
   for (const [url = "", tasks] of groupBy(waiting, ({ data }) => data.pullRequest)) {
@@ -94,7 +111,7 @@ async function deliver(
   workspace: Workspace,
   forge: Forge,
   route: BranchRoute,
-  { tracker, root, source }: OpenTracker,
+  { source: { tracker, source }, tree: actual }: Reading,
 ): Promise<RunSummary["pullRequest"]> {
   const { branch, base } = route;
   const { pulls, remote } = forge;
@@ -110,7 +127,6 @@ async function deliver(
       `git push ${remote.name} failed: ${pushed.said}`,
     );
 
-  const actual = await tracker.getTaskTree(root);
   const carried = childrenFirst(buildGraph(actual)).filter(
     ({ id, status }) => landed.has(id) && (status === "review" || status === "done"),
   );
