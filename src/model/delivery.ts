@@ -64,13 +64,25 @@ export const STANDING_WORDS = {
   mergeable: "waits to be merged",
 } as const;
 
-/** The branch into which this work is yet to be merged, if it goes by a pull request. */
-export function mergeBaseOf({
-  route,
-  target,
-}: {
-  route?: DeliveryRoute | undefined;
+interface Destined {
   target: string;
-}): string | undefined {
+  route?: DeliveryRoute | undefined;
+  proposal?: Proposal;
+}
+
+/** The folders of the branches that `--pr` and `--pr-per-task` make. */
+export const PULL_REQUEST_FOLDERS = { run: "coppice-pr/", task: "coppice-task/" };
+
+export function isPullRequestBranch(name: string): boolean {
+  return Object.values(PULL_REQUEST_FOLDERS).some((folder) => name.startsWith(folder));
+}
+
+/** The branch into which this work is yet to be merged, if it goes by a pull request. */
+export function mergeBaseOf({ route, target }: Destined): string | undefined {
   return route?.way === "run_pull_request" ? route.base : route?.way === "task_pull_request" ? target : undefined;
+}
+
+/** The branch that the attempt's work goes onto, as people would name it. */
+export function destinationOf({ target, route, proposal }: Destined): string {
+  return proposal?.branch ?? (route?.way === "push" ? `${route.remote}/${target}` : target);
 }

@@ -226,3 +226,15 @@ it("holds a worker's work to its task's own check, and to the tests as they were
     { id: "cheat", status: "review", lines: expect.arrayContaining([expect.stringContaining("test/a.test.js")]) },
   ]);
 });
+
+it("sends no commit that the user has not pushed, until it is told to", async () => {
+  const { repo, remote, worker, run } = fleetProject(database);
+  const unpushed = repo.commit("Private");
+  writeTasks(repo, { "t-1": {} });
+
+  expect((await run().ended).stderr).toMatch(/1 commit of yours.*Private.*--publish/);
+  expect(() => remote.git("cat-file", "-e", unpushed)).toThrow();
+
+  await worker(["--exec", WRITE]);
+  expect(summaryOf(await run("--publish").ended).complete).toBe(true);
+});

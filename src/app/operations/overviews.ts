@@ -2,8 +2,10 @@ import { buildGraph } from "../../model/graph/graph.ts";
 import { gistOf } from "../../model/key-lines.ts";
 import type { TaskTree } from "../../model/tracker.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
+import { readData } from "../../platform/store/state.ts";
 import { selectRows } from "../../platform/store/task-lists.ts";
 import { findTask } from "../../tracking/tasks/freshness.ts";
+import { isAwaitingMerge } from "../../tracking/tasks/lifecycle.ts";
 import { evidenceFor } from "../../tracking/tasks/read.ts";
 import { stateOf } from "../../tracking/tasks/status-change.ts";
 import { withTitlesShown } from "../../tracking/trackers/tree.ts";
@@ -47,7 +49,10 @@ export const why = operation({
       const { findIn } = await import("../../tracking/trackers/listing.ts");
       return { id: findIn(buildGraph(whole), from, id), tree: whole, reasons: [] };
     }
-    const stuck = whole.tasks.filter(({ status }) => status === "blocked" || status === "failed");
+    const stuck = whole.tasks.filter(
+      ({ id, status }) =>
+        status === "blocked" || status === "failed" || (status === "review" && isAwaitingMerge(workspace, id)),
+    );
     return {
       id: findTask(workspace, id),
       tree: whole,
@@ -68,6 +73,8 @@ export const titles = operation({
 });
 
 function reasonFor(workspace: Workspace, id: string): string | null {
+  if (isAwaitingMerge(workspace, id))
+    return `${readData(workspace.db, id).pullRequest || "Its pull request"} has yet to be merged.`;
   const { resolution } = stateOf(workspace.db, id);
   const evidence = evidenceFor(workspace, { id, resolution });
   return evidence ? [resolution, ...gistOf(evidence)].join("\n") : resolution;

@@ -5,6 +5,7 @@ import type { Workspace } from "../../platform/project/workspace.ts";
 import { openAttempts } from "../../platform/store/attempts.ts";
 import { indexedContent } from "../../platform/store/file-index.ts";
 import { selectIds } from "../../platform/store/task-lists.ts";
+import { isAwaitingMerge } from "../../tracking/tasks/lifecycle.ts";
 import { ownCheckOf } from "../../tracking/tasks/own-check.ts";
 import { type AttemptSummary, summaryOf } from "./attempts.ts";
 import { cardsOf } from "./cards.ts";
@@ -28,7 +29,8 @@ export function submissions(workspace: Workspace, limit: number): Submission[] {
   const { db } = workspace;
   catchUp(workspace);
   const byWork = new Map<string, Omit<Submission, "checks">>();
-  for (const { id, title, attempt } of cardsOf(workspace, selectIds(db, { statuses: ["review"], limit }))) {
+  const ids = selectIds(db, { statuses: ["review"] }).filter((id) => !isAwaitingMerge(workspace, id));
+  for (const { id, title, attempt } of cardsOf(workspace, ids.slice(0, limit))) {
     const shown = attempt && attempt.tasks.length > 1 ? attempt.title : title;
     if (!byWork.has(attempt?.id ?? id)) byWork.set(attempt?.id ?? id, { id, title: shown, native: true, attempt });
   }

@@ -60,6 +60,11 @@ export interface RunRequest {
   grouped?: boolean;
   watch?: boolean;
   pullRequest?: boolean;
+  pullRequestPerTask?: boolean;
+  autoMerge?: boolean;
+  push?: boolean;
+  remote?: string;
+  publish?: boolean;
   queue?: { url?: string; remote?: string };
   /** Ends the run as Ctrl-C would. */
   signal?: AbortSignal;

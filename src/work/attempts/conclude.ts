@@ -1,6 +1,6 @@
 import { type Attempt, NATIVE } from "../../model/attempt.ts";
 import { type Ending, endingOf, isFault, landedAs, type StatusReport } from "../../model/attempt-state.ts";
-import { mergeBaseOf } from "../../model/delivery.ts";
+import { destinationOf, mergeBaseOf } from "../../model/delivery.ts";
 import { hasCode } from "../../model/errors.ts";
 import { type Question, writeQuestion } from "../../model/question.ts";
 import { named, ownWords, type Shareable, saidOnPurpose } from "../../model/shareable.ts";
@@ -86,8 +86,8 @@ export function askedReport(question: Question): StatusReport {
 
 /** Work that goes by a pull request leaves its task in review, until that is merged. */
 export function landedReport(attempt: Attempt, landed: string): StatusReport {
-  const { target, proposal, verdict, by } = attempt;
-  const message = ownWords`Landed on ${named(proposal?.branch ?? target)} as ${named(landed.slice(0, 10))}.`;
+  const { verdict, by } = attempt;
+  const message = ownWords`Landed on ${named(destinationOf(attempt))} as ${named(landed.slice(0, 10))}.`;
   return { status: mergeBaseOf(attempt) === undefined ? "done" : "review", message, by: verdict?.person ?? by };
 }
 

@@ -1,5 +1,6 @@
 import { type Attempt, checkFor, type Verdict } from "../../model/attempt.ts";
 import { type Ending, explanationOf, holderOf, isWaiting, landedAs, reportOf } from "../../model/attempt-state.ts";
+import { mergeBaseOf } from "../../model/delivery.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { suggestion } from "../../model/text.ts";
 import { requireRecentGit } from "../../platform/git/version.ts";
@@ -45,6 +46,10 @@ export async function decideOnWork(workspace: Workspace, { id, task }: Attempt, 
     if (verb === "accept" || verb === "land") requireLanded(decided);
     else if (verb === "reject" && landedAs(decided))
       throw new CoppiceError("refused", `The work on ${task} has landed already.`);
+    if (landedAs(decided) && mergeBaseOf(decided) !== undefined)
+      workspace.warn(
+        `${task} is done once it is merged. Run again with ${decided.proposal ? "--pr-per-task" : "--pr"} to see to its pull request.`,
+      );
     return decided;
   } finally {
     await clearUpAfter(workspace, run.supervisor);

@@ -1,5 +1,6 @@
 import { type Attempt, NATIVE } from "../../model/attempt.ts";
 import { landedAs, reportOf } from "../../model/attempt-state.ts";
+import { destinationOf } from "../../model/delivery.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import type { Moved, TransitionOptions } from "../../model/requests.ts";
 import { type LifecycleVerb, verbsFrom } from "../../model/transitions.ts";
@@ -121,7 +122,7 @@ async function decideOnEach(
         ? taskOf(workspace, findTask(workspace, reference))
         : trackedTask(attempt, reportOf(attempt)?.status ?? "review");
     const commit = landedAs(attempt);
-    const landed = commit ? { target: attempt.target, commit } : undefined;
+    const landed = commit ? { target: destinationOf(attempt), commit } : undefined;
     results.push({ task, madeReady: freed.map((id) => taskOf(workspace, id)), closed: [], landed });
   }
   return results;

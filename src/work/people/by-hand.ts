@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Attempt, branchFor, checkFor, NATIVE, RUN_ACTOR, refsFor } from "../../model/attempt.ts";
 import { endingOf, holderOf, isWaiting, landedAs, reportOf } from "../../model/attempt-state.ts";
+import { destinationOf } from "../../model/delivery.ts";
 import { CoppiceError, messageOf } from "../../model/errors.ts";
 import { randomId } from "../../model/ids.ts";
 import { named, ownWords } from "../../model/shareable.ts";
@@ -119,7 +120,7 @@ export async function landByHand(workspace: Workspace, reference: string, signal
   try {
     const attempt = await decideOnWork(workspace, waiting, { verb: "land", signal });
     await releaseTaken(workspace);
-    return { task: await subject.read(), target: attempt.target, commit: landedAs(attempt) ?? "" };
+    return { task: await subject.read(), target: destinationOf(attempt), commit: landedAs(attempt) ?? "" };
   } catch (error) {
     if (taken && (await subject.read()).status === "blocked") await seize(workspace, subject);
     if (!taken || !metConflict(workspace, taken)) throw error;

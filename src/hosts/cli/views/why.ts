@@ -13,7 +13,7 @@ const MOST_CAUSES = 10;
 const LONGEST_REASON = 300;
 const DEEPEST_INDENT = 10;
 
-/** `reasonFor` gives the words with which a task was blocked or failed. */
+/** `reasonFor` gives the words with which a task was blocked or failed, or the pull request that it waits for. */
 export function whyLines(
   graph: Graph<TreeTask>,
   task: TreeTask,
@@ -21,8 +21,7 @@ export function whyLines(
   reasonFor: (id: string) => string | null,
 ): string[] {
   const withReason = (id: string): string => {
-    const status = graph.nodes.get(id)?.task.status;
-    const reason = status === "blocked" || status === "failed" ? reasonFor(id) : null;
+    const reason = reasonFor(id);
     return (
       taskLine(graph, id) + (reason ? `\n${fitted([`  Reason: ${oneLine(reason).slice(0, LONGEST_REASON)}`])}` : "")
     );
@@ -56,7 +55,7 @@ function standing(graph: Graph<TreeTask>, id: string): string {
   const task = graph.nodes.get(id)?.task;
   if (!task) return "does not exist";
   if (task.status === "in_progress") return task.assignee ? `is held by ${task.assignee}` : "is in progress";
-  if (task.status === "review") return "waits to be accepted";
+  if (task.status === "review") return "waits in review";
   if (task.status === "failed") return "has failed";
   if (task.absent) return `is done, but its work ${describeAbsence(task.absent)}`;
   if (task.status !== "open") return `is ${task.status}`;

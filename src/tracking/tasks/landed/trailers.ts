@@ -1,3 +1,4 @@
+import { isPullRequestBranch } from "../../../model/delivery.ts";
 import { ancestorsOf } from "../../../model/graph/links.ts";
 import { isFinished } from "../../../model/task.ts";
 import type { BranchTip } from "../../../platform/git/branch.ts";
@@ -16,6 +17,7 @@ export const TRAILER_EVENT = "landed";
 
 /** The commits on this branch that finish tasks which are not done here yet, oldest first. */
 export function unrecordedLandings({ db }: Workspace, { name }: BranchTip, history: History): TaskCommit[] {
+  if (isPullRequestBranch(name ?? "")) return [];
   const pending = new Set(history.landings.size > 0 ? selectIds(db, { statuses: ["open", "review", "failed"] }) : []);
   const isNews = (landing: TaskCommit) => {
     const { task, commit, at } = landing;

@@ -98,7 +98,9 @@ export class Claims {
   tend(graph: TaskGraph, isKept: (task: string) => boolean = () => false): Promise<void> {
     return this.#ledger.change((claims) => {
       for (const [id, claim] of claims) {
-        if (claim.clone !== this.#clone || isKept(id)) continue;
+        const isLeftOver = claim.until <= Date.now() && isFinished(graph.nodes.get(id)?.task.status ?? "open");
+        if (isLeftOver) claims.delete(id);
+        if (isLeftOver || claim.clone !== this.#clone || isKept(id)) continue;
         const next = this.#nextFor(id, graph);
         if (next === "leave" || next === claim.setAside) continue;
         this.#held.delete(id);

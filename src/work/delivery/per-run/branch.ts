@@ -1,3 +1,4 @@
+import { PULL_REQUEST_FOLDERS } from "../../../model/delivery.ts";
 import { CoppiceError } from "../../../model/errors.ts";
 import { git, tryGit } from "../../../platform/git/git.ts";
 import { isAncestor } from "../../../platform/git/plumbing.ts";
@@ -10,7 +11,6 @@ import { chooseBase } from "../pull-requests/forge.ts";
 import { slugOf } from "../pull-requests/wording.ts";
 import { warnOfUnpushed } from "../unpushed.ts";
 
-const FOLDER = "coppice-pr/";
 const MOST_PULL_REQUESTS = 1000;
 
 export interface BranchRoute {
@@ -52,7 +52,7 @@ export async function isMerged(workspace: Workspace, branch: string, { open, end
 
 /** The same tree gets the same branch in every run and clone, until its pull request is merged or closed. */
 async function chooseBranch(workspace: Workspace, { pulls }: Forge, root: string | null, into: string | undefined) {
-  const name = `${FOLDER}${slugOf(root ?? "tasks")}`;
+  const name = `${PULL_REQUEST_FOLDERS.run}${slugOf(root ?? "tasks")}`;
   for (let count = 1; count <= MOST_PULL_REQUESTS; count++) {
     const branch = into ?? (count > 1 ? `${name}.${count}` : name);
     const record = await pulls.of(branch);

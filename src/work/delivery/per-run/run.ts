@@ -4,7 +4,7 @@ import { buildGraph } from "../../../model/graph/graph.ts";
 import { groupBy } from "../../../model/group-by.ts";
 import type { RunSummary } from "../../../model/run-summary.ts";
 import type { TaskBrief, TaskTree, TreeTask } from "../../../model/tracker.ts";
-import { git } from "../../../platform/git/git.ts";
+import { git, splitNul } from "../../../platform/git/git.ts";
 import { retry } from "../../../platform/process/retry.ts";
 import { requireSettings } from "../../../platform/project/settings.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
@@ -52,7 +52,9 @@ export async function runForPullRequest(workspace: Workspace, options: RunOption
   await chooseTarget(workspace, branch);
   const target = new LocalTarget(workspace, branch, { way: "run_pull_request", base });
   await createTarget(workspace, target, forge.remote.copyOf(base));
-  const view = viewOfBranch(workspace, branch, (await tasksLanded(workspace, forge, route)) ?? new Set());
+  const landed = (await tasksLanded(workspace, forge, route)) ?? new Map();
+  await adoptLanded(chosen, route, landed);
+  const view = viewOfBranch(workspace, branch, new Set(landed.keys()));
   async function open(_: Run, graph: LiveGraph): Promise<Delivery> {
     for (const attempt of refusedPushes(workspace, await graph.fresh(), base)) reroute(workspace, attempt, target);
     return NO_DELIVERY;
@@ -106,6 +108,20 @@ async function settleEarlier(
   }
 }
 
+/** In another clone than the one that landed them, tasks on the branch may still be open. They too wait for the merge. */
+async function adoptLanded(
+  { source: { tracker }, tree }: Reading,
+  { branch, base }: BranchRoute,
+  landed: Map<string, string>,
+): Promise<void> {
+  for (const { id, status } of tree.tasks) {
+    const commit = landed.get(id);
+    if (status !== "open" || !commit || (await tracker.getTask(id)).data.commit === commit) continue;
+    await tracker.setTaskStatus(id, "review");
+    await tracker.setTaskData(id, { commit, branch, base });
+  }
+}
+
 /** It looks before it writes, so it can be done again after a failure at any step. */
 async function deliver(
   workspace: Workspace,
@@ -154,15 +170,25 @@ function childrenFirst({ nodes }: TaskGraph): TreeTask[] {
   return [...nodes.values()].sort((a, b) => b.depth - a.depth).map(({ task }) => task);
 }
 
-/** The tasks that the branch finishes and its base does not. Undefined if no run has landed anything there. */
+/** The commit of each task that the branch finishes and its base does not. Undefined if no run has landed anything there. */
 async function tasksLanded(
   { root }: Workspace,
   { remote }: Forge,
   { branch, base }: BranchRoute,
-): Promise<Set<string> | undefined> {
+): Promise<Map<string, string> | undefined> {
+  const format = `--format=%H%x00%(trailers:key=${TASK_TRAILER},valueonly,separator=%x00)`;
   const range = `${remote.copyOf(base)}..refs/heads/${branch}`;
-  const trailers = (key: string) =>
-    git(root, ["rev-list", `--format=%(trailers:key=${key},valueonly)`, "--no-commit-header", range, "--"]);
-  const [attempts, tasks] = await Promise.all([trailers(ATTEMPT_TRAILER), trailers(TASK_TRAILER)]);
-  return attempts.trim() ? new Set(tasks.split("\n")) : undefined;
+  const listed = await git(root, [
+    "rev-list",
+    "--reverse",
+    "--no-commit-header",
+    format,
+    `--grep=^${ATTEMPT_TRAILER}: `,
+    range,
+    "--",
+  ]);
+  const commits = listed.split("\n").map(splitNul);
+  return listed
+    ? new Map(commits.flatMap(([commit = "", ...tasks]) => tasks.map((task) => [task, commit])))
+    : undefined;
 }

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
+import { PULL_REQUEST_FOLDERS } from "../../../model/delivery.ts";
 import { CoppiceError } from "../../../model/errors.ts";
 import type { PullRequest, PullRequests } from "../../../tracking/trackers/github/pull-requests.ts";
 import { slugOf } from "../pull-requests/wording.ts";
 
-const FOLDER = "coppice-task/";
 const MOST_PULL_REQUESTS = 100;
 
 export interface TaskBranch {
@@ -16,7 +16,7 @@ export interface TaskBranch {
 
 /** It is the same in every clone, so GitHub alone can say how far a task has got. The digest keeps like ids apart. */
 export function firstBranchOf(task: string): string {
-  return `${FOLDER}${slugOf(task).slice(-60)}-${createHash("sha256").update(task).digest("hex").slice(0, 6)}`;
+  return `${PULL_REQUEST_FOLDERS.task}${slugOf(task).slice(-60)}-${createHash("sha256").update(task).digest("hex").slice(0, 6)}`;
 }
 
 export function isBranchOf(task: string, branch: string | undefined): branch is string {

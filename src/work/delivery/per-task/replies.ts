@@ -1,6 +1,7 @@
 import type { Attempt } from "../../../model/attempt.ts";
 import { landedAs } from "../../../model/attempt-state.ts";
 import type { Feedback, Round } from "../../../model/delivery.ts";
+import { hasCode, messageOf } from "../../../model/errors.ts";
 import { groupBy } from "../../../model/group-by.ts";
 import { fenced, keepHead, printable } from "../../../model/text.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
@@ -15,9 +16,11 @@ import { describeCost } from "./description.ts";
 
 const LONGEST_ANSWER = 4000;
 
-/** The latest attempts at the task whose fix is pushed, or that found none needed, and has yet to be told of. */
-export function unanswered({ db }: Workspace, task: string): (Attempt & { proposal: { round: Round } })[] {
-  const isOwed = (attempt: Attempt): attempt is Attempt & { proposal: { round: Round } } => {
+type RoundAttempt = Attempt & { proposal: { round: Round } };
+
+/** The attempts at the task whose fix is pushed, or that found none needed, and has yet to be told of. */
+export function unanswered({ db }: Workspace, task: string): RoundAttempt[] {
+  const isOwed = (attempt: Attempt): attempt is RoundAttempt => {
     const round = attempt.proposal?.round;
     return (
       round !== undefined &&
@@ -32,16 +35,15 @@ export function unanswered({ db }: Workspace, task: string): (Attempt & { propos
 
 /**
  * Answers in each thread that a round was for, and once on the pull request for all else. Each reply names its round, so
- * one that is there already is not posted again. Returns whether any was owed.
+ * one that is there already is not posted again.
  */
 export async function answerRounds(
   workspace: Workspace,
   pulls: PullRequests,
   task: string,
   pull: PullRequestState,
-): Promise<boolean> {
-  const owed = unanswered(workspace, task);
-  for (const attempt of owed) {
+): Promise<void> {
+  for (const attempt of unanswered(workspace, task)) {
     const { url, feedback } = attempt.proposal.round;
     const places = groupBy(feedback, ({ thread }) => thread);
     if (places.size === 0) places.set(undefined, []);
@@ -49,23 +51,23 @@ export async function answerRounds(
       const isThere = pull.replies.some((reply) => reply.round === attempt.id && reply.thread === thread);
       if (isThere || (thread !== undefined && !pull.threads.includes(thread))) continue;
       const text = await withoutSecrets(workspace.root, replyTo(attempt, items));
-      await pulls.reply(
-        pull,
-        thread,
-        formatReply(
-          text,
-          attempt.id,
-          items.map(({ key }) => key),
-        ),
+      const reply = formatReply(
+        text,
+        attempt.id,
+        items.map(({ key }) => key),
       );
+      await pulls.reply(pull, thread, reply).catch((error) => {
+        // The conversation may be locked.
+        if (!hasCode(error, "refused", "unauthorised")) throw error;
+        workspace.warn(`${url} takes no reply. ${messageOf(error)}`);
+      });
     }
     updateAttempt(workspace.db, attempt.id, { proposal: { round: { isAnswered: true } } });
   }
-  return owed.length > 0;
 }
 
 /** Of the agent's words, only those that it gave on purpose. */
-function replyTo(attempt: Attempt & { proposal: { round: Round } }, items: Feedback[]): string {
+function replyTo(attempt: RoundAttempt, items: Feedback[]): string {
   const { head, whole } = attempt.proposal.round;
   const { said, check, target } = attempt;
   const commit = landedAs(attempt) ?? head;

@@ -1,9 +1,10 @@
 import { landedAs } from "../../../model/attempt-state.ts";
 import type { Feedback, Round } from "../../../model/delivery.ts";
+import { CoppiceError } from "../../../model/errors.ts";
 import type { Shareable } from "../../../model/shareable.ts";
 import { named, ownWords } from "../../../model/shareable.ts";
 import { printable } from "../../../model/text.ts";
-import { git } from "../../../platform/git/git.ts";
+import { git, tryGit } from "../../../platform/git/git.ts";
 import { attemptsAt } from "../../../platform/store/attempts.ts";
 import { UNLANDED_SUBJECT } from "../../../platform/worktrees/snapshot.ts";
 import { readJobLog } from "../../../tracking/trackers/github/job-log.ts";
@@ -114,7 +115,9 @@ export class TroubleFinder {
     const { workspace, target } = this.#run;
     await target.refresh();
     const tip = await target.tip();
-    const fork = await git(workspace.root, ["merge-base", tip, head]);
+    const fork = (await tryGit(workspace.root, ["merge-base", tip, head])).stdout;
+    if (!fork)
+      throw new CoppiceError("git", `Merging ${target.name} into it takes more history. Run "git fetch --unshallow".`);
     return fork === tip
       ? undefined
       : git(workspace.root, ["commit-tree", "--no-gpg-sign", "-p", fork, "-m", UNLANDED_SUBJECT, `${head}^{tree}`]);

@@ -73,7 +73,8 @@ export class PullRequestWatcher {
       const standing = `${status} ${last?.id}`;
       const isNews = isAtRest && this.#seen.get(id) !== standing;
       if (!isNews && !(isDue && (open.has(id) || (isAtRest && status === "review")))) continue;
-      if (await this.#look(id, graph, isNews ? undefined : open.get(id)?.url)) hasChanged = true;
+      const looking = this.#look(id, graph, isNews ? undefined : open.get(id)?.url);
+      if (await looking.catch((error) => this.#passOver(id, error))) hasChanged = true;
       if (isAtRest) this.#seen.set(id, standing);
     }
     if (isDue)
@@ -88,6 +89,13 @@ export class PullRequestWatcher {
     await tracker.setTaskData(task, { branch, base: target.name, pullRequest: url });
     await tracker.setTaskStatus(task, "review");
     this.#seen.delete(task);
+  }
+
+  /** Trouble with one pull request is not the run's. */
+  #passOver(task: string, error: unknown): false {
+    if (!(error instanceof CoppiceError) || hasCode(error, "unavailable", "unauthorised", "storage")) throw error;
+    this.#parts.run.workspace.warn(`The pull request of ${task} cannot be seen to. ${error.message}`);
+    return false;
   }
 
   async #look(task: string, graph: TaskGraph, knownUrl: string | undefined): Promise<boolean> {

@@ -76,7 +76,7 @@ async function finish(
   await tracker.setTaskData(id, { commit, branch });
   const last = attemptsAt(db, id).findLast(landedAs);
   if (last?.proposal) updateAttempt(db, last.id, { mergedAs: commit });
-  if (status === "cancelled") return;
+  if (status === "cancelled" || (status === "done" && data.part)) return;
   if (status === "blocked" || status === "failed" || data.part) await tracker.setTaskStatus(id, "open");
   if (!data.part)
     await tracker.setTaskStatus(

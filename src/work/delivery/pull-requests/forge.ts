@@ -1,3 +1,4 @@
+import { isPullRequestBranch } from "../../../model/delivery.ts";
 import { CoppiceError } from "../../../model/errors.ts";
 import { git, tryGit } from "../../../platform/git/git.ts";
 import { Remote } from "../../../platform/git/remote.ts";
@@ -71,7 +72,7 @@ export async function chooseBase(
   own?: string,
 ): Promise<string> {
   const current = await git(repository.checkout, ["branch", "--show-current"]);
-  const mayBeBase = current !== "" && current !== own && !/^coppice(-pr|-task)?\//.test(current);
+  const mayBeBase = current !== "" && current !== own && !isPullRequestBranch(current);
   if (mayBeBase && (await remote.fetch(current))) return current;
   await remote.fetch(defaultBranch);
   return defaultBranch;

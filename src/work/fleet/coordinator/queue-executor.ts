@@ -10,6 +10,7 @@ import { updateRun } from "../../../platform/store/runs.ts";
 import { UNLANDED_SUBJECT } from "../../../platform/worktrees/snapshot.ts";
 import type { Executor, Job, JobObserver, JobResult } from "../../attempts/executor.ts";
 import type { Run } from "../../attempts/run.ts";
+import { RemoteTarget } from "../../landing/targets/remote.ts";
 import { causeOf, connect, type FleetAddress, type FleetConnection } from "../connection.ts";
 import { branchesOf, emptyResult, isUnfit, type RemoteResult } from "../protocol.ts";
 import { batched } from "./batched.ts";
@@ -29,7 +30,11 @@ export async function openQueueExecutor(
   const notify = (message: string) => run.emit({ type: "notice", message });
   const connection = await connect({ ...address, root: workspace.root, settings, notify });
   try {
-    const guard = publish ? undefined : new PublishingGuard(workspace.root, connection.remote, run.target);
+    // Work for a remote's branch starts from what is there already.
+    const guard =
+      publish || run.target instanceof RemoteTarget
+        ? undefined
+        : new PublishingGuard(workspace.root, connection.remote, run.target);
     await guard?.require((await run.target.branch())?.tip ?? "HEAD");
     await reclaim(connection, workspace, notify);
     return await new QueueExecutor(connection, run, answer, guard).open();
