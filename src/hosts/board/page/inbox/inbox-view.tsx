@@ -2,6 +2,7 @@ import { Inbox as InboxIcon } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Inbox, Leads } from "../../../../app/queries/inbox.ts";
+import { STANDING_WORDS } from "../../../../model/delivery.ts";
 import { forTheBoard } from "../../wording.ts";
 import { Empty, Explanation, Figures, Problem, Scroller, Segments } from "../parts/basics.tsx";
 import { cost, dateTime, sentenceCase, tokens } from "../parts/words.ts";
