@@ -5,9 +5,11 @@ import { CoppiceError, hasCode } from "../model/errors.ts";
 import { isWithin } from "../model/text.ts";
 import { type ChannelAddress, readAddress } from "../platform/agents/channel-address.ts";
 import { findRepository } from "../platform/git/repository.ts";
+import { trackerVariables } from "../platform/process/withheld.ts";
 import { STAND_IN_MARK, stateDirOf } from "../platform/project/paths.ts";
 import type { Workspace, WorkspaceOptions } from "../platform/project/workspace.ts";
 import { openWorkspace } from "../tracking/sync/open.ts";
+import { ADAPTERS } from "../tracking/trackers/adapters.ts";
 import { type Context, type Operation, perform, type Watcher } from "./operations/operation.ts";
 
 export { preferQuickStart } from "../tracking/anchors/syntax/parser.ts";
@@ -35,6 +37,7 @@ export interface Client {
 
 /** An agent that Coppice started gets a client on its channel, and never opens the store. Anyone else is a person. */
 export function openClient(options: ClientOptions): Client {
+  for (const { secretVariables } of ADAPTERS) if (secretVariables) trackerVariables.add(secretVariables);
   const cwd = resolve(options.cwd ?? ".");
   const address = readAddress();
   return address && !isOtherProject(address, cwd) ? channelClient(address, cwd, options) : storeClient(options);

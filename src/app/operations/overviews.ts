@@ -1,3 +1,4 @@
+import { NATIVE } from "../../model/attempt.ts";
 import { buildGraph } from "../../model/graph/graph.ts";
 import { gistOf } from "../../model/key-lines.ts";
 import type { TaskTree } from "../../model/tracker.ts";
@@ -8,6 +9,7 @@ import { findTask } from "../../tracking/tasks/freshness.ts";
 import { isAwaitingMerge } from "../../tracking/tasks/lifecycle.ts";
 import { evidenceFor } from "../../tracking/tasks/read.ts";
 import { stateOf } from "../../tracking/tasks/status-change.ts";
+import { parseSource } from "../../tracking/trackers/source.ts";
 import { withTitlesShown } from "../../tracking/trackers/tree.ts";
 import { overview } from "../queries/overview.ts";
 import { EVERYONE, operation, perform } from "./operation.ts";
@@ -44,7 +46,9 @@ export const why = operation({
     { id, from },
   ): Promise<{ id: string; tree: TaskTree; reasons: [id: string, reason: string | null][] }> {
     const { workspace } = context;
-    const whole = await perform(context, tree, { from });
+
+    const isInArea = from !== undefined && from !== NATIVE && parseSource(from).area !== undefined;
+    const whole = await perform(context, tree, { from, root: isInArea ? id : undefined });
     if (from !== undefined) {
       const { findIn } = await import("../../tracking/trackers/listing.ts");
       return { id: findIn(buildGraph(whole), from, id), tree: whole, reasons: [] };

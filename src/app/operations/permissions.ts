@@ -6,6 +6,7 @@ import { attemptUnderWay } from "../../platform/store/attempts.ts";
 import { parentOf } from "../../platform/store/queries.ts";
 import { findTask, storedLinks } from "../../tracking/tasks/freshness.ts";
 import { stateOf } from "../../tracking/tasks/status-change.ts";
+import { parseSource } from "../../tracking/trackers/source.ts";
 import { isOwnTask } from "../../work/attempts/agent-reports.ts";
 import { type Context, refusalFor } from "./operation.ts";
 
@@ -90,7 +91,7 @@ export function requireMayAddUnder(context: Context, parent: string | null): voi
 
 /** Another tracker is reached with the user's own login, which agents are not given. */
 export function requireOwnStore({ caller }: Context, from: string | undefined): void {
-  if (from !== undefined && from !== NATIVE && !from.startsWith("tk") && caller.role !== "person")
+  if (from !== undefined && from !== NATIVE && caller.role !== "person" && parseSource(from).adapter.isHosted)
     throw refusalFor(caller, `reach ${from}`);
 }
 

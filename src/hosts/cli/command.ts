@@ -18,7 +18,7 @@ interface CommonOptions {
   json?: boolean;
 }
 
-export const FROM = ["--from <source>", "take tasks from github:OWNER/REPO#N, linear:TEAM-N, tk or tk:ID"] as const;
+export const FROM = ["--from <source>", "take tasks from github:OWNER/REPO[#N], linear:TEAM[-N] or tk[:ID]"] as const;
 
 export function withCommonOptions(command: Command): Command {
   return command

@@ -1,5 +1,9 @@
 import { afterEach, expect, test, vi } from "vitest";
+import { openClient } from "../../app/client.ts";
 import { agentEnvironment } from "./environment.ts";
+
+// It tells which variables are the trackers'.
+openClient({});
 
 afterEach(() => vi.unstubAllEnvs());
 

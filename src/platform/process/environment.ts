@@ -1,7 +1,5 @@
 import { GROUP_VARIABLE } from "./processes.ts";
-import { REPOSITORY_VARIABLES } from "./withheld.ts";
-
-const TRACKER_TOKEN = /^(GH|GITHUB|LINEAR)_(\w+_)?(TOKEN|PAT|KEY|SECRET)$/;
+import { REPOSITORY_VARIABLES, trackerVariables } from "./withheld.ts";
 
 const WITHHELD = new Set([
   "COPPICE_QUEUE_URL",
@@ -18,7 +16,8 @@ const WITHHELD = new Set([
 export function agentEnvironment(extra: Record<string, string> = {}, passed: string[] = []): Record<string, string> {
   const inherited: Record<string, string> = {};
   for (const [name, value] of Object.entries(process.env)) {
-    const isWithheld = (WITHHELD.has(name) || TRACKER_TOKEN.test(name)) && !passed.includes(name);
+    const isLogin = [...trackerVariables].some((names) => names.test(name));
+    const isWithheld = (WITHHELD.has(name) || isLogin) && !passed.includes(name);
     if (value !== undefined && !isWithheld) inherited[name] = value;
   }
   return { ...inherited, ...extra };

@@ -8,9 +8,9 @@ import { foldCase, suggestion } from "../../model/text.ts";
 import type { TreeTask } from "../../model/tracker.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { treeOnCheckout } from "./follower.ts";
+import { idIn } from "./ids.ts";
 import { openTracker } from "./open.ts";
-import { idIn, parseSource } from "./source.ts";
-import { matchTicketId } from "./tk/ids.ts";
+import { parseSource } from "./source.ts";
 import { withTitlesShown } from "./tree.ts";
 
 /** `list` and `ready` for another tracker: the tasks of its tree, without the blockers outside it. */
@@ -19,13 +19,18 @@ export async function listFrom(
   from: string,
   options: ListOptions & { ready: boolean },
 ): Promise<Task[]> {
-  const graph = buildGraph(withTitlesShown(await treeOnCheckout(workspace, await openTracker(workspace, from))));
+  const source = await openTracker(workspace, from, undefined, { labels: options.labels });
+  const graph = buildGraph(withTitlesShown(await treeOnCheckout(workspace, source)));
   const links = linksOf(graph);
-  const inTree = graph.root === null ? graph.nodes.keys() : [graph.root, ...descendantsOf(links, graph.root)];
-  const ids = new Set(options.under === undefined ? inTree : descendantsOf(links, findIn(graph, from, options.under)));
   const everything = [...graph.nodes.values()].map(({ task }) => task);
+  const inTree =
+    graph.root === null
+      ? everything.filter(({ external }) => !external).map(({ id }) => id)
+      : [graph.root, ...descendantsOf(links, graph.root)];
+  const filter = source.isChosenByLabel ? { ...options, labels: [] } : options;
+  const ids = new Set(options.under === undefined ? inTree : descendantsOf(links, findIn(graph, from, options.under)));
   return (options.ready ? nextAvailable(graph) : rank(everything, new Map()))
-    .filter((task) => ids.has(task.id) && matches(task, options))
+    .filter((task) => ids.has(task.id) && matches(task, filter))
     .slice(0, options.limit)
     .map((task) => withLinks(graph, task));
 }
@@ -41,10 +46,10 @@ export function withLinks(
 
 /** The id of the task in this tree that a person means, in any of the forms that its tracker allows. */
 export function findIn(graph: Graph<TreeTask>, from: string, reference: string): string {
-  const { format, name = "" } = parseSource(from, reference);
+  const { adapter, name = "" } = parseSource(from, reference);
   const ids = [...graph.nodes.keys()];
-  const wanted = idIn(format, name).toLowerCase();
-  const id = format === "tk" ? matchTicketId(ids, name) : ids.find((known) => known.toLowerCase() === wanted);
+  const wanted = idIn(adapter.format, name).toLowerCase();
+  const id = adapter.match ? adapter.match(ids, name) : ids.find((known) => known.toLowerCase() === wanted);
   if (id !== undefined) return id;
   throw new CoppiceError("not_found", `${from} has no task ${reference}. See ${suggestion("tree", "--from", from)}.`);
 }

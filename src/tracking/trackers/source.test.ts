@@ -11,19 +11,26 @@ test.each([
   ["github:acme/app#12", "github:acme/lib#2", "github", "acme/lib#2"],
   ["linear:eng-12", "13", "linear", "eng-13"],
   ["https://linear.app/acme/issue/ENG-12/add-search", undefined, "linear", "ENG-12"],
+  ["github:acme/app", "13", "github", "acme/app#13"],
+  ["linear:ENG", "#13", "linear", "ENG-13"],
   ["tk", undefined, "tk", undefined],
   ["tk:ab-12", "34", "tk", "34"],
 ])("%j with the root %j", (from, root, format, name) => {
-  expect(parseSource(from, root)).toEqual({ format, name, closesOnMerge: false });
+  expect(parseSource(from, root)).toMatchObject({ adapter: { format }, name, closesOnMerge: false });
 });
 
-test.each(["", "jira:A-1", "github", "github:acme/app", "github:acme/app#9999999999", "linear:ENG", "tk:../x"])(
+test.each(["", "jira:A-1", "github", "github:acme", "github:acme/app#9999999999", "linear:ENG-", "tk:../x"])(
   "%j is refused, with the forms that are taken",
   (from) => {
-    expect(() => parseSource(from)).toThrow("Use github:OWNER/REPO#N, linear:TEAM-N, tk or tk:ID.");
+    expect(() => parseSource(from)).toThrow("Use one of github:OWNER/REPO#N, ");
   },
 );
 
-test.each(["github:acme/app", "linear:ENG"])("%j is told that it must name an issue", (from) => {
-  expect(() => parseSource(from)).toThrow("a tree has one issue as its root");
+test.each([
+  ["github:acme/app", "acme/app"],
+  ["https://github.com/acme/app/issues", "acme/app"],
+  ["linear:ENG", "ENG"],
+  ["https://linear.app/acme/team/ENG/active", "ENG"],
+])("%j names a place whose issues are chosen by label", (from, area) => {
+  expect(parseSource(from).area).toBe(area);
 });

@@ -19,8 +19,11 @@ export async function openChosen(
   signal?: AbortSignal,
 ): Promise<{ source: OpenTracker; choice: Choice }> {
   const { from, root, otherRoots = [], labels = [] } = chosen;
-  const source = await openTracker(workspace, from, root, signal);
+  const source = await openTracker(workspace, from, root, { signal, labels });
   const roots = new Set([source.root]);
-  for (const other of otherRoots) roots.add((await openTracker(workspace, from, other, signal)).root);
-  return { source: roots.size > 1 ? { ...source, root: null } : source, choice: { roots: [...roots], labels } };
+  for (const other of otherRoots) roots.add((await openTracker(workspace, from, other, { signal })).root);
+  return {
+    source: roots.size > 1 ? { ...source, root: null } : source,
+    choice: { roots: [...roots], labels: source.isChosenByLabel ? [] : labels },
+  };
 }

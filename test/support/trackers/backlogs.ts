@@ -40,7 +40,7 @@ async function backlog(makeStore, env = {}, settings = {}) {
     ran: () => out.read("ran").trim().split("\n"),
     /** As a new process would have it. */
     open: async ({ ref }, signal?) =>
-      (await openTracker(project.workspace, ref.includes(":") ? ref : undefined, ref, signal)).tracker,
+      (await openTracker(project.workspace, ref.includes(":") ? ref : undefined, ref, { signal })).tracker,
   };
 }
 

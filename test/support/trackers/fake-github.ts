@@ -228,7 +228,12 @@ export class FakeGitHub extends FakeService {
           defaultBranchRef: { name: "main" },
           issue: ({ number }) => this.#view(found(node.issues[number - 1])),
           issues: this.#list(node.issues),
-          label: ({ name }) => findLabel(node, name) ?? null,
+          label: ({ name }) => {
+            const label = findLabel(node, name);
+            const having = (states) =>
+              node.issues.filter((each) => each.labels.includes(label) && states.includes(each.state));
+            return label && { ...label, issues: ({ states, ...paging }) => this.#list(having(states))(paging) };
+          },
           parent: () => (node.forkOf ? this.#view(node.forkOf) : null),
           viewerDefaultMergeMethod: "SQUASH",
           pullRequest: ({ number }) => this.#view(found(this.pulls.all.find((pull) => pull.number === number))),

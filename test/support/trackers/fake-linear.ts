@@ -228,6 +228,8 @@ export class FakeLinear extends FakeService {
 const COMPARATORS = {
   eq: (value, wanted) => value === wanted,
   in: (value, wanted) => wanted.includes(value),
+  nin: (value, unwanted) => !unwanted.includes(value),
+  some: (values, filter) => values.some((value) => matches(value, filter)),
   eqIgnoreCase: (value, wanted) => value?.toLowerCase() === wanted.toLowerCase(),
 };
 

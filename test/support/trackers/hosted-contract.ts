@@ -2,6 +2,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { gate, landedIds, summaryOf } from "../run.ts";
 import { addPlan, addProject, refs, WORK } from "./backlogs.ts";
 import { fromContract, graphOf, trackerContract } from "./contract.ts";
+import { labelsContract } from "./labels-contract.ts";
 import { outsidersContract } from "./outsiders-contract.ts";
 
 const isWrite = (request) => request.isWrite;
@@ -12,6 +13,7 @@ export function hostedContract(setUp, tokenVariable) {
   trackerContract(setUp);
   fromContract(setUp);
   outsidersContract(setUp);
+  labelsContract(setUp);
 
   test("in 5,000 issues, a three-level tree of 300 takes at most 10 requests and fetches no other issue", async () => {
     const { store, json } = await setUp();

@@ -89,6 +89,17 @@ export const FIND = `query Find($owner: String!, $name: String!, $number: Int!) 
   repository(owner: $owner, name: $name) { issue(number: $number) { ${ISSUE} body ${list("comments")} } }
 }`;
 
+export const LABELLED = `query Labelled($owner: String!, $name: String!, $label: String!, $after: String) {
+  rateLimit { cost }
+  repository(owner: $owner, name: $name) {
+    label(name: $label) {
+      issues(states: [OPEN], orderBy: { field: CREATED_AT, direction: ASC }, first: ${PAGE_SIZE}, after: $after) {
+        ${PAGE_INFO} nodes { id }
+      }
+    }
+  }
+}`;
+
 export const LOAD = `query Load($ids: [ID!]!) { rateLimit { cost } nodes(ids: $ids) { ... on Issue { ${ISSUE} } } }`;
 
 export function nextPageOf(name: keyof GitHubLists): string {

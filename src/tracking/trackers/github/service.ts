@@ -11,9 +11,10 @@ import {
   shownLabels,
   staleLabels,
 } from "../hosted/labels.ts";
+import type { Page } from "../hosted/pages.ts";
 import { allPages, changedMeanwhile, inBatches } from "../hosted/pages.ts";
 import type { Discussion, Issue, Service } from "../hosted/service.ts";
-import { idIn } from "../source.ts";
+import { idIn } from "../ids.ts";
 import { kindIn, priorityIn } from "../words.ts";
 import { contributorsTo, heededComment, outsidersOf } from "./authorship.ts";
 import {
@@ -24,6 +25,7 @@ import {
   type GitHubIssueNode,
   type GitHubLists,
   type GitHubPaged,
+  LABELLED,
   LOAD,
   mutation,
   nextPageOf,
@@ -82,6 +84,20 @@ export class GitHubIssues implements Service<GitHubIssue, GitHubDetail> {
 
   childrenOf(parents: GitHubIssue[]): Promise<GitHubIssue[]> {
     return this.load(parents.flatMap(({ childKeys }) => childKeys));
+  }
+
+  async labelled(area: string, label: string): Promise<GitHubIssue[]> {
+    const [owner, name] = area.split("/");
+    type Found = { repository: { label: { issues: Page<{ id: string } | null> } | null } };
+    const page = async (after?: string) => {
+      const { repository } = await this.client.read<Found>(LABELLED, { owner, name, label, after }).catch((error) => {
+        if (!hasCode(error, "not_found")) throw error;
+        throw new CoppiceError("not_found", `GitHub has no repository ${area} that this token can read.`);
+      });
+      if (repository.label) return repository.label.issues;
+      throw new CoppiceError("not_found", `${area} has no label "${label}". Check its name, or create it.`);
+    };
+    return this.load((await allPages(await page(), page)).flatMap((node) => node?.id ?? []));
   }
 
   /** The new label or state comes before the old label goes, so that the issue never looks free in between. */

@@ -1,32 +1,29 @@
 import { suggestion } from "../../../model/text.ts";
-import type { Tracker } from "../../../model/tracker.ts";
-import { requireSettings } from "../../../platform/project/settings.ts";
+import { requireSettings, type Settings } from "../../../platform/project/settings.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
-import { connectToGitHub } from "../github/connect.ts";
-import { repositoriesOf } from "../github/remotes.ts";
-import { GitHubIssues } from "../github/service.ts";
-import { connectToLinear } from "../linear/connect.ts";
-import { LinearIssues } from "../linear/service.ts";
-import { Workflow } from "../linear/workflow.ts";
-import type { Discussion, Issue } from "./service.ts";
+import type { Opened, Opening } from "../adapter.ts";
+import { idIn } from "../ids.ts";
+import type { Patience } from "./client.ts";
+import type { Discussion, Issue, Service } from "./service.ts";
 import { HostedTracker } from "./tracker.ts";
 
-export async function openHosted(
+export async function openHosted<I extends Issue, Detail extends I & Discussion>(
   { root, warn }: Workspace,
-  format: "github" | "linear",
-  { closesOnMerge, signal }: { closesOnMerge: boolean; signal: AbortSignal | undefined },
-): Promise<Tracker & Pick<HostedTracker<Issue, Issue & Discussion>, "allow">> {
-  const { backoff, poll, linearStates } = requireSettings(root);
-  const patience = { backoffMs: backoff, signal, warn };
+  format: string,
+  { name, area, labels, closesOnMerge, signal }: Opening,
+  connect: (patience: Patience, settings: Settings) => Promise<Service<I, Detail>>,
+): Promise<Opened> {
+  const settings = requireSettings(root);
+  const service = await connect({ backoffMs: settings.backoff, signal, warn }, settings);
   const onWithheld = (id: string, outsiders: string[]) =>
     warn(
       `${id} has text by ${outsiders.join(" and ")}, without write access, so it waits. Next: ${suggestion("allow", id)}`,
     );
-  // Only a run has a signal. One that watches prints no summary, so it says this as it goes.
-  const options = { closesOnMerge, pollMs: poll, warn, onWithheld: signal && onWithheld };
-  if (format === "linear") {
-    return new HostedTracker(new LinearIssues(connectToLinear(patience), new Workflow(linearStates)), options);
-  }
-  const remotes = [...(await repositoriesOf(root)).values()];
-  return new HostedTracker(new GitHubIssues(await connectToGitHub(patience), remotes, warn), options);
+  const tracker = new HostedTracker(service, {
+    ...{ closesOnMerge, pollMs: settings.poll, warn },
+    labelled: area !== undefined && labels.length > 0 ? { area, labels } : undefined,
+    // Only a run has a signal. One that watches prints no summary, so it says this as it goes.
+    onWithheld: signal && onWithheld,
+  });
+  return { tracker, root: name === undefined ? null : idIn(format, name) };
 }

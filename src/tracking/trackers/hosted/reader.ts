@@ -1,11 +1,11 @@
 import { isFinished } from "../../../model/task.ts";
-import { nameIn } from "../source.ts";
+import { nameIn } from "../ids.ts";
 import { withAllowance } from "./allowance.ts";
 import type { Discussion, Issue, Service } from "./service.ts";
 
 export type IssueReader<I extends Issue, Detail extends I & Discussion> = Pick<
   Service<I, Detail>,
-  "find" | "load" | "childrenOf"
+  "find" | "load" | "childrenOf" | "labelled"
 >;
 
 /**
@@ -41,6 +41,7 @@ export function heedingAllowances<I extends Issue, Detail extends I & Discussion
   return {
     find,
     load: async (keys) => heedEach(await service.load(keys)),
+    labelled: async (area, label) => heedEach(await service.labelled(area, label)),
     childrenOf: async (parents) => heedEach(await service.childrenOf(parents)),
   };
 }

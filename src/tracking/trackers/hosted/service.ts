@@ -35,12 +35,14 @@ export interface Service<I extends Issue, Detail extends I & Discussion> {
   find(name: string): Promise<Detail>;
   load(keys: string[]): Promise<I[]>;
   childrenOf(parents: I[]): Promise<I[]>;
+  /** The unfinished issues of a repository or team that have this label, oldest first. Rejects if there is no such label. */
+  labelled(area: string, label: string): Promise<I[]>;
   /** Sends only what differs, so it also completes a change that was cut short. */
   setStatus(issue: Detail, status: Status, awaitsMerge: boolean): Promise<void>;
   /** Adds a comment, or rewrites the one with this key. */
   saveComment(issue: Detail, text: string, key?: string): Promise<void>;
   /** Whether this token is that of a person with write access. */
   isWriter(issue: Detail): Promise<boolean>;
-  /** Given the root and then all under it, says which issues are work for this repository. The default is all. */
+  /** Given the top issues and then all under them, says which issues are work for this repository. The default is all. */
   localTo?(tree: I[]): (issue: I) => boolean;
 }

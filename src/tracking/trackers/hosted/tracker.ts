@@ -2,13 +2,14 @@ import { CoppiceError, hasCode, messageOf } from "../../../model/errors.ts";
 import { isFinished, type Status } from "../../../model/task.ts";
 import { suggestion } from "../../../model/text.ts";
 import { type IssueText, type TaskBrief, type TaskTree, type Tracker, WITHHELD_TITLE } from "../../../model/tracker.ts";
+import { nameIn } from "../ids.ts";
 import { allowedStatus } from "../moves.ts";
-import { nameIn } from "../source.ts";
 import { digestOf, formatAllowance, parseAllowance } from "./allowance.ts";
 import { formatQuestion, parseQuestion } from "./question.ts";
 import { heedingAllowances, type IssueReader } from "./reader.ts";
 import { formatReport, type IssueReport, parseReport } from "./report.ts";
 import type { Discussion, Issue, Service } from "./service.ts";
+import type { Labelled } from "./snapshot.ts";
 import { IssueTree } from "./snapshot.ts";
 
 /** Polling may use a quarter of the hourly allowance, so a reading that takes all of it lasts four hours. */
@@ -17,6 +18,8 @@ const WHOLE_ALLOWANCE_LASTS_MS = 4 * 60 * 60_000;
 interface HostedOptions {
   /** Finished issues stay open, for a pull request to close. */
   closesOnMerge: boolean;
+  /** What to read when no root is given. */
+  labelled?: Labelled | undefined;
   /** The least time between two readings of a tree. */
   pollMs: number;
   warn(message: string): void;
@@ -35,9 +38,9 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
   readonly #service: Service<I, Detail>;
   readonly #reader: IssueReader<I, Detail>;
   readonly #options: HostedOptions;
-  readonly #withheld = new Map<string, Set<string>>();
+  readonly #withheld = new Map<string | null, Set<string>>();
   /** By root. */
-  readonly #copies = new Map<string, Copy<I>>();
+  readonly #copies = new Map<string | null, Copy<I>>();
   #lastCall: Promise<unknown> = Promise.resolve();
   /** Projects that were to close but had just gained a child, by key. Each closes after its children. */
   readonly #closingLater = new Map<string | null, { id: string; message: string | undefined }>();
@@ -49,7 +52,6 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
   }
 
   async getTaskTree(root: string | null): Promise<TaskTree> {
-    if (root === null) throw new CoppiceError("usage", "A hosted tracker is read from one issue down. Name it.");
     const { snapshot, isLocal } = this.#recentCopy(root) ?? (await this.#inTurn(() => this.#poll(root)));
     const tree = snapshot.tree(isLocal);
     const waiting = tree.tasks.filter(({ withheld, status }) => withheld && !isFinished(status));
@@ -186,25 +188,29 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
   }
 
   /** Through an outage the last whole reading stands. Nothing is started or landed on its word alone. */
-  async #poll(root: string): Promise<Copy<I>> {
+  async #poll(root: string | null): Promise<Copy<I>> {
     const recent = this.#recentCopy(root);
     if (recent) return recent;
+    const scope = root === null ? this.#options.labelled : nameIn(root);
+    if (!scope)
+      throw new CoppiceError("usage", 'Name one issue, or choose by label: "run", "list" and "ready" take --label.');
     const service = this.#service;
     const earlier = this.#copies.get(root);
     const spentBefore = service.client.spent;
-    const snapshot = await IssueTree.read<I>(this.#reader, nameIn(root)).catch((error) => {
+    const snapshot = await IssueTree.read<I>(this.#reader, scope, earlier?.snapshot).catch((error) => {
       if (!earlier || !hasCode(error, "unavailable")) throw error;
       this.#options.warn(`${messageOf(error)} Until then, the run goes by the tree as it last read it.`);
       return earlier.snapshot;
     });
     const restMs = Math.max(this.#options.pollMs, (service.client.spent - spentBefore) * WHOLE_ALLOWANCE_LASTS_MS);
-    const isLocal = earlier?.isLocal ?? service.localTo?.(snapshot.members) ?? (() => true);
+    const settled = earlier?.snapshot.members.length ? earlier.isLocal : undefined;
+    const isLocal = settled ?? service.localTo?.(snapshot.members) ?? (() => true);
     const copy = { snapshot, isLocal, goodUntil: Date.now() + restMs * Math.max(1, this.#copies.size) };
     this.#copies.set(root, copy);
     return copy;
   }
 
-  #recentCopy(root: string): Copy<I> | undefined {
+  #recentCopy(root: string | null): Copy<I> | undefined {
     const copy = this.#copies.get(root);
     return copy && Date.now() < copy.goodUntil ? copy : undefined;
   }

@@ -116,6 +116,7 @@ function search(field: string, filter: string, selection: string, archived: bool
 export const ISSUES = search("issues", "IssueFilter", ISSUE, true);
 /** Over twice the price, so it is for issues that have not been read before. */
 export const ISSUES_WITH_HISTORY = search("issues", "IssueFilter", `${ISSUE} ${HISTORY}`, true);
+export const LIVE_ISSUES = search("issues", "IssueFilter", "id createdAt", false);
 export const STATES = search("workflowStates", "WorkflowStateFilter", STATE, false);
 export const LABELS = search("issueLabels", "IssueLabelFilter", "id name team { id }", false);
 

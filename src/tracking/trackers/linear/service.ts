@@ -4,7 +4,7 @@ import type { GraphqlClient } from "../hosted/client.ts";
 import { findLabel, type Label, type StatusLabel, shownLabels, staleLabels } from "../hosted/labels.ts";
 import { allPages, changedMeanwhile, inBatches, type Page } from "../hosted/pages.ts";
 import type { Discussion, Issue, Service } from "../hosted/service.ts";
-import { idIn } from "../source.ts";
+import { idIn } from "../ids.ts";
 import { kindIn } from "../words.ts";
 import { heededComment, isMember, outsideCreators, outsideEditors } from "./authorship.ts";
 import * as queries from "./queries.ts";
@@ -64,6 +64,17 @@ export class LinearIssues implements Service<LinearIssue, LinearDetail> {
       for (const { key } of batch) this.#listed.add(key);
       return this.#issuesOf(nodes.filter(({ trashed }) => !trashed).sort(byAge));
     });
+  }
+
+  async labelled(area: string, label: string): Promise<LinearIssue[]> {
+    const [team, named] = [{ key: { eqIgnoreCase: area } }, { name: { eqIgnoreCase: label } }];
+    const filter = { team, labels: { some: named }, state: { type: { nin: ["completed", "canceled", "duplicate"] } } };
+    const found = await this.#search<{ id: string; createdAt: string }>(queries.LIVE_ISSUES, filter);
+    if (found.length === 0 && (await this.#search(queries.STATES, { team })).length === 0)
+      throw new CoppiceError("not_found", `Linear has no team ${area} that this token can read.`);
+    if (found.length === 0 && (await this.#search(queries.LABELS, named)).length === 0)
+      throw new CoppiceError("not_found", `Linear has no label "${label}". Check its name, or create it.`);
+    return this.load(found.sort(byAge).map(({ id }) => id));
   }
 
   /** The state and the labels change in one write, so there is never anything to complete. */

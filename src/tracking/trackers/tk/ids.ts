@@ -1,5 +1,5 @@
 import { CoppiceError } from "../../../model/errors.ts";
-import { nameIn } from "../source.ts";
+import { nameIn } from "../ids.ts";
 
 const MOST_NAMED = 5;
 

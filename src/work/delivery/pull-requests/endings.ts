@@ -54,7 +54,8 @@ export async function lookAtKnown(workspace: Workspace, signal?: AbortSignal): P
   for (const { url, source, tasks } of known) {
     const pull = await reader.read(url);
     if (pull.state === "OPEN") recordOpen(workspace, source, tasks, pull);
-    else await settleEnded(workspace, (await openTracker(workspace, source, undefined, signal)).tracker, tasks, pull);
+    else
+      await settleEnded(workspace, (await openTracker(workspace, source, undefined, { signal })).tracker, tasks, pull);
   }
 }
 

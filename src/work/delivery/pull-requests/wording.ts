@@ -1,6 +1,7 @@
 import { oneLine } from "../../../model/text.ts";
 import type { TreeTask } from "../../../model/tracker.ts";
-import { isHostedId, nameIn } from "../../../tracking/trackers/source.ts";
+import { nameIn } from "../../../tracking/trackers/ids.ts";
+import { isHostedId } from "../../../tracking/trackers/source.ts";
 
 /** GitHub takes 256 characters. */
 const LONGEST_TITLE = 250;
