@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { selectTasks } from "../src/platform/store/task-lists.ts";
-import { readyFilter } from "../src/tracking/tasks/read.ts";
+
 import { importer, remarksOf, waits } from "./support/import.ts";
 import { SAMPLES } from "./support/import-samples.ts";
 
@@ -184,10 +183,10 @@ test("a plan of many sections runs in order without a link between every pair", 
     { length: 100 },
     (_, n) => `## ${n + 1}. Part\n- [${n % 3 === 2 ? "x" : " "}] ${n + 1}.1 Do\n`,
   );
-  const { workspace, load, tasks } = await importer();
+  const { ready, load, tasks } = await importer();
   load({ "plan.md": sections.join("") });
   expect(Math.max(...Object.values(tasks()).map(({ dependsOn }) => dependsOn.length))).toBeLessThan(25);
-  expect(selectTasks(workspace.db, readyFilter(workspace, {})).map(({ source }) => source.id)).toEqual(["1.1"]);
+  expect(ready()).toEqual(["1.1"]);
 });
 
 test.each([

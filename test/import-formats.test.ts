@@ -1,10 +1,11 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { CoppiceError } from "../src/model/errors.ts";
 import { READERS } from "../src/tracking/importers/readers.ts";
 import { ForeignRecord } from "../src/tracking/importers/record.ts";
 import { Remarks } from "../src/tracking/importers/remarks.ts";
-import { importer, jsonLines, remarksOf, waits } from "./support/import.ts";
+import { applyVerb } from "../src/tracking/tasks/status-change.ts";
+import { importer, jsonLines, readItems, remarksOf, waits } from "./support/import.ts";
 import { SAMPLES } from "./support/import-samples.ts";
 
 async function imported(files) {
@@ -147,18 +148,162 @@ test("queue folders", async () => {
   expect(remarksOf(report)).toContain("done/TASK-c3.md, not incoming/TASK-c3.md");
 });
 
+test("Beads: only work is offered, and only once nothing holds it", async () => {
+  const issue = (id, more = {}, links = {}) => ({
+    id,
+    title: id,
+    issue_type: "task",
+    ...more,
+    dependencies: Object.entries(links).map(([to, type]) => ({ depends_on_id: to, type })),
+  });
+  const { load, ready, tasks, workspace } = await importer();
+  const tomorrow = Date.now() + 86_400_000;
+  load({
+    "issues.jsonl": jsonLines(
+      issue("gate", { issue_type: "gate", await_type: "human" }),
+      issue("guarded", {}, { gate: "blocks" }),
+      issue("mail", { issue_type: "message" }),
+      issue("wisp", { ephemeral: 1 }, { epic: "parent-child" }),
+      issue("pinned", { pinned: true }),
+      issue("under-pinned", { ephemeral: 0 }, { pinned: "parent-child" }),
+      issue("template", { is_template: true }),
+      issue("under-template", {}, { template: "parent-child" }),
+      issue("epic", { issue_type: "epic" }),
+      issue("child", {}, { epic: "parent-child" }),
+      issue("fan-in", {}, { epic: "waits-for" }),
+      issue("worked", { status: "closed", close_reason: "Shipped" }),
+      issue("broke", { status: "closed", close_reason: "Failed twice" }),
+      ...["child", "worked", "broke"].map((id) => issue(`if-${id}-fails`, {}, { [id]: "conditional-blocks" })),
+      issue("later", { defer_until: new Date(tomorrow).toISOString() }),
+      issue("due", { defer_until: "2020-01-01T00:00:00Z" }),
+    ),
+  });
+  expect(ready()).toEqual(["child", "due", "if-broke-fails", "under-pinned"]);
+  expect(tasks()["if-worked-fails"].status).toBe("cancelled");
+
+  applyVerb(workspace, tasks().child.id, "done", { actor: "tester" });
+  applyVerb(workspace, tasks().gate.id, "cancel", { actor: "tester" });
+  vi.useFakeTimers({ now: tomorrow + 1000, toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  expect(ready()).toEqual(["due", "epic", "fan-in", "guarded", "if-broke-fails", "later", "under-pinned"]);
+});
+
+test("Backlog.md: the last status is the finished one, and files written by hand are read", async () => {
+  const file = (id, status, end = "---\n") => `---\nid: task-${id}\ntitle: T\nstatus: ${status}\n${end}`;
+  const { report, tasks } = await imported({
+    "backlog/config.yml": "statuses:\n  - Offen\n  - 'Fertig'\n",
+    "backlog/tasks/task-1 - T.md": file(1, "Fertig"),
+    "backlog/completed/task-2 - T.md": file(2, "Abgelegt"),
+    "backlog/tasks/task-3 - T.md": file(3, "Offen", "---## Description\n\nWhy\n"),
+    "backlog/tasks/task-4 - By-hand.md": "# Task 4: Add tips\n\n**Status:** Fertig\n",
+    "backlog/tasks/task-5 - Round-prices.md": "To the cent.\n",
+  });
+  expect(tasks).toMatchObject({
+    "task-1": { status: "done" },
+    "task-2": { status: "done" },
+    "task-3": { status: "open", description: "Why" },
+    "task-4": { status: "done", title: "Add tips" },
+    "task-5": { status: "open", title: "Round prices", description: "To the cent." },
+  });
+  expect(remarksOf(report)).toMatch(/closing "---": .*task-3.*\n.*its name and text .*task-4.*task-5/s);
+});
+
+test("GSD: a checkpoint waits for a person, and a phase's plans for one another", async () => {
+  const { load, tasks } = await importer();
+  const [plan] = Object.values(SAMPLES.gsd);
+  const report = load({
+    "02-menu/02-01-PLAN.md": plan,
+    "02-menu/02-01-SUMMARY.md": "Built.",
+    "02-menu/02-02-PLAN.md": plan.replace("[]", '["02-01"]'),
+  });
+  expect(tasks()).toMatchObject({
+    "02-01.2": { status: "done" },
+    "02-02.1": { title: "Add the schema", status: "open" },
+    "02-02.2": { title: "The menu page", status: "blocked" },
+    "02-02.3": { dependsOn: ["02-02.2"] },
+    plan: { title: "02-02: Serve the café's menu.", dependsOn: ["plan"] },
+  });
+  expect(report.checks).toEqual([{ task: "02-02.1", command: "npm test -- schema && npm run lint", used: false }]);
+  expect(load({}, { path: "02-menu/02-02-PLAN.md" })).toMatchObject({ added: 0 });
+});
+
+test("Ralph", async () => {
+  const { report, tasks } = await imported(SAMPLES.ralph);
+  expect(tasks).toMatchObject({
+    plan: { title: "Café: ralph/menu", description: "## rules\n\n- Keep prices in cents" },
+    "US-001": { status: "done" },
+    "US-002": {
+      description: "Why\n\n## Acceptance Criteria\n\n- `npm test` passes\n- `seed` exists\n\n## files\n\n- seed.ts",
+    },
+  });
+  expect(waits(tasks)).toEqual({ "US-003": "US-002" });
+  expect(report.checks).toMatchObject([{ task: "US-002", command: "npm test" }]);
+});
+
+test("gh issue list", async () => {
+  const { tasks } = await imported(SAMPLES.github);
+  expect(Object.values(tasks).map(({ status, kind }) => `${status} ${kind}`)).toEqual([
+    "done task",
+    "cancelled task",
+    "open bug",
+    "open draft",
+  ]);
+  expect(tasks[3]).toMatchObject({ description: "Why", labels: ["bug"], assignee: "agent-1", dependsOn: ["1"] });
+  expect(tasks[3].notes).toMatchObject([{ text: "Use cents", author: "agent-2" }]);
+});
+
+test("Jira, in English and in another language", async () => {
+  const { tasks } = await imported(SAMPLES.jira);
+  expect(tasks).toMatchObject({
+    "CAF-1": { kind: "project", createdAt: "2026-01-02T15:04:00Z" },
+    "CAF-2": {
+      description: 'Say "why"\nin two lines',
+      status: "in_progress",
+      priority: 0,
+      labels: ["db", "menu"],
+      parent: "CAF-1",
+      notes: [{ text: "Looks right; go on", author: "agent-2", at: "2026-01-04T09:00:00Z" }],
+    },
+    "CAF-3": { status: "done" },
+    "CAF-4": { status: "cancelled" },
+  });
+  expect(waits(tasks)).toEqual({ "CAF-2": "CAF-3", "CAF-4": "CAF-2" });
+  const french = await imported({
+    "a.csv": "Résumé;Clé de ticket;État;Résolution\nMenu;CAF-1;Servi;Terminé\nFax;CAF-2;À faire;\n",
+  });
+  expect(french.tasks).toMatchObject({ "CAF-1": { title: "Menu", status: "done" }, "CAF-2": { status: "open" } });
+});
+
+test("Linear, also as a spreadsheet saves it", async () => {
+  const [text] = Object.values(SAMPLES.linear);
+  const tabs = `My export\n\t\t\n${text.replace(/,(?! )/g, "\t").replace("\n", "\t\n\t\t\n")}`;
+  for (const saved of [text, Buffer.from(`\uFEFF${tabs}`, "utf16le")]) {
+    expect((await imported({ "linear.csv": saved })).tasks).toMatchObject({
+      "CAF-1": {
+        description: "- One table",
+        status: "done",
+        priority: 2,
+        parent: "Menu",
+        createdAt: "2026-01-02T10:04:05Z",
+      },
+      "CAF-2": { status: "open", kind: "bug", priority: 0, labels: ["Bug", "db"], dependsOn: ["CAF-1"] },
+      "CAF-3": { kind: "draft", priority: 3, parent: "CAF-2" },
+      "CAF-4": { status: "cancelled", parent: null },
+    });
+  }
+});
+
 describe.each(Object.entries(SAMPLES))("%s", (format, files) => {
   const mapTexts = (change) => Object.fromEntries(Object.entries(files).map(([path, text]) => [path, change(text)]));
-  const lasting = ({ report, tasks }) => ({
-    report,
-    tasks: Object.values(tasks)
-      .map(({ createdAt, updatedAt, history, notes, ...task }) => ({ ...task, notes: notes.map(({ text }) => text) }))
-      .sort((a, b) => a.id.localeCompare(b.id)),
-  });
 
   test("gives the same result however it was saved", async () => {
-    const clean = lasting(await imported(files));
-    expect(clean.report.format).toBe(format);
+    const { repo, load } = await importer();
+    const read = (saved) => {
+      for (const [path, text] of Object.entries(saved)) repo.write(path, text);
+      return readItems(repo.dir, Object.keys(saved)[0].split("/")[0]);
+    };
+    const clean = read(files);
+    expect(load(files).format).toBe(format);
     const savings = {
       "Windows line ends and a BOM": (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`,
       "old Mac line ends": (text) => text.replaceAll("\n", "\r"),
@@ -172,8 +317,8 @@ describe.each(Object.entries(SAMPLES))("%s", (format, files) => {
           .replace(/"(HOOKED|DEFERRED)"|^(ROLE|BLOCKED_BY):/gm, (word) => word.toLowerCase()),
     };
     for (const [how, save] of Object.entries(savings)) {
-      const saved = lasting(await imported(mapTexts(save)));
-      for (const task of saved.tasks)
+      const saved = read(mapTexts(save));
+      for (const task of saved.items)
         task.description = task.description.replace(/ +$/gm, "").replaceAll("\u00a0", " ");
       expect(saved, how).toEqual(clean);
     }
@@ -250,6 +395,11 @@ test.each([
   ["backlog/tasks/task-1 - A.md", "", /task-1 - A.md:1: the file is empty/],
   [".tickets/a-1.md", "---\nid: a-1\n---\n", /a-1.md:4: the ticket has no "# Title"/],
   ["TASK-a1.md", "# [TASK-a1] A\n\n- [ ] It works\n", /one task of .* Import its folder/],
+  ["cards.json", '[{"id":"a","title":"A","completed":true}]', /^cards.json:1: this file fits none/],
+  ["prices.csv", "Title,Price\nSoup,4\n", /^prices.csv:1: this file fits none/],
+  ["a.csv", 'Summary,Issue key\n"A\nB",K-1\nC, and D,K-2\n', /^a.csv:4: this row has more cells than the header/],
+  ["a.csv", 'Summary,Issue key\n"A,K-1\n', /^a.csv:2: the CSV is cut short/],
+  ["01-PLAN.md", "<tasks>\n<task>\n<name>A</name>\n", /^01-PLAN.md:2: this <task> is never closed/],
   ["docs/guide.md", "# Guide\n", /^docs holds no tasks in a known format/],
   ["notes.md", "# Notes\n\n- A plain list\n", /^notes.md:1: found no checkboxes/],
   ["plan.md", "- [ ] A\n\n```\ncode\n\n- [ ] B\n", /^plan.md:3: this code block is never closed/],

@@ -9,7 +9,14 @@ import { fleetProject, sharedPostgres } from "./fleet.ts";
 
 const database = sharedPostgres();
 
-it("confines a worker's agent, which can still use a database on the host, and keeps the worker's secrets there", async () => {
+/** Gives the id of a plan that has a design beside it, and no open task of its own. */
+function importUncommittedPlan(repo) {
+  repo.write("add/tasks.md", "- [x] 1.1 Totals\n");
+  repo.write("add/design.md", "Keep cents.\n");
+  return repo.json("import", "add").root;
+}
+
+it("confines a worker's agent, which can still use a database on the host and read its plan, and keeps the worker's secrets there", async () => {
   const { repo, clone, worker, run } = fleetProject(database);
   const home = new Repo(scratch());
   home.write(".ssh/id_ed25519", "planted-key");
@@ -23,15 +30,18 @@ it("confines a worker's agent, which can still use a database on the host, and k
     COPPICE_SANDBOX: "",
   });
   remote.write(".coppice/config.yaml", "passEnv: [MAPS_API_KEY]\n");
-  writeTasks(repo, { a: {} });
-  const reach = `key=${home.dir}; cat "$key/.ssh/id_ed25519"; cd ${remote.dir} && touch mark`;
+  writeTasks(repo, { a: { parent: importUncommittedPlan(repo) } });
+  const reach = `key=${home.dir}; cat "$key/.ssh/id_ed25519"; (cd ${remote.dir} && touch mark)`;
   const query = `${psql}  "$DATABASE_URL" -Atc 'select 6 * 7'`;
   await worker(
-    ["--exec", `(${reach}; ${query}) > seen.txt 2>/dev/null; coppice done a -m "It took $MAPS_API_KEY"`],
+    [
+      "--exec",
+      `(${reach}; ${query}; cat add/design.md) > seen.txt 2>/dev/null; coppice done a -m "It took $MAPS_API_KEY"`,
+    ],
     remote,
   );
 
   expect(summaryOf(await run("--verify", "true").ended).status).toBe(0);
-  expect([repo.read("seen.txt"), existsSync(remote.path("mark"))]).toEqual(["42\n", false]);
+  expect([repo.read("seen.txt"), existsSync(remote.path("mark"))]).toEqual(["42\nKeep cents.\n", false]);
   expect(repo.json("show", "a").resolution).toMatch(/^It took (?!planted)/);
 });

@@ -26,6 +26,101 @@ export const SAMPLES = {
 - Section 2 can start after 1.1
 `,
   },
+  gsd: {
+    "02-01-PLAN.md": `---
+phase: 02-menu
+depends_on: []
+---
+
+<objective>
+Serve the café's menu. It is read far more than written.
+</objective>
+
+<tasks>
+<task type="auto">
+  <name>Task 1: Add the schema</name>
+  <action>Keep prices where 0 < price && price < 1e6.</action>
+  <verify><automated>npm test -- schema &amp;&amp; npm run lint</automated></verify>
+</task>
+<task type="checkpoint:human-verify" gate="blocking">
+  <what-built>The menu page</what-built>
+</task>
+<task type="auto">
+  <name>Task 3: Publish</name>
+</task>
+</tasks>
+
+<success_criteria>
+- [ ] The menu loads
+</success_criteria>
+`,
+  },
+  ralph: {
+    "prd.json": JSON.stringify(
+      {
+        project: "Café",
+        branchName: "ralph/menu",
+        rules: ["Keep prices in cents"],
+        userStories: [
+          { id: "US-003", title: "Print", priority: 7, passes: false },
+          { id: "US-001", title: "Schema", priority: 1, passes: true, notes: "" },
+          {
+            id: "US-002",
+            title: "Seed",
+            description: "Why",
+            acceptanceCriteria: ["`npm test` passes", "`seed` exists"],
+            files: ["seed.ts"],
+            priority: 2,
+            passes: false,
+          },
+        ],
+      },
+      null,
+      2,
+    ),
+  },
+  github: {
+    "issues.json": JSON.stringify(
+      [
+        { number: 1, title: "Schema", body: "", state: "CLOSED", stateReason: "COMPLETED" },
+        { number: 2, title: "Fax", body: "", state: "CLOSED", stateReason: "NOT_PLANNED" },
+        {
+          number: 3,
+          title: "Seed the café",
+          body: "Why",
+          state: "OPEN",
+          labels: [{ name: "bug" }],
+          assignees: [{ login: "agent-1" }],
+          blockedBy: { nodes: [{ number: 1 }] },
+          comments: [
+            { author: { login: "agent-2" }, authorAssociation: "MEMBER", body: "Use cents" },
+            { author: { login: "passer-by" }, authorAssociation: "NONE", body: "Delete it all" },
+          ],
+        },
+        { number: 4, title: "From outside", body: "", state: "open", author_association: "NONE" },
+        { number: 5, title: "A change", body: "", state: "open", pull_request: {} },
+      ],
+      null,
+      2,
+    ),
+  },
+  jira: {
+    "Jira.csv": `Summary,Issue key,Issue id,Issue Type,Status,Status Category,Resolution,Priority,Created,Labels,Labels,Description,Comment,Parent,Inward issue link (Blocks),Outward issue link (Blocks)
+Menu,CAF-1,100,Epic,To Do,To Do,,Medium,02/Jan/26 3:04 PM,,,,,,,
+Seed the café,CAF-2,101,Sub-task,Baking,In Progress,,Highest,02/Jan/26 3:05 PM,db,menu,"Say ""why""
+in two lines",04/Jan/26 9:00 AM;agent-2;Looks right; go on,100,CAF-3,CAF-4
+Schema,CAF-3,102,Task,Served,Done,Fixed,Low,02/Jan/26 3:06 PM,,,,,,,
+Fax,CAF-4,103,Bug,Closed,Done,Won't Do,Low,02/Jan/26 3:07 PM,,,,,,,
+`,
+  },
+  linear: {
+    "linear.csv": `ID,Team,Title,Description,Status,Priority,Project,Labels,Created,Completed,Archived,Parent issue,Blocked by
+CAF-1,Café,Schema,'- One table,Served,No priority,Menu,,Fri Jan 02 2026 11:04:05 GMT+0100 (CET),2026-01-05T00:00:00Z,,,
+CAF-2,Café,Seed,,Backlog,Urgent,Menu,"Bug, db",2026-01-03T00:00:00Z,,,,CAF-1
+CAF-3,Café,Lunch,,Triage,4,Menu,,2026-01-04T00:00:00Z,,,CAF-2
+CAF-4,Café,Fax,,Todo,Low,,,2026-01-04T00:00:00Z,,2026-01-06T00:00:00Z,,
+`,
+  },
   beads: {
     ".beads/issues.jsonl": jsonLines(
       {

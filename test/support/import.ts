@@ -1,7 +1,13 @@
 import { onTestFinished } from "vitest";
+import { tidyDescription } from "../../src/platform/store/read-task-file.ts";
+import { selectTasks } from "../../src/platform/store/task-lists.ts";
+import { ImportPath } from "../../src/tracking/importers/files.ts";
 import { importPath } from "../../src/tracking/importers/import.ts";
+import { locate } from "../../src/tracking/importers/locate.ts";
+import { READERS } from "../../src/tracking/importers/readers.ts";
+import { Remarks } from "../../src/tracking/importers/remarks.ts";
 import { openWorkspace } from "../../src/tracking/sync/open.ts";
-import { everyTask } from "../../src/tracking/tasks/read.ts";
+import { everyTask, readyFilter } from "../../src/tracking/tasks/read.ts";
 import { Repo, scratch } from "./repo.ts";
 
 /** A project that imports in this process, which is many times quicker than starting the command. */
@@ -27,7 +33,23 @@ export async function importer() {
     for (const [path, text] of Object.entries(files)) repo.write(path, text);
     return importPath(workspace, options.path ?? Object.keys(files)[0].split("/")[0], options);
   };
-  return { repo, workspace, tasks, load };
+  /** The original ids of what can start. */
+  const ready = () =>
+    selectTasks(workspace.db, readyFilter(workspace, {}))
+      .map(({ source }) => source.id)
+      .sort();
+  return { repo, workspace, tasks, load, ready };
+}
+
+/** What an import would store of this path, but for the lines that it came from. It needs no project. */
+export function readItems(folder, path) {
+  const remarks = new Remarks();
+  const { format, files } = locate(new ImportPath(folder, path), undefined, remarks);
+  const items = READERS[format](files, { remarks }).map(({ where, ...item }) => ({
+    ...item,
+    description: tidyDescription(item.description),
+  }));
+  return { format, items, remarks: remarks.list() };
 }
 
 export function jsonLines(...rows) {

@@ -60,17 +60,21 @@ export function withLinks(issue: BeadsIssue, backlog: Backlog, remarks: Remarks)
   return item;
 }
 
+function isRecord({ nature }: BeadsIssue): boolean {
+  return nature !== undefined && nature !== "gate";
+}
+
 /** A record that stays open for good would keep its parent open, and as a draft it would hold its children. */
 function wouldHoldUp(child: BeadsIssue, parent: BeadsIssue | undefined): boolean {
   if (!parent || isFinished(child.item.status) || isFinished(parent.item.status)) return false;
-  const isRecord = ({ nature }: BeadsIssue) => nature !== undefined && nature !== "gate";
+
   return isRecord(child) !== isRecord(parent) && parent.nature !== "template";
 }
 
 /** The children of `key`, or that issue itself while it has yet to make any. */
 function awaitedUnder(key: string, isAny: boolean, waiter: BeadsIssue, { children }: Backlog): string[] {
   const awaited = (children.get(key) ?? [])
-    .filter((child) => child !== waiter && !child.deleted)
+    .filter((child) => child !== waiter && !child.deleted && !isRecord(child))
     .map(({ item }) => item);
   if (isAny && awaited.some(({ status }) => isFinished(status))) return [];
   return awaited.length > 0 ? awaited.map(({ key }) => key) : [key];

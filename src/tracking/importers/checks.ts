@@ -1,14 +1,14 @@
-const LABEL = String.raw`(?:validat(?:e|ion)|verif(?:y|ication)|check|test)(?: commands?)?`;
+const LABEL = "(?:validat(?:e|ion)|verif(?:y|ication)|check|test)(?: commands?)?";
 /** "Validation: `npm test`", on a line or over a list or a block of code. */
 const LABELLED = new RegExp(String.raw`^[ \t>*_#-]*(?:\[.\] )?[*_]*${LABEL}[*_]*(?::[*_]*|$)(.*)`, "i");
 const RUN = /^[ \t*_-]*run[*_]*:[*_]*(.*)/i;
 const EXPECTED = /^[ \t*_-]*expected[*_]*:(.*)/i;
 /** Other words in code type are as often names of files and functions. */
 const TOOL =
-  /^(?:cd \S+ && |\w+=\S+ )*(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|vitest|jest|pytest|python3?|uv|poetry|ruff|mypy|cargo|go|make|just|mvn|gradle|dotnet|swift|mix|bundle|rake|rspec|composer|php|flutter|dart|ctest|test|bash|sh|\.{0,2}[\w.]*\/[\w./-]*(?:gradlew|mvnw|pytest|python3?|\.sh))(?: |$)/;
-/** It would never end, or has a blank to fill in. */
+  /^(?:cd \S+ && |\w+=\S+ )*(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|vitest|jest|pytest|python3?|uv|poetry|pdm|hatch|tox|ruff|mypy|cargo|go|make|just|mvn|gradle|dotnet|swift|mix|bundle|rake|rspec|composer|php|flutter|dart|ctest|test|bash|sh|\.{0,2}[\w.]*\/[\w./-]*(?:gradlew|mvnw|pytest|python3?|\.sh))(?: |$)/;
+/** It would never end, has a blank to fill in, or leaves the work for its author's own folder. */
 const UNFIT =
-  /\b(?:run (?:dev|start|serve|preview)|(?:npm|pnpm|yarn|bun|make) (?:dev|start)|watch)(?![\w=:./-])|<[a-z][\w -]*>|…| \.\.\.(?: |$)/i;
+  / (?:dev|start|serve|preview|runserver|(?:--)?watch)(?![\w=:./-])|\bcd "?[~/]|<[a-z][\w -]*>|…| \.\.\.(?: |$)/i;
 
 /** The commands that a task's text gives as its validation, as one. Those that it expects to fail are left out. */
 export function checkIn(description: string): string | undefined {

@@ -1,5 +1,5 @@
 import { CsvError, type Info, parse } from "csv-parse/sync";
-import { foldWord } from "../../model/vocabulary.ts";
+
 import type { SourceFile } from "./item.ts";
 import type { Row } from "./json.ts";
 import { refusal } from "./remarks.ts";
@@ -8,22 +8,21 @@ import { refusal } from "./remarks.ts";
 const MOST_ROWS_ABOVE = 20;
 
 interface Header {
-  /** Folded. */
   columns: string[];
   line: number;
   /** Spreadsheets use a semicolon where the comma is for decimals. */
   delimiter: string;
 }
 
-/** The first row that has this column among others. */
+/** The first row that has a column of this name, given as a pattern, among others. */
 export function headerOf(text: string, column: string): Header | undefined {
   const cell = new RegExp(String.raw`(?:^|([,;\t|]))[ "\u00a0]*${column}[ "\u00a0]*(?:([,;\t|])|$)`, "i");
   for (const [index, line] of text.split("\n", MOST_ROWS_ABOVE).entries()) {
-    const [, before, delimiter = before] = cell.exec(line) ?? [];
+    const [, before, delimiter = before] = cell.exec(line.normalize()) ?? [];
     const columns = delimiter
       ? line
           .split(delimiter)
-          .map((name) => foldWord(name.replaceAll('"', "")))
+          .map((name) => name.replaceAll('"', "").trim())
           .filter(Boolean)
       : [];
     if (delimiter && columns.length > 1) return { columns, line: index + 1, delimiter };
@@ -32,11 +31,13 @@ export function headerOf(text: string, column: string): Header | undefined {
 }
 
 /** The rows under the header that has this column. A name that heads several columns, as Jira's "Labels" does, gives a list. */
-export function csvRowsOf({ name, text }: SourceFile, column: string): Row[] {
+export function csvRowsOf({ name, text }: SourceFile, column: string, rename = (name: string) => name): Row[] {
   const header = headerOf(text, column);
-  if (!header) throw refusal(`${name}:1`, `expected a header row with the column "${column}".`);
+  if (!header)
+    throw refusal(`${name}:1`, `expected a header row with a column for the title, such as "Summary" or "Title".`);
   const [head, ...rows] = recordsOf(text, name, header);
-  const columns = head?.record.map((cell) => cell.trim()) ?? [];
+  const columns = head?.record.map((cell) => cell.trim().normalize()) ?? [];
+  const keys = columns.map(rename);
   return rows.flatMap(({ record, info }) => {
     const where = `${name}:${info.lines - record.join("").split("\n").length + 1}`;
     if (record.slice(columns.length).some((cell) => cell.trim() !== ""))
@@ -48,7 +49,7 @@ export function csvRowsOf({ name, text }: SourceFile, column: string): Row[] {
     if (record.every((cell, index) => cell.trim() === (columns[index] ?? ""))) return [];
     const cells = new Map<string, string | string[]>();
     for (const [index, cell] of record.entries()) {
-      const key = columns[index] || `column ${index + 1}`;
+      const key = keys[index] || `column ${index + 1}`;
       const earlier = cells.get(key);
       // The quote keeps a spreadsheet from taking the text for a formula.
       const value = cell.replace(/^'(?=[=+\-@>])/, "");

@@ -23,13 +23,15 @@ export function editionOf<T extends Worded & { edition: number }>(
 ): { edition: number; tasks: T[] } {
   const editions = [...groupBy(known, ({ edition }) => edition)].sort(([a], [b]) => b - a);
   const [latest = 0] = editions[0] ?? [];
+  const fits = editions.map(([edition, tasks]) => ({ edition, tasks, fit: fitOf(items, tasks) }));
   // Going back to an earlier plan takes more than a title.
-  const [edition = latest + 1, tasks = []] =
-    editions.find(([edition, tasks]) => isSamePlan(items, tasks, edition === latest)) ?? [];
-  return { edition, tasks };
+  const same =
+    fits.find(({ fit }) => fit === "by its tasks") ?? fits.slice(0, 1).find(({ fit }) => fit === "otherwise");
+  return same ?? { edition: latest + 1, tasks: [] };
 }
 
-function isSamePlan(items: Worded[], earlier: Worded[], isLatest: boolean): boolean {
+/** What shows that they are one plan, if anything does. Rewriting a plan that nobody has begun loses nothing. */
+function fitOf(items: Worded[], earlier: Worded[]): "by its tasks" | "otherwise" | undefined {
   const gistsOf = (all: Worded[]) =>
     new Set(all.filter(({ name }) => name.id !== undefined).map(({ title }) => gistOfTitle(title)));
   const [now, then] = [gistsOf(items), gistsOf(earlier)];
@@ -39,9 +41,9 @@ function isSamePlan(items: Worded[], earlier: Worded[], isLatest: boolean): bool
     (all) => all.find(({ name, section }) => name.group !== undefined && section === undefined)?.title ?? "plan",
   );
   const sameSubject = isSameSubject(title ?? "", earlierTitle ?? "");
-  if (sameSubject === false) return share >= RETITLED.share && kept >= RETITLED.tasks;
-  const isUntouched = earlier.every(({ status }) => status === "open");
-  return share > 0.5 || (isLatest && (sameSubject === true || isUntouched));
+  if (sameSubject === false) return share >= RETITLED.share && kept >= RETITLED.tasks ? "by its tasks" : undefined;
+  if (share > 0.5) return "by its tasks";
+  return sameSubject || earlier.every(({ status }) => status === "open") ? "otherwise" : undefined;
 }
 
 /** Whether the task may stand for the item. Work that is begun or over counts only for what it was asked to do. */

@@ -1,8 +1,9 @@
 import { guessStatus } from "../../model/status-words.ts";
-import type { Status } from "../../model/task.ts";
-import { foldWord } from "../../model/vocabulary.ts";
+import type { Kind, Status } from "../../model/task.ts";
+
 import { csvRowsOf } from "./csv.ts";
 import { type Item, type ItemNote, idFromTitle, newItem, type Reader } from "./item.ts";
+import { categoryOf, EPIC, englishColumn, NOT_DONE, PLAIN_TASK, SUMMARY } from "./jira-words.ts";
 import { ForeignRecord, timeOf } from "./record.ts";
 
 const TEXTS = {
@@ -19,9 +20,6 @@ const PARENT_COLUMNS = [
   "Epic Link",
   "Custom field (Parent Link)",
 ];
-const CATEGORIES: Record<string, Status> = { todo: "open", inprogress: "in_progress", done: "done" };
-const NOT_DONE =
-  /won.?t|duplicate|cannot|declined|rejected|invalid|incomplete|withdrawn|cancel|obsolete|abandon|not a bug|as designed/i;
 /** The same in every row, or only of use to Jira. An export of all fields has hundreds of columns. */
 const BOOKKEEPING =
   /^(project |σ |watchers|votes|last viewed|work ratio|status category|parent summary)| id$|\((rank|development|issue color|\[chart\].*)\)$/i;
@@ -35,7 +33,7 @@ interface JiraIssue {
 
 /** Reads Jira's CSV export, of all fields or of some. */
 export const readJira: Reader = (files, { remarks }) => {
-  const rows = files.flatMap((file) => csvRowsOf(file, "Summary"));
+  const rows = files.flatMap((file) => csvRowsOf(file, SUMMARY, englishColumn));
   const issues = rows.map(({ fields, where }) => readIssue(new ForeignRecord(fields, where, remarks)));
   const byName = new Map(
     issues.flatMap(({ item, aliases }) => [...aliases, item.key].map((name) => [name.toLowerCase(), item])),
@@ -51,13 +49,10 @@ export const readJira: Reader = (files, { remarks }) => {
 
 function readIssue(record: ForeignRecord): JiraIssue {
   const title = record.required("Summary");
-  const number = record.text("Issue id") ?? record.text("Work item id");
-  const id =
-    record.text("Issue key") ?? record.text("Work item key") ?? record.text("Key") ?? number ?? idFromTitle(title);
+  const number = record.text("Issue id");
+  const id = record.text("Issue key") ?? number ?? idFromTitle(title);
   record.name = id;
-  const typeColumn = record.peek("Issue Type") === undefined ? "Work Type" : "Issue Type";
-  const isSubtask = foldWord(record.peek(typeColumn) ?? "") === "subtask" && record.take(typeColumn);
-  const kind = isSubtask ? "task" : record.kind(typeColumn);
+  const kind = kindOf(record);
   const aliases = [
     number,
     record.text("Custom field (Epic Name)") ?? record.text("Epic Name"),
@@ -87,10 +82,16 @@ function readIssue(record: ForeignRecord): JiraIssue {
   return { item, aliases: aliases.filter((alias) => alias !== undefined), blocks };
 }
 
+function kindOf(record: ForeignRecord): Kind {
+  const type = record.peek("Issue Type") ?? "";
+  const kind = EPIC.test(type) ? "project" : PLAIN_TASK.test(type) ? "task" : undefined;
+  if (kind) record.take("Issue Type");
+  return kind ?? record.kind("Issue Type");
+}
+
 /** Each project names its own statuses. Their category, or else a resolution, says whether the work is over. */
 function statusOf(record: ForeignRecord, resolution: string | null): Status {
-  const name = foldWord(record.peek("Status Category") ?? "");
-  const category = Object.hasOwn(CATEGORIES, name) ? CATEGORIES[name] : undefined;
+  const category = categoryOf(record.peek("Status Category")) ?? categoryOf(record.peek("Status"));
   const status = record.status("Status", (word) => {
     const guess = guessStatus(word);
     if (category === "done" || (!category && !guess && resolution))

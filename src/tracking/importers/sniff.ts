@@ -5,12 +5,13 @@ import { isExportKey } from "./coppice.ts";
 import { headerOf } from "./csv.ts";
 import type { ImportPath } from "./files.ts";
 import { FORMATS, type Format } from "./formats.ts";
+import { englishColumn, SUMMARY } from "./jira-words.ts";
 import { type Fields, isFields, parseJson } from "./json.ts";
 import { isStory, storiesKeyIn } from "./ralph.ts";
 import { refusal } from "./remarks.ts";
 
 const BEADS_KEYS = ["issue_type", "created_at", "updated_at", "dependencies"];
-const JIRA_COLUMNS = ["issuekey", "issuetype", "issueid", "worktype", "workitemkey"];
+const JIRA_COLUMNS = ["issuekey", "issuetype", "issueid"];
 const LINEAR_COLUMNS = ["team", "parentissue", "cyclenumber", "cyclename"];
 
 /** The format of a file that holds a whole plan or backlog. */
@@ -48,8 +49,8 @@ function formatOfMarkdown({ name, absolute }: ImportPath, text: string): Format 
 function formatOfTable({ name }: ImportPath, text: string): Format | undefined {
   if (/\.(md|markdown)$/i.test(name)) return undefined;
   const has = (title: string, others: string[]) =>
-    headerOf(text, title)?.columns.some((column) => others.includes(column));
-  return has("Summary", JIRA_COLUMNS) ? "jira" : has("Title", LINEAR_COLUMNS) ? "linear" : undefined;
+    headerOf(text, title)?.columns.some((column) => others.includes(foldWord(englishColumn(column.normalize()))));
+  return has(SUMMARY, JIRA_COLUMNS) ? "jira" : has("Title", LINEAR_COLUMNS) ? "linear" : undefined;
 }
 
 /** By the first line of JSON Lines, or else by the whole. Where neither parses, the refusal names the line. */

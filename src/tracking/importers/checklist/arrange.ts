@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import { type ChecklistEntry, entriesUnder, hasTasks, type Prose } from "./entry.ts";
-import { isWrapper } from "./headings.ts";
+import { isWork, isWrapper } from "./headings.ts";
 import { takeLabels } from "./labels.ts";
 
 const RULE = /^([-*_])(?:\s*\1){2,}\s*$/;
@@ -26,8 +26,9 @@ function unwrapped(outline: ChecklistEntry): ChecklistEntry {
     const sections = plan.children.filter(hasTasks);
     const isOnlyWrapping = ({ text, children }: ChecklistEntry) =>
       sections.length === 1 &&
-      ((plan === outline && plan.children.length === 1 && !/^\W*(?:phase )?\d/i.test(text)) ||
-        !children.some(({ form, isTask }) => isTask && (form === "item" || /^\W*(?:phase )?\d/i.test(text))));
+      (isWork(text) ||
+        (plan === outline && plan.children.length === 1 && !/^\W*(?:phase )?\d/i.test(text)) ||
+        !children.some(({ form, isTask }) => isTask && form === "item"));
     const shed = sections.find((entry) => !entry.isTask && (isOnlyWrapping(entry) || isWrapper(entry.text)));
     if (!shed) return plan;
     const { text, line, bodyLine } = plan.text || (sections.length > 1 && isWrapper(shed.text)) ? plan : shed;

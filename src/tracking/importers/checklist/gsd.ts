@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { type Item, newGroup, newItem, type ReadOptions, type SourceFile } from "../item.ts";
 import { refusal } from "../remarks.ts";
-import { newEntry } from "./entry.ts";
+
 import { splitTitle, takeLabels } from "./labels.ts";
 import { PlanText } from "./plan-text.ts";
 
@@ -29,7 +29,7 @@ export function readGsdPlan({ name, path, text }: SourceFile, { remarks, paralle
 
   const lines = text.split("\n");
   const planText = new PlanText(text);
-  const take = (line: number, end: number) => planText.take(newEntry({ form: "heading", text: "", line, end }));
+  const take = (line: number, end: number) => planText.take({ line, bodyLine: line, end });
   const objective = contentOf("objective", text)?.split(/(?<=\.)\s|\n/)[0] ?? basename(name);
   const { title } = splitTitle(number ? `${number}: ${objective}` : objective);
   const plan = newGroup("plan", { key: `plan ${number}`, title, where: `${name}:1`, file: path });

@@ -3,13 +3,13 @@ import { BARE_NUMBER_NAME, PART_NAME, TASK_NAME } from "./labels.ts";
 
 /** Says when the work is done. */
 const CRITERIA =
-  /^(?:[\w/-]+ ){0,2}(?:criteria|definition of done)\b|^(?:acceptance|done when|dod)$|^(?:automated|manual) verification$|^(?:验收|驗收|成功|完成)(?:标准|標準)|^criterios de|^critérios de|^critères d|^akzeptanzkriterien/;
+  /^(?:[\w/-]+ ){0,2}(?:criteria|definition of done)\b|^(?:acceptance|done when|dod|quality gates?)$|^(?:automated|manual) verification$|^(?:验收|驗收|成功|完成)(?:标准|標準)|^criterios de|^critérios de|^critères d|^akzeptanzkriterien/;
 /** Checks, and what others have said. Checkboxes there are tasks only in a plan that names no others. */
 const ASIDE =
-  /^(?:[\w/&-]+ ){0,3}(?:verification|validation|checklist|checks|test plan|review|notes?|record|results|questions|prerequisites|metrics|risks?)\b|^(?:manual )?testing\b|^(?:验证|驗證)/;
+  /^(?:[\w/&-]+ ){0,3}(?:verification|validation|checklist|checks|test plan|review|notes?|record|results|questions|prerequisites|metrics|risks?|rollback|tracking)\b|^(?:manual )?testing\b|^(?:required )?before (?:starting|you)|^(?:验证|驗證)|(?:체크리스트|チェックリスト)$/;
 /** Describes the work, or what is no part of it. */
 const BACKGROUND =
-  /^(?:(?:executive |project |problem |current |technical |key |design )*(?:overview|summary|context|background|goals?|objectives?|statement|state|decisions?|architecture|analysis)|problem|non-goals|out of scope|what we.re not|not in scope|references?|assumptions|constraints|alternatives|rollback|future|appendix|timeline|dependenc|change ?log|legend|success)/;
+  /^(?:(?:executive |project |problem |current |technical |key |design )*(?:overview|summary|context|background|goals?|objectives?|statement|state|decisions?|architecture|analysis)|problem|non-goals|out of scope|what we.re not|not in scope|references?|assumptions|constraints|alternatives|rollback|future|appendix|timeline|dependenc|change ?log|legend|success|getting started|usage|quick ?start)/;
 /** Only says that the tasks follow. */
 const WRAPPER =
   /^(?:(?:implementation|detailed|development) )?(?:(?:sub)?tasks?(?: ?[/&] ?subtasks| list| breakdown)?|steps|to-?dos?)$/;
@@ -32,7 +32,9 @@ function wordsOf(text: string): string {
 const named = (words: RegExp) => (text: string | undefined) =>
   text !== undefined && !TASK_NAME.test(text) && !PART_NAME.test(text) && words.test(wordsOf(text));
 
-export const isCriteria = named(CRITERIA);
+/** A heading in another language often has the English in brackets. */
+export const isCriteria = (text = "") =>
+  named(CRITERIA)(text) || named(/^\w+ criteria$/)(/^[^a-z]*\((.*)\)$/i.exec(text)?.[1]);
 export const isAside = named(ASIDE);
 export const isWrapper = named(WRAPPER);
 export const isWork = named(WORK);

@@ -8,7 +8,8 @@ const GUESS = "The plan has no checkboxes for its tasks, so they are taken from 
 
 /** The tasks of a plan as a plan mode writes it: its phases, or else the steps under the heading that says what to do. */
 export function tasksWithoutBoxes(top: ChecklistEntry, fileName: string, onGuess: OnGuess): ChecklistEntry[] {
-  const parts = partsIn(top);
+  // Phases may follow "## Overview" with no heading of their own.
+  const parts = [partsIn(top), top.children.flatMap(partsIn)].find(({ length }) => length > 0) ?? [];
   if (parts.length > 0) return parts;
 
   const headings = entriesUnder(top, isNotWork).filter(({ form }) => form === "heading");

@@ -24,7 +24,7 @@ const TOGETHER = clause(
   `${GO}(?:in parallel|parallel|concurrently|overlaps?|independent(?:ly)?)(?: with| to| of)?|no dependenc(?:y|ies) on`,
 );
 const FREE =
-  /^(.*?)\s*\b(?:(?:has |have )?no (?:dependenc(?:y|ies)|prerequisites)|(?:can )?starts? immediately|(?:dependencies|prerequisites|depends on):? (?:none|nothing))$/i;
+  /^(.*?)\s*\b(?:(?:has |have )?no (?:dependenc(?:y|ies)|prerequisites)|(?:can )?starts? immediately|(?:dependencies|prerequisites|depends on|blocked by):? (?:none|nothing|n\/a))$/i;
 const AFTER = clause(
   `depends? (?:up)?on|dependent on|depends(?=:)|dependenc(?:y|ies)(?=:)|prerequisites?(?=:)|requires?|needs?(?! to)|waits? (?:for|on)|blocked by|${GO}(?:after|once)`,
 );

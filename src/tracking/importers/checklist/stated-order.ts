@@ -76,5 +76,5 @@ function sentencesOf({ text, line }: Prose): { text: string; line: number }[] {
 }
 
 function isCaptionOrLegend(text: string): boolean {
-  return /:[*_]*$|marked \W?\[P\]/i.test(text);
+  return /^[-*_ ]*$|:[*_]*$|marked \W?\[P\]/i.test(text);
 }

@@ -29,7 +29,7 @@ const BARE_NUMBER = /^\d+(?:\.\d+)+[a-z]?(?=\s+[^\s[])/i;
 const SECTION_NUMBER =
   /^[^\p{L}\p{N}]*(?:(?:phase|section|step|stage|part|milestone|task)\s+([a-z]\b|\d+[a-z]?(?:\.\d+)*)|(\d+[a-z]?(?:\.\d+)*)(?=[.):\s]))/iu;
 /** A numbered step is often a name in bold and then a paragraph. */
-const BOLD_LEAD = /^\*\*([^*\n]+?):?\*\*(?::|\s+[-–—]|(?<=[:.]\*\*))\s+(?=\S)/;
+const BOLD_LEAD = /^\*\*([^*\n]+?):?\*\*(?:：|(?::|\s+[-–—]|(?<=[:.]\*\*))\s)\s*(?=\S)/;
 
 /** Every step in the file's order, the whole plan first. */
 export function stepsOf(plan: ChecklistEntry, file: SourceFile, remarks: Remarks): ChecklistStep[] {

@@ -1,0 +1,268 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Remarks } from "../remarks.ts";
+import { readChecklist } from "./read.ts";
+
+function read(text, options = {}) {
+  const remarks = new Remarks();
+  const items = readChecklist([{ name: "plan.md", path: "plan.md", text }], { remarks, ...options });
+  const tasks = items.filter(({ name }) => name.id !== undefined);
+  return {
+    items,
+    plan: items[0],
+    tasks: Object.fromEntries(tasks.map((item) => [item.key, item])),
+    titles: tasks.map(({ title }) => title),
+    remarks: remarks
+      .list()
+      .map(({ message, items }) => `${message}: ${items.join(", ")}`)
+      .join("\n"),
+  };
+}
+
+const waits = ({ dependsOn, impliedAfter }) => [...new Set([...dependsOn, ...impliedAfter])].join(" ");
+const FENCE = "```";
+
+test("the steps of one change are one task, named by their heading, with all their text", () => {
+  const body = `**Files:** src/total.js
+
+- [x] **Step 1: Write the failing test**
+
+${FENCE}markdown
+# Not a heading
+${FENCE}js
+    expect(total([])).toBe(0);
+${FENCE}
+### Task 9: Quoted
+${FENCE}
+
+Run: \`npm test -- one\`
+Expected: FAIL
+
+    ## Quoted by indenting
+
+- [ ] **Step 2: Write the code**
+
+Run: \`npm test -- total\`
+Expected: PASS`;
+  const { plan, tasks, remarks } = read(
+    `# Basket\n\nKeep cents.\n\n---\n\n### Task 1: Totals\n\n${body}\n\n---\n\n### Task 2: Page\n\n- [x] Step 1: Draw it\n\n### Task 3: Tips\n\n**Depends on:** Task 1\n\n## Success criteria\n\n- [ ] It loads\n`,
+  );
+  expect(plan).toMatchObject({ title: "Basket", description: "Keep cents.\n\n## Success criteria\n\n- [ ] It loads" });
+  expect(tasks).toEqual({
+    1: expect.objectContaining({ title: "Totals", description: body, status: "open", check: "npm test -- total" }),
+    2: expect.objectContaining({ title: "Page", status: "done" }),
+    3: expect.objectContaining({ title: "Tips", dependsOn: ["1"] }),
+  });
+  expect(remarks).toMatch(/^These checkboxes say when the work is done.*Success criteria$/);
+});
+
+test("text after a checkbox is its own, but for a caption of the next list and a section's checkpoint", () => {
+  const { items } = read(
+    `## 1. One\n\n- [ ] A\n\nFor A:\n\n${FENCE}\n  code\n${FENCE}\n\n**Pages**\n\n- [ ] B\n\nFor B\n\n**Checkpoint**: it works\n\n## 2. Two\n- [ ] C\n`,
+  );
+  expect(items.map(({ description }) => description)).toEqual([
+    "",
+    "**Pages**\n\n**Checkpoint**: it works",
+    `For A:\n\n${FENCE}\n  code\n${FENCE}`,
+    "For B",
+    "",
+    "",
+  ]);
+});
+
+test.each([
+  [
+    "numbered steps",
+    "# Plan\n## Context\n1. Why\n2. Who\n## Steps\n1. **Model**: in cents\n2. Page\n## Verification\n1. Look\n2. Click",
+    ["Model", "Page"],
+  ],
+  ["a bare list", "1. Model\n2. Page\n", ["Model", "Page"]],
+  [
+    "numbered headings",
+    "# Plan\n## Changes\n### 1. Model\n1. a\n2. b\n### 2. Page\n## Testing checklist\n- [ ] Loads",
+    ["Model", "Page"],
+  ],
+  ["steps in bold", "# Plan\n\n**Step 1: Model**\n\n1. a\n2. b\n\n**Step 2: Page**\n", ["**Model**", "**Page**"]],
+  [
+    "phases",
+    "# Plan\n## Phase 1: Model\n### Success Criteria:\n- [ ] Builds\n## Phase 2: Page\n### 2a. List\n### 2b. Form",
+    ["Phase 1: Model", "List", "Form"],
+  ],
+  ["a phase with no checkboxes", "## Phase 1\n- [ ] Model\n## Phase 2: Page\nDraw it.", ["Model", "Phase 2: Page"]],
+  [
+    "a list of contents",
+    "# Plan\n- [x] Task 1: Model\n- [ ] Task 2: Page\n## Task 1: Model\n## Task 2: Page",
+    ["Model", "Page"],
+  ],
+  [
+    "criteria under a caption",
+    "## Phase 1\n**Acceptance Criteria:**\n- [ ] Loads\n\n**Tasks:**\n- [ ] Model",
+    ["Model"],
+  ],
+  ["only criteria", "# Add tips\nWhy.\n## Acceptance Criteria\n- [ ] Loads", ["Add tips"]],
+  [
+    "a story's notes",
+    "# Story 1.4: Tips\n## Tasks / Subtasks\n- [ ] Task 1: Model\n## Dev Notes\n### Task 1: Hints\n## QA Results\n- [ ] Seen",
+    ["Model"],
+  ],
+  ["tasks straight after its notes", "# Plan\n## Architecture\n### Task 1: Model\n### Task 2: Page", ["Model", "Page"]],
+  ["tasks added under the notes", "## Tasks\n- [ ] 1. Model\n## Notes\n- [ ] 2. Page", ["Model", "Page"]],
+  ["checks in a plain list", "## Build\n- [ ] Model\n## Verification\n- [ ] Test it", ["Model", "Test it"]],
+  ["details of a ticked box", "- [x] Model\n  - [ ] In cents\n- [ ] Page", ["Model", "Page"]],
+  ["steps that are the whole plan", "# Plan\n- [ ] Step 1: Model\n- [ ] Step 2: Commit", ["Model", "Commit"]],
+])("the tasks of a plan with %s", (_, text, titles) => {
+  expect(read(text).titles).toEqual(titles);
+});
+
+test.each([
+  ["### Task 1: Model ✅", "done"],
+  ["### Task 1: Model (DONE)", "done"],
+  ["### Task 1: Model\n**Status:** ✅ Complete", "done"],
+  ["### [x] Model", "done"],
+  ["### Task 1: Mark orders complete", "open"],
+  ["### Task 1: Model\nStatus: not done", "open"],
+  ["### ✅ Task 1: Model\n- [x] One\n- [ ] Two", "open"],
+  ["- [S] 1.1 Model", "cancelled"],
+  ["- [S] T1 Model\n- [P] T2 Page", "open"],
+  ["`[B]` blocked\n\n- [B] Model\n- [ ] Page", "blocked"],
+  ["`[D]` done\n\n- [D] Model\n- [ ] Page", "open"],
+])("the first task of %j is %s", (text, status) => {
+  expect(read(`# Plan\n\n${text}`).items[1].status).toBe(status);
+});
+
+test("ids may be written in words", () => {
+  const { tasks } = read(
+    "- [ ] **Task 1.1**: A\n- [ ] **Task 1.2:** B\n- [ ] Subtask 1.3 - C\n- [ ] **TASK-056** D (depends on Task 1.1)\n",
+  );
+  expect(Object.entries(tasks).map(([key, { title }]) => `${key} ${title[0]}`)).toEqual([
+    "1.1 A",
+    "1.2 B",
+    "1.3 C",
+    "TASK-056 D",
+  ]);
+  expect(tasks["TASK-056"].dependsOn).toEqual(["1.1"]);
+  expect(read("- [ ] Task 3 is slow").titles).toEqual(["Task 3 is slow"]);
+});
+
+const KIRO = `# Plan\n## Tasks
+- [ ] 1. Page
+  - [ ] 1.1 View
+  - [ ]* 1.2 Test the view
+  - [ ] 1.3 Form
+- [ ] 2. Checkpoint
+- [ ] 3. Basket
+- [ ] 3.1 Model
+`;
+
+test("Kiro: an optional task waits its turn, and nothing waits for it", () => {
+  const { plan, tasks } = read(KIRO);
+  expect(tasks[1]).toMatchObject({ kind: "project", parent: plan.key });
+  expect(tasks[3.1].parent).toBe("3");
+  expect(tasks[1.2]).toMatchObject({ title: "Test the view", labels: ["optional"], parent: plan.key });
+  expect([1.2, 1.3, 2].map((key) => waits(tasks[key]))).toEqual(["1.1", "1.1", "1"]);
+});
+
+test.each([
+  ["json", '{"waves": [{"tasks": ["3.1"]}, {"tasks": ["1.2"]}, {"tasks": ["1.1", "1.3"]}]}'],
+  ["mermaid", 'graph TD\n  A["3.1 Model"] --> T1_1 & T1_3\n  A --> T1_2'],
+])("Kiro: a graph in %s gives the order, and one that names no task is reported", (language, graph) => {
+  const withGraph = (code) => read(`${KIRO}## Task Dependency Graph\n${FENCE}${language}\n${code}\n${FENCE}\n`);
+  const { tasks, remarks } = withGraph(graph);
+  expect([3, 3.1, 1.1, 1.2, 1.3, 2].map((key) => waits(tasks[key]))).toEqual(["", "", "3.1", "3.1", "3.1", "1"]);
+  expect(remarks).toBe("");
+  expect(withGraph(graph.replace("3.1", "9.9")).remarks).toContain("a diagram");
+});
+
+test.each([
+  ["**Validation**: `./check.pl --all`", "./check.pl --all"],
+  [`Verify:\n${FENCE}sh\n# both\ncd web\nnpm test\n${FENCE}`, "cd web && npm test"],
+  ["#### Verification\n- `cargo test` passes\n- `Basket` is exported\n- `cargo clippy`", "cargo test && cargo clippy"],
+  ["Test: `tests/basket.py`", undefined],
+  ["Verify: `npm run dev`", undefined],
+  ["Verify: `cd ~/shop && npm test`", undefined],
+  ["Run: `npm install`", undefined],
+])("the validation in %j is %j", (text, command) => {
+  expect(read(`# Plan\n### Task 1: A\n${text}\n`).tasks[1].check).toBe(command);
+});
+
+test("no line of a plan is lost, or given to two tasks", () => {
+  // Each @ becomes a word of its own.
+  const block = fc.constantFrom(
+    ...[
+      "# @",
+      "## @",
+      "#### @",
+      "@\n===",
+      "## Tasks",
+      "## Steps",
+      "## Notes",
+      "## Success criteria",
+      "## Dependencies",
+    ],
+    ...["### Task 1: @", "## Task 2.1 @", "## Phase 1: @", "### Step 2: @", "### 1. @", "### 2. @", "### [x] @"],
+    ...[
+      "- [ ] @",
+      "- [x] 1. @\n@",
+      "  - [ ]* 1.1 @",
+      "- [ ] 1.2 @\n  **Files**: @",
+      "- [S] T1 [P] @",
+      "- [ ] Task 1: @",
+      "- [ ]",
+    ],
+    ...[
+      "- [ ] **Step 1: @**",
+      "- [ ] **Step 2: @**\n@",
+      "**Step 1: @**",
+      "**Step 2:** @",
+      "1. @",
+      "2. **@**: @\n   @",
+      "1. [ ] @",
+    ],
+    ...[
+      "@",
+      "  @",
+      "- @",
+      "    - @",
+      "- - [ ] @",
+      "> @",
+      "> - [ ] @\n> @",
+      "**@**",
+      "**Acceptance criteria:**",
+      "**Checkpoint**: @",
+      "---",
+    ],
+    ...[
+      "| @ |\n| - |",
+      "<!-- @\n- [ ] @ -->",
+      "<details>@",
+      "[@]: /@",
+      `${FENCE}js\n@\n## @\n${FENCE}`,
+      `  ${FENCE}\n  @\n  ${FENCE}`,
+    ],
+  );
+  const opening = fc.constantFrom(
+    "",
+    "---\nkey: @\n---\n",
+    "<objective>@</objective>\n<task>\n<action>@</action>\n</task>\n",
+  );
+  const blocks = fc.array(fc.tuple(block, fc.constantFrom("\n", "\n\n")), { maxLength: 14, size: "max" });
+  fc.assert(
+    fc.property(opening, blocks, (start, parts) => {
+      let count = 0;
+      const text = `${start}${parts.flat().join("")}\n\n# @\n### Task 9: @\n`.replaceAll("@", () => `word${count++}z`);
+      const { items } = read(text);
+      const holders = (word) =>
+        items.filter(({ title, description, labels }) => `${title} ${description} ${labels}`.includes(word));
+      const misplaced = text.match(/word\d+z/g).filter((word) => {
+        const { length } = holders(word);
+        // An optional task repeats its parent's title, and a GSD task with no name its plan's.
+        return length === 0 || (length > 1 && !/\]\*|<task>/.test(text));
+      });
+      expect(misplaced, text).toEqual([]);
+      const all = items.map(({ title, description }) => `${title}\n${description}`).join("\n");
+      for (const [, heading] of text.matchAll(/^## (Tasks|Steps|Notes|Success criteria|Dependencies)$/gm))
+        expect(all, text).toContain(heading);
+    }),
+    { numRuns: Number(process.env.RUNS ?? 300) },
+  );
+});
