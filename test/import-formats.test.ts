@@ -182,7 +182,9 @@ test("Beads: only work is offered, and only once nothing holds it", async () => 
   expect(tasks()["if-worked-fails"].status).toBe("cancelled");
 
   applyVerb(workspace, tasks().child.id, "done", { actor: "tester" });
-  applyVerb(workspace, tasks().gate.id, "cancel", { actor: "tester" });
+  applyVerb(workspace, tasks().gate.id, "reopen", { actor: "tester" });
+  expect(ready()).not.toContain("gate");
+  applyVerb(workspace, tasks().gate.id, "done", { actor: "tester" });
   vi.useFakeTimers({ now: tomorrow + 1000, toFake: ["Date"] });
   onTestFinished(() => void vi.useRealTimers());
   expect(ready()).toEqual(["due", "epic", "fan-in", "guarded", "if-broke-fails", "later", "under-pinned"]);
@@ -276,9 +278,11 @@ test("Jira, in English and in another language", async () => {
 
 test("Linear, also as a spreadsheet saves it", async () => {
   const [text] = Object.values(SAMPLES.linear);
-  const tabs = `My export\n\t\t\n${text.replace(/,(?! )/g, "\t").replace("\n", "\t\n\t\t\n")}`;
+  const tabs = `My export\n\t\t\n${text.replace(/,(?! )/g, "\t").replace("\n", "\t\n\t\t\n")}\t\tTotal\n`;
   for (const saved of [text, Buffer.from(`\uFEFF${tabs}`, "utf16le")]) {
-    expect((await imported({ "linear.csv": saved })).tasks).toMatchObject({
+    const { report, tasks } = await imported({ "linear.csv": saved });
+    expect(report.tasks).toBe(4);
+    expect(tasks).toMatchObject({
       "CAF-1": {
         description: "- One table",
         status: "done",

@@ -37,19 +37,26 @@ test.each([checklist, taskMaster, ralph])("a new plan at an old path inherits no
   expect(load(write("Basket", "Add the basket", "Write the tests"))).toMatchObject({ added: 0, statuses: { done: 2 } });
 });
 
+test("a new plan under the old title is told by its tasks, of which the routine ones say nothing", async () => {
+  const { load } = await finished(checklist("Shop", "Add the basket model", "Write the tests", "Update the docs"));
+  expect(load(checklist("Shop", "Hash passwords", "Write the tests", "Update the docs"))).toMatchObject({ added: 3 });
+});
+
 test("within one plan, a finished task follows a slip of the keys, and no other change of wording", async () => {
-  const { load, ready } = await finished(checklist("Basket", "Add the baskte", "Encode prices", "Add totals"));
-  const files = checklist("Basket", "Add a basket.", "Decode prices", "Add totals and taxes");
+  const { load, ready } = await finished(
+    checklist("Basket", "Add the baskte", "Encode prices", "Add totals", "Round half to even"),
+  );
+  const files = checklist("Basket", "Add a basket.", "Decode prices", "Add totals and taxes", "Round half to even");
   const report = load(files, { parallel: true });
-  expect(report).toMatchObject({ added: 2, updated: 1 });
+  expect(report).toMatchObject({ added: 2, statuses: { done: 2, open: 2 } });
   expect(remarksOf(report)).toContain("so it is a new task: 1.2, 1.3");
   expect(ready()).toEqual(["1.2", "1.3"]);
-  expect(load(files, { parallel: true })).toMatchObject({ unchanged: 3 });
+  expect(load(files, { parallel: true })).toMatchObject({ unchanged: 4 });
 });
 
 test("a routine title means other work in another section, and an emptied section holds nothing open", async () => {
   const plan = (section) => ({
-    "PLAN.md": `# Shop\n## 1. Base\n- [ ] 1.1 Add the schema\n## 2. ${section}\n- [ ] 2.1 Write tests\n`,
+    "PLAN.md": `# Shop\n## 1. Base\n- [ ] 1.1 Add the price table\n## 2. ${section}\n- [ ] 2.1 Write tests\n`,
   });
   expect((await finished(plan("Basket"))).load(plan("Sign-in"))).toMatchObject({ added: 1 });
 

@@ -1,7 +1,7 @@
 import { deferredUntil } from "../../model/deferral.ts";
 import { isFinished } from "../../model/task.ts";
 import { type BeadsIssue, childrenIn, withLinks } from "./beads-links.ts";
-import { type Item, nameOf, newItem, type Reader } from "./item.ts";
+import { FOR_A_PERSON, type Item, nameOf, newItem, type Reader } from "./item.ts";
 import { rowsOf } from "./json.ts";
 import { ForeignRecord, timeOf } from "./record.ts";
 import type { Remarks } from "./remarks.ts";
@@ -11,7 +11,6 @@ const TEXTS = { description: "", design: "Design", acceptance_criteria: "Accepta
 /** Beads keeps these beside its issues, and `bd ready` offers none of them. */
 const RECORD_TYPE = /^(message|agent|role|rig|event|convoy|merge-request|molecule|slot|queue)$/;
 const RECORD_FLAGS = { is_template: "template", pinned: "pinned", ephemeral: "ephemeral", wisp: "ephemeral" };
-const GATE = "This gate holds what waits for it, and no agent is given it. To let that go on, cancel it.";
 
 /** Reads Beads' `issues.jsonl`. */
 export const readBeads: Reader = (files, { remarks }) => {
@@ -90,8 +89,8 @@ function heldBack({ nature, deferredUntil: until }: BeadsIssue, item: Item, rema
   if (isFinished(item.status)) return item;
   const name = nameOf(item);
   if (nature === "gate") {
-    remarks.add("A gate is blocked, and holds what waits for it until you cancel it", name);
-    return { ...item, status: "blocked", resolution: GATE };
+    remarks.add("A gate is for a person, and holds what waits for it", name);
+    return { ...item, ...FOR_A_PERSON };
   }
   if (nature !== undefined) {
     remarks.add(`Not work (${nature}), so kept as a draft that no agent is given`, name);

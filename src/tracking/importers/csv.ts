@@ -2,7 +2,8 @@ import { CsvError, type Info, parse } from "csv-parse/sync";
 
 import type { SourceFile } from "./item.ts";
 import type { Row } from "./json.ts";
-import { refusal } from "./remarks.ts";
+import { ForeignRecord } from "./record.ts";
+import { type Remarks, refusal } from "./remarks.ts";
 
 /** A spreadsheet may have a title and empty rows above its header. */
 const MOST_ROWS_ABOVE = 20;
@@ -36,7 +37,7 @@ export function csvRowsOf({ name, text }: SourceFile, column: string, rename = (
   if (!header)
     throw refusal(`${name}:1`, `expected a header row with a column for the title, such as "Summary" or "Title".`);
   const [head, ...rows] = recordsOf(text, name, header);
-  const columns = head?.record.map((cell) => cell.trim().normalize()) ?? [];
+  const columns = head?.record.map((cell) => cell.normalize("NFKC").trim()) ?? [];
   const keys = columns.map(rename);
   return rows.flatMap(({ record, info }) => {
     const where = `${name}:${info.lines - record.join("").split("\n").length + 1}`;
@@ -52,7 +53,7 @@ export function csvRowsOf({ name, text }: SourceFile, column: string, rename = (
       const key = keys[index] || `column ${index + 1}`;
       const earlier = cells.get(key);
       // The quote keeps a spreadsheet from taking the text for a formula.
-      const value = cell.replace(/^'(?=[=+\-@>])/, "");
+      const value = cell.replace(/^ *'(?=[=+\-@>])/, "");
       if (value.trim() !== "") cells.set(key, earlier === undefined ? value : [earlier, value].flat());
     }
     return [{ fields: Object.fromEntries(cells), where }];
@@ -83,4 +84,14 @@ function recordsOf(text: string, name: string, { line, delimiter }: Header): { r
       `the CSV is cut short or malformed (${error.message}). Fix it and import again.`,
     );
   }
+}
+
+/** Less the rows that a person or a spreadsheet has added around the issues, such as a total: they have no id and no status. */
+export function issueRows(rows: Row[], idColumn: string, remarks: Remarks): ForeignRecord[] {
+  const records = rows.map(({ fields, where }) => new ForeignRecord(fields, where, remarks));
+  const isIssue = (record: ForeignRecord) => (record.peek(idColumn) ?? record.peek("Status")) !== undefined;
+  if (!records.some((record) => record.peek(idColumn) !== undefined)) return records;
+  for (const record of records)
+    if (!isIssue(record)) remarks.add("Skipped, as the row has no id and no status", record.where);
+  return records.filter(isIssue);
 }

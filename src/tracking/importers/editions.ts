@@ -1,20 +1,21 @@
 import { groupBy } from "../../model/group-by.ts";
 import type { Source, Status } from "../../model/task.ts";
-import { gistOfTitle, isSameSubject, isSameWording } from "./likeness.ts";
+import { gistOfTitle, isRoutine, isSameSubject, isSameWording } from "./likeness.ts";
 
 /** A task or a section, as a source has it or had it. */
 export interface Worded {
   name: Pick<Source, "id" | "group">;
   title: string;
-  /** The title of its section. Null directly under the plan, and undefined for the plan itself. */
-  section: string | null | undefined;
+  /** The title of its section, unless it is directly under the plan. */
+  section: string | undefined;
   status: Status;
 }
 
 /** Under another title, a plan is the same only if it keeps this share of its tasks, and this many. */
 const RETITLED = { share: 0.8, tasks: 5 };
-/** "Write the tests" means something else in each section. */
-const MOST_WORDS_OF_ROUTINE = 4;
+
+/** A title as short as "Add the model" leans on its section. */
+const MOST_VAGUE_WORDS = 3;
 
 /** Of the plans that have stood at one path, the one that these items are a later state of. */
 export function editionOf<T extends Worded & { edition: number }>(
@@ -35,15 +36,17 @@ function fitOf(items: Worded[], earlier: Worded[]): "by its tasks" | "otherwise"
   const gistsOf = (all: Worded[]) =>
     new Set(all.filter(({ name }) => name.id !== undefined).map(({ title }) => gistOfTitle(title)));
   const [now, then] = [gistsOf(items), gistsOf(earlier)];
-  const kept = [...now].filter((gist) => then.has(gist)).length;
-  const share = kept / Math.min(now.size, then.size);
-  const [title, earlierTitle] = [items, earlier].map(
-    (all) => all.find(({ name, section }) => name.group !== undefined && section === undefined)?.title ?? "plan",
+  const kept = [...now].filter((gist) => then.has(gist));
+  const share = kept.length / Math.min(now.size, then.size);
+  const [title = "plan", earlierTitle = "plan"] = [items, earlier].map(
+    (all) => all.find(({ name }) => name.group === "plan")?.title,
   );
-  const sameSubject = isSameSubject(title ?? "", earlierTitle ?? "");
-  if (sameSubject === false) return share >= RETITLED.share && kept >= RETITLED.tasks ? "by its tasks" : undefined;
-  if (share > 0.5) return "by its tasks";
-  return sameSubject || earlier.every(({ status }) => status === "open") ? "otherwise" : undefined;
+  const sameSubject = isSameSubject(title, earlierTitle);
+  if (sameSubject === false)
+    return share >= RETITLED.share && kept.length >= RETITLED.tasks ? "by its tasks" : undefined;
+  const isTelling = kept.some((gist) => !isRoutine(gist));
+  if ((share > 0.5 && isTelling) || share === 1) return "by its tasks";
+  return (sameSubject && isTelling) || earlier.every(({ status }) => status === "open") ? "otherwise" : undefined;
 }
 
 /** Whether the task may stand for the item. Work that is begun or over counts only for what it was asked to do. */
@@ -53,5 +56,8 @@ export function mayStandFor(task: Worded, item: Worded): boolean {
   if (!isAtStake || item.name.id === undefined) return true;
   const gist = gistOfTitle(item.title);
   const hasMoved = task.section && item.section && isSameSubject(task.section, item.section) === false;
-  return isSameWording(gistOfTitle(task.title), gist) && !(hasMoved && gist.split(" ").length <= MOST_WORDS_OF_ROUTINE);
+  return (
+    isSameWording(gistOfTitle(task.title), gist) &&
+    !(hasMoved && (isRoutine(gist) || gist.split(" ").length <= MOST_VAGUE_WORDS))
+  );
 }

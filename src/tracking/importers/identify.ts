@@ -123,7 +123,7 @@ function withSections<T extends { title: string; parent: string | null; name: It
   return all.map((each) => {
     const parent = byKey.get(each.parent ?? "");
     const isPlan = parent?.name.group !== undefined && !byKey.has(parent.parent ?? "");
-    return { ...each, section: parent && (isPlan ? null : parent.title) };
+    return { ...each, section: isPlan ? undefined : parent?.title };
   });
 }
 

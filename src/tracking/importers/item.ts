@@ -79,6 +79,13 @@ export function newGroup(group: string, given: Pick<Item, "title" | "where"> & P
   return newItem({ key: `group:${group}`, name: { group }, kind: "project", ...given });
 }
 
+/** Blocked, so that a person is told of it, and a draft, so that reopening it does not give it to an agent. */
+export const FOR_A_PERSON = {
+  kind: "draft",
+  status: "blocked",
+  resolution: "This is for a person, and no agent is given it. Once you have seen to it, reopen it and mark it done.",
+} satisfies Partial<Item>;
+
 /** For an item that the source gives no id. */
 export function idFromTitle(title: string): string {
   return createHash("sha256").update(title.normalize()).digest("hex").slice(0, 8);

@@ -1,10 +1,10 @@
 import { guessStatus } from "../../model/status-words.ts";
 import type { Kind, Status } from "../../model/task.ts";
 
-import { csvRowsOf } from "./csv.ts";
+import { csvRowsOf, issueRows } from "./csv.ts";
 import { type Item, type ItemNote, idFromTitle, newItem, type Reader } from "./item.ts";
 import { categoryOf, EPIC, englishColumn, NOT_DONE, PLAIN_TASK, SUMMARY } from "./jira-words.ts";
-import { ForeignRecord, timeOf } from "./record.ts";
+import { type ForeignRecord, timeOf } from "./record.ts";
 
 const TEXTS = {
   Description: "",
@@ -34,7 +34,7 @@ interface JiraIssue {
 /** Reads Jira's CSV export, of all fields or of some. */
 export const readJira: Reader = (files, { remarks }) => {
   const rows = files.flatMap((file) => csvRowsOf(file, SUMMARY, englishColumn));
-  const issues = rows.map(({ fields, where }) => readIssue(new ForeignRecord(fields, where, remarks)));
+  const issues = issueRows(rows, "Issue key", remarks).map(readIssue);
   const byName = new Map(
     issues.flatMap(({ item, aliases }) => [...aliases, item.key].map((name) => [name.toLowerCase(), item])),
   );

@@ -3,6 +3,9 @@ import { diffChars } from "diff";
 const FILLER = new Set(["a", "an", "the"]);
 /** Titles that any plan may have. */
 const COMMONPLACE = /^(?:implementation|plans?|tasks?|list|document|checklist|todo|steps|master|prd|json|md|\d+)$/;
+const ROUTINE =
+  /\b(?:test(?:s|ing)?|docs?|document\w*|readme|changelog|checkpoint|commit|lint|review|clean ?up|set ?up|verif\w+|deploy|polish|refactor)\b/;
+const MOST_ROUTINE_WORDS = 7;
 const MOST_TYPOS = 2;
 
 /** What a title says, without the number in front, its decoration, or a remark in brackets at the end. */
@@ -29,6 +32,11 @@ export function isSameWording(a: string, b: string): boolean {
   const changes = diffChars(was, is).filter(({ added, removed }) => added || removed);
   const isSwap = [...was].sort().join() === [...is].sort().join();
   return changes.reduce((sum, { count }) => sum + count, 0) <= (isSwap ? MOST_TYPOS : 1);
+}
+
+/** "Write the tests" means something else in each plan and section. */
+export function isRoutine(gist: string): boolean {
+  return ROUTINE.test(gist) && gist.split(" ").length <= MOST_ROUTINE_WORDS;
 }
 
 /** Whether two headings name one thing. Undefined if either could head any plan. */

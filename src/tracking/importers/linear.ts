@@ -1,8 +1,9 @@
 import { guessStatus } from "../../model/status-words.ts";
 import { isFinished, type Status } from "../../model/task.ts";
-import { csvRowsOf } from "./csv.ts";
+import { foldCase } from "../../model/text.ts";
+import { csvRowsOf, issueRows } from "./csv.ts";
 import { type Item, idFromTitle, newGroup, newItem, type Reader } from "./item.ts";
-import { ForeignRecord } from "./record.ts";
+import type { ForeignRecord } from "./record.ts";
 import type { Remarks } from "./remarks.ts";
 
 /** By Linear's own numbers, from 0. */
@@ -11,14 +12,13 @@ const BOOKKEEPING = /^(project id|project milestone id|uuid|time in status.*|cyc
 
 /** Reads Linear's CSV export. Each of its projects holds the issues that have no parent. */
 export const readLinear: Reader = (files, { remarks }) => {
-  const issues = files
-    .flatMap((file) => csvRowsOf(file, "Title"))
-    .map(({ fields, where }) => readIssue(new ForeignRecord(fields, where, remarks), remarks));
+  const rows = files.flatMap((file) => csvRowsOf(file, "Title"));
+  const issues = issueRows(rows, "ID", remarks).map((record) => readIssue(record, remarks));
   const projects = new Map<string, Item>();
   for (const { item, project } of issues) {
     if (project === undefined || item.parent !== null) continue;
-    const group = projects.get(project) ?? newGroup(project, { title: project, where: item.where });
-    projects.set(project, group);
+    const group = projects.get(foldCase(project)) ?? newGroup(project, { title: project, where: item.where });
+    projects.set(foldCase(project), group);
     item.parent = group.key;
   }
   return [...projects.values(), ...issues.map(({ item }) => item)];

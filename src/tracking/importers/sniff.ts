@@ -16,6 +16,7 @@ const LINEAR_COLUMNS = ["team", "parentissue", "cyclenumber", "cyclename"];
 
 /** The format of a file that holds a whole plan or backlog. */
 export function formatOfFile(place: ImportPath, text: string): Format {
+  if (text.trim() === "") throw refusal(`${place.name}:1`, "the file is empty, so nothing was imported.");
   const isJson = /^\s*(\[\s*)?\{/.test(text) || /\.(json|jsonl|ndjson)$/i.test(place.name);
   const format = isJson ? formatOfJson(place, text) : (formatOfTable(place, text) ?? formatOfMarkdown(place, text));
   if (format) return format;
@@ -57,7 +58,7 @@ function formatOfTable({ name }: ImportPath, text: string): Format | undefined {
 function formatOfJson({ name, absolute }: ImportPath, text: string): Format | undefined {
   const isNamedForBeads = /^(issues|beads)\b.*\.jsonl$/i.test(basename(absolute));
   const [line = ""] = text.trim().split("\n", 1);
-  const json = text.trim() === "" ? [] : (parsed(line) ?? parseJson(text, name));
+  const json = parsed(line) ?? parseJson(text, name);
   if (!Array.isArray(json) && isFields(json) && !("title" in json && "id" in json)) {
     if (storiesKeyIn(json) !== undefined) return "ralph";
     if ([json, ...Object.values(json)].some((part) => isFields(part) && Array.isArray(part.tasks))) return "taskmaster";

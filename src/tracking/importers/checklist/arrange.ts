@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { type ChecklistEntry, entriesUnder, hasTasks, type Prose } from "./entry.ts";
 import { isWork, isWrapper } from "./headings.ts";
-import { takeLabels } from "./labels.ts";
+import { BARE_NUMBER_NAME, takeLabels } from "./labels.ts";
 
 const RULE = /^([-*_])(?:\s*\1){2,}\s*$/;
 /** Such as "**Checkpoint**: the store works". */
@@ -26,7 +26,7 @@ function unwrapped(outline: ChecklistEntry): ChecklistEntry {
     const sections = plan.children.filter(hasTasks);
     const isOnlyWrapping = ({ text, children }: ChecklistEntry) =>
       sections.length === 1 &&
-      (isWork(text) ||
+      ((isWork(text) && !BARE_NUMBER_NAME.test(text)) ||
         (plan === outline && plan.children.length === 1 && !/^\W*(?:phase )?\d/i.test(text)) ||
         !children.some(({ form, isTask }) => isTask && form === "item"));
     const shed = sections.find((entry) => !entry.isTask && (isOnlyWrapping(entry) || isWrapper(entry.text)));
@@ -56,7 +56,7 @@ function giveStepsTheirText(section: ChecklistEntry): void {
     if (following.some(closes)) following.length = following.findIndex(closes);
     else if (after?.form === "item" && after.isTask && CAPTION.test(following.at(-1)?.text ?? "")) following.pop();
     for (const block of following) given.add(block);
-    step.prose.push(...following);
+    step.prose = step.prose.concat(following);
     step.end = following.at(-1)?.end ?? step.end;
   }
   const own = new Set(children.map(({ line }) => line));

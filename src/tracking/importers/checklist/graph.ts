@@ -13,7 +13,7 @@ const ARROW = /\s*(?:--+>|-\.+->|==+>)(?:\|[^|]*\|)?\s*/;
 
 /** Reads a code block of Kiro's waves, or of a Mermaid chart. Undefined unless all that it names are in the plan. */
 export function readGraph(block: string, references: References): StatedGraph | undefined {
-  const code = block.replace(/^.*\n|\n.*$/g, "");
+  const code = block.replace(/^.*\n|\n.*$/g, "").replaceAll("\u00a0", " ");
   const find = (name: string) => {
     const { steps, whole } = references.find(name);
     return whole ? steps : [undefined];

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { type Item, newGroup, newItem, type ReadOptions, type SourceFile } from "../item.ts";
+import { FOR_A_PERSON, type Item, newGroup, newItem, type ReadOptions, type SourceFile } from "../item.ts";
 import { refusal } from "../remarks.ts";
 
 import { splitTitle, takeLabels } from "./labels.ts";
@@ -7,7 +7,6 @@ import { PlanText } from "./plan-text.ts";
 
 const PLAN_FILE = /^(?:(.+)-)?PLAN\.md$/i;
 const OPENING = /^[ \t]*<task(?:\s[^>]*)?>/;
-const FOR_A_PERSON = "This checkpoint is for a person. Once you have seen to it, reopen it and mark it done.";
 
 /** Its sections are elements, and not headings. */
 export function isGsdPlan(text: string): boolean {
@@ -49,8 +48,7 @@ export function readGsdPlan({ name, path, text }: SourceFile, { remarks, paralle
       where: `${name}:${line}`,
       file: path,
       parent: plan.key,
-      status: isDone ? "done" : type ? "blocked" : "open",
-      resolution: type && !isDone ? FOR_A_PERSON : null,
+      ...(isDone ? { status: "done" } : type && FOR_A_PERSON),
     });
   });
   for (const [index, task] of tasks.entries()) {

@@ -11,7 +11,7 @@ const BOX = /^\[[ \t\u00a0]*([^\p{N}\s\]]\uFE0F?|)[ \t]*\](?![(:[])(\\?\*(?=\s))
 /** Such a letter may as well be a tag, as in `[P]`. */
 const LETTER = /^(?!x)\p{L}$/iu;
 const CHECKBOX_LINE = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]*\[[ x]\]/im;
-const FRONT_MATTER_OR_COMMENT = /(?<![\s\S])\s*---\n(?=[\w-]+:)[\s\S]*?\n---$|^[ \t]*<!--[\s\S]*?-->/gm;
+const FRONT_MATTER_OR_COMMENT = /(?<![\s\S])\s*---[ \t]*\n(?=[\w-]+:)[\s\S]*?\n---[ \t]*$|^[ \t]*<!--[\s\S]*?-->/gm;
 const STEP_PARAGRAPH = /^[*_]*(?:step|task) \d[\w.]*[*_]*\s*[:.–—-]/i;
 
 /** The file as a tree under an untitled entry, in which the checkboxes are the tasks. */

@@ -1,6 +1,6 @@
 import type { ChecklistEntry } from "./entry.ts";
 
-const FRONT_MATTER = /^(\s*)---(\n[\w-]+:[\s\S]*?\n)---(?=\n|$)/;
+const FRONT_MATTER = /^(\s*)---[ \t]*(\n[\w-]+:[\s\S]*?\n)---[ \t]*(?=\n|$)/;
 const FILLER = /^\s*(?:---+\s*)?$/;
 
 /** Deals out a plan's lines, each to one task, so that none is lost. */
