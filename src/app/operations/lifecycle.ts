@@ -59,10 +59,7 @@ export const move = operation({
       if (isVerdictOnWork(workspace, ids, verb))
         throw refusalFor(caller, `${verb} the work of a run`, "That waits for a person.");
     }
-    if (caller.task === undefined) {
-      const moved = moveTasks(workspace, ids, verb, { ...options, signal });
-      return moved instanceof Promise ? moved.then((results) => withoutTakenWorktrees(context, results)) : moved;
-    }
+    if (caller.task === undefined) return moveTasks(workspace, ids, verb, { ...options, signal });
     const message = checkedMessage(options.message);
     return workspace.db.transaction(() =>
       ids.map((reference) => ({
@@ -73,13 +70,6 @@ export const move = operation({
     );
   },
 });
-
-/** Work that a person did by hand may have waited for their `accept`. */
-async function withoutTakenWorktrees({ workspace }: Context, results: Moved[]): Promise<Moved[]> {
-  if (results.some(({ landed }) => landed))
-    await (await import("../../work/attempts/taken-worktree.ts")).releaseTaken(workspace);
-  return results;
-}
 
 /** What a verb means from an agent that was given a task. Its word finishes nothing. */
 function moveAsAgent(context: Context, id: string, verb: LifecycleVerb, message: string | undefined): Task {

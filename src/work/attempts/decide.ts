@@ -16,6 +16,7 @@ import { deliverReport, settle } from "./conclude.ts";
 import { landUnlessLanded } from "./land.ts";
 import { clearUpAfter, recover } from "./recovery.ts";
 import { openRun, type Run } from "./run.ts";
+import { releaseTaken } from "./taken-worktree.ts";
 
 export interface Decision {
   /** `land` passes no verdict, so what would hold the work still does. `report` only tells the tracker what it is owed. */
@@ -54,6 +55,7 @@ export async function decideOnWork(workspace: Workspace, { id, task }: Attempt, 
   } finally {
     await clearUpAfter(workspace, run.supervisor);
     await releaseSpentWork(workspace);
+    await releaseTaken(workspace);
   }
 }
 

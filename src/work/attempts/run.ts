@@ -146,3 +146,8 @@ export async function judgeRules(
     hooksFolder: isInCheckout ? hooks : undefined,
   };
 }
+
+/** Where tasks are kept in the repository. They change only through Coppice, so edits there are left out of any work. */
+export function taskFoldersOf({ workspace, folder }: Run): string[] {
+  return [workspace.folder.path, folder ?? []].flat();
+}

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Attempt } from "../../model/attempt.ts";
 import { landedAs } from "../../model/attempt-state.ts";
-import { CoppiceError } from "../../model/errors.ts";
+import { CoppiceError, messageOf } from "../../model/errors.ts";
 import { git } from "../../platform/git/git.ts";
 import { readRecordFile, writeRecordFile } from "../../platform/process/record-file.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
@@ -16,6 +16,7 @@ import { Worktree } from "../../platform/worktrees/worktree.ts";
 import type { Job } from "./executor.ts";
 import { carryOver } from "./local/carry.ts";
 import type { Run } from "./run.ts";
+import { taskFoldersOf } from "./run.ts";
 
 /** A worktree that a person works in. It belongs to no run, and stays until its work has landed. */
 export interface Taken {
@@ -68,8 +69,8 @@ export async function makeTaken(run: Run, task: string, carry: Job["carry"]): Pr
     // The person's git is outside the sandbox, and must not meet what the set-up left in `.git`.
     await worktree.renewRepositories(head);
     if (carry) await carryOver(worktree, carry, signal);
-    const protect = [workspace.folder.path, run.folder ?? []].flat();
-    worktree.expectWork({ attempt: `taken-${nameOf(task)}`, base: head.commit, refs: [], protect });
+
+    worktree.expectWork({ attempt: `taken-${nameOf(task)}`, base: head.commit, refs: [], protect: taskFoldersOf(run) });
     const order = readRecordFile<SaveOrder>(orderPath(records)) as SaveOrder;
     const made = { task, target: target.name, order, after: attemptsAt(workspace.db, task).length };
     return record(workspace, { ...made, given: (await snapshotOf(workspace, made)).tree });
@@ -121,11 +122,14 @@ export async function removeIfSpent(
 
 /** Removes the worktrees of tasks that have landed since, where they hold nothing more. */
 export async function releaseTaken(workspace: Workspace): Promise<void> {
-  for (const taken of allTaken(workspace).filter((each) => attemptsAfter(workspace, each).some(landedAs))) {
-    const snapshot = await snapshotOf(workspace, taken);
-    if (await removeIfSpent(workspace, taken, snapshot, !(await isShared(workspace, taken, snapshot))))
-      await removeFolder(recordsOf(workspace.stateDir, taken.task));
-  }
+  for (const taken of allTaken(workspace).filter((each) => attemptsAfter(workspace, each).some(landedAs)))
+    await release(workspace, taken).catch((error) => workspace.warn(messageOf(error)));
+}
+
+async function release(workspace: Workspace, taken: Taken): Promise<void> {
+  const snapshot = await snapshotOf(workspace, taken);
+  if (await removeIfSpent(workspace, taken, snapshot, !(await isShared(workspace, taken, snapshot))))
+    await removeFolder(recordsOf(workspace.stateDir, taken.task));
 }
 
 function record({ stateDir }: Workspace, taken: Taken): Taken {

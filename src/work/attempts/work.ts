@@ -15,6 +15,7 @@ import { workPrompt } from "./prompt.ts";
 import { planRetry } from "./retries.ts";
 import { isContinuedBy } from "./round.ts";
 import type { Run } from "./run.ts";
+import { taskFoldersOf } from "./run.ts";
 import { findTaken, handOver, isOvertaken } from "./taken-worktree.ts";
 import { type AgentPool, takeTurn } from "./turn.ts";
 
@@ -52,7 +53,7 @@ export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph):
   active.update({ base });
   if (earlier.length === 0) for (const brief of briefs) tryProofEarly(run, brief, base);
   const anchors = briefs.flatMap((brief) => brief.anchors);
-  const protect = [run.workspace.folder.path, run.folder ?? []].flat();
+
   const needsAnchors = briefs.every((brief) => brief.anchors.length > 0);
   const result = await takeTurn(agents, active, {
     ...briefing,
@@ -62,7 +63,7 @@ export async function doWork(agents: AgentPool, claim: Claim, graph: TaskGraph):
     carry,
     keptBy: earlier.findLast(({ kept, work }) => kept && !work)?.id,
     refs: refsFor(active.attempt),
-    protect,
+    protect: taskFoldersOf(run),
     resumable,
     ...choice,
   });

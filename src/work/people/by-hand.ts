@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Attempt, branchFor, checkFor, NATIVE, RUN_ACTOR, refsFor } from "../../model/attempt.ts";
+import { type Attempt, branchFor, NATIVE, RUN_ACTOR, refsFor } from "../../model/attempt.ts";
 import { endingOf, holderOf, isWaiting, landedAs, reportOf } from "../../model/attempt-state.ts";
 import { destinationOf } from "../../model/delivery.ts";
 import { CoppiceError, messageOf } from "../../model/errors.ts";
@@ -13,7 +13,6 @@ import type { Workspace } from "../../platform/project/workspace.ts";
 import { requireSandbox } from "../../platform/sandbox/availability.ts";
 import { insertAttempt, moveAttempt, openAttemptAt, updateAttempt } from "../../platform/store/attempts.ts";
 import { readAgentMessage } from "../../platform/worktrees/agent-message.ts";
-import { usualCheck } from "../../platform/worktrees/setup/usual-check.ts";
 import { heldError } from "../../tracking/tasks/claim.ts";
 import { applyVerb, stateOf } from "../../tracking/tasks/status-change.ts";
 import { verbsBetween } from "../../tracking/trackers/moves.ts";
@@ -28,12 +27,12 @@ import {
   isOvertaken,
   isShared,
   makeTaken,
-  releaseTaken,
   removeIfSpent,
   snapshotOf,
   type Taken,
 } from "../attempts/taken-worktree.ts";
 import { targetAfter } from "../landing/preflight.ts";
+import { checkAfter } from "./later-check.ts";
 import { openSubject, type Subject } from "./subject.ts";
 
 /** An agent is given time to stop, and its work to be saved. A fleet worker may take longer to hand that in. */
@@ -119,7 +118,7 @@ export async function landByHand(workspace: Workspace, reference: string, signal
     );
   try {
     const attempt = await decideOnWork(workspace, waiting, { verb: "land", signal });
-    await releaseTaken(workspace);
+
     return { task: await subject.read(), target: destinationOf(attempt), commit: landedAs(attempt) ?? "" };
   } catch (error) {
     if (taken && (await subject.read()).status === "blocked") await seize(workspace, subject);
@@ -173,8 +172,7 @@ async function submit(workspace: Workspace, subject: Subject, taken: Taken | und
   await seize(workspace, subject);
   const { title, kind } = await subject.read();
   const last = subject.attempts().at(-1);
-  const { verify } = requireSettings(root);
-  const usual = verify ?? usualCheck(root);
+
   const id = randomId("a");
   const attempt: Attempt = {
     ...{
@@ -192,7 +190,7 @@ async function submit(workspace: Workspace, subject: Subject, taken: Taken | und
     number: (last?.number ?? 0) + 1,
     target: taken?.target ?? last?.target ?? "",
     ...{ route: last?.route, proposal: last?.proposal },
-    check: (last && checkFor(last, verify)) ?? (usual === undefined ? undefined : { command: usual, setting: verify }),
+    check: checkAfter(root, last, requireSettings(root).verify),
     base: taken?.order.base ?? earlier?.base,
     work: await workIn(root, commit, branchFor({ task, id })),
     said: { commitMessage: (taken && readAgentMessage(taken.order.worktree)) ?? earlier?.said?.commitMessage },

@@ -1,4 +1,4 @@
-import { checkFor, NATIVE } from "../../model/attempt.ts";
+import { NATIVE } from "../../model/attempt.ts";
 import { landedAs } from "../../model/attempt-state.ts";
 import { mergeBaseOf } from "../../model/delivery.ts";
 import { CoppiceError } from "../../model/errors.ts";
@@ -13,13 +13,13 @@ import type { Workspace } from "../../platform/project/workspace.ts";
 import { requireSandbox } from "../../platform/sandbox/availability.ts";
 import { withoutSecrets } from "../../platform/secrets/secrets.ts";
 import { updateAttempt } from "../../platform/store/attempts.ts";
-import { usualCheck } from "../../platform/worktrees/setup/usual-check.ts";
 import { isBlockedByRevert } from "../../tracking/tasks/landed/follow.ts";
 import { checkedMessage } from "../../tracking/tasks/lifecycle.ts";
 import { clearUpAfter, recover } from "../attempts/recovery.ts";
 import { openRun, type Run } from "../attempts/run.ts";
 import { TASK_TRAILER } from "../landing/message.ts";
 import { targetAfter } from "../landing/preflight.ts";
+import { checkAfter } from "./later-check.ts";
 import { openSubject } from "./subject.ts";
 
 export interface Undone {
@@ -90,9 +90,7 @@ export async function undo(workspace: Workspace, reference: string, why: string,
 
   let commit = since.find(({ body }) => body.includes(`This reverts commit ${landed.commit}`))?.commit;
   if (commit === undefined) {
-    const usual = settings.verify ?? usualCheck(root);
-    const check =
-      (attempt && checkFor(attempt, settings.verify)) ?? (usual === undefined ? undefined : { command: usual });
+    const check = checkAfter(root, attempt, settings.verify);
     const run = openRun({ ...subject, workspace, settings, check, target, signal, emit() {} });
     commit = await revert(run, { id, landed, paths, onTop }, await withoutSecrets(root, reason)).finally(() =>
       clearUpAfter(workspace, run.supervisor),

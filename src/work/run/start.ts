@@ -155,7 +155,7 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
     await delivery.close().catch((error) => notify(messageOf(error)));
   }
   const unlanded = await releaseSpentWork(workspace);
-  await releaseTaken(workspace).catch((error) => workspace.warn(messageOf(error)));
+  await releaseTaken(workspace);
   const last = await graph.fresh();
   const strayed = await strayedTasks(run, last, [...everInScope.values()]);
   const stopped = signal.aborted ? "Interrupted." : pace.stopped;
