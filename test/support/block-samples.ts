@@ -258,6 +258,23 @@ int rows(void);
   OLD,
 };»
 `,
+  "pool.c": `#ifdef __GNUC__
+__attribute__((destructor))
+#endif
+«drain|void drain(struct pool *pool) {
+#ifdef THREADS
+  if (pool->threads) {
+#else
+  if (pool->size) {
+#endif
+    stop(pool, OLD);
+  }
+}»
+
+«fill|void fill(struct pool *pool) {
+  start(pool, OLD);
+}»
+`,
   "Limits.cs": `class Limits {
   «Limits.Rows|public const int Rows = OLD;»
 }

@@ -47,6 +47,12 @@ describe("a line", () => {
     });
   });
 
+  it("stays put when a heading is added above it or within its range", async () => {
+    const guide = (above, within) => `# Use\n\nStart it.\n\n${above}Wait a bit.\n\n${within}Then stop it.\n`;
+    await expectEverywhere("a.md", [guide("", ""), guide("# Later\n", "")], ":5", { state: "fresh", startLine: 6 });
+    await expectEverywhere("a.md", [guide("", ""), guide("", "# Last\n")], ":5-7", lines(5, 8));
+  });
+
   it("at either end of a range stays in it when reworded", async () => {
     const notes = (first, last) => `Title\n${first}\nKeep the valve shut.\nCheck the gauge daily.\n${last}\nSigned\n`;
     const versions = [

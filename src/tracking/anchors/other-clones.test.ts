@@ -111,6 +111,14 @@ it("an anchor is short, and has none of a secret that is in or beside its code",
     expect(JSON.stringify(anchor)).not.toMatch(/9f8e7d|horse/);
     expect(anchor.fingerprint.length).toBeLessThan(220);
   }
+  repo.write(".gitignore", ".env\n");
+  const clues = [];
+  for (const text of [password, "other words"]) {
+    repo.write(".env", `PORT=80\nPASSWORD=${text}\n`);
+    clues.push((await createAnchor(repo.dir, ".env:1")).fingerprint.slice(16));
+  }
+  expect(clues[0]).toBe(clues[1]);
+
   const [now] = await locateAnchors(withoutHistory({ "routes.js": `\n${routes}` }).dir, anchors);
   expect(now).toMatchObject({ state: "fresh", startLine: 2, moved: false });
 });

@@ -20,6 +20,7 @@ const DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 const CODES = DIGITS.length ** 2;
 /** Keeps the arithmetic within small integers. */
 const HASHES = 2 ** 30;
+const NEW_LINE = -1;
 const IN_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w$]/.test(String.fromCharCode(code))));
 
 export function markOf(text: string): Mark {
@@ -87,13 +88,12 @@ export function isIn({ stride, codes }: Sample, feature: number): boolean {
   return feature * stride < HASHES && codes.has(feature % CODES);
 }
 
-export function featuresAt(place: CodePlace): Set<number> {
+export const featuresAt = memoised((place: CodePlace): Set<number> => {
   const features = new Set(featuresOfText(textOf(place)));
   features.delete(NEW_LINE);
   return features;
-}
+});
 
-const NEW_LINE = -1;
 const featuresIn = memoised((source: CodeFile) => Int32Array.from(featuresOfText(source.text)));
 
 /** In order, with `NEW_LINE` between lines. It makes no strings, as it may be given a whole repository. */

@@ -84,12 +84,21 @@ export function textOf({ source, start, end }: CodePlace): string {
   return source.text.slice(start, end);
 }
 
+export function lineCountOf(place: CodePlace): number {
+  const { startLine, endLine } = place.source.linesOf(place);
+  return endLine - startLine + 1;
+}
+
 export function wholeOf(source: CodeFile): CodePlace {
   return { source, start: 0, end: source.text.length };
 }
 
 export function holds(outer: Range, inner: Range): boolean {
   return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+export function overlaps(a: CodePlace, b: CodePlace): boolean {
+  return a.source === b.source && a.start < b.end && b.start < a.end;
 }
 
 /** How many of these ascending numbers are at most `value`. */

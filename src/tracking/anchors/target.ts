@@ -6,7 +6,7 @@ import { plural } from "../../model/text.ts";
 import { readFingerprint, type TargetKind } from "./fingerprint.ts";
 import { listFolder } from "./folders.ts";
 import { bagOf, partsOf, ranked, similarity } from "./similarity.ts";
-import { type CodeFile, type CodePlace, textOf, wholeOf } from "./source.ts";
+import { type CodeFile, type CodePlace, lineCountOf, textOf, wholeOf } from "./source.ts";
 import { blockOpenedBy } from "./syntax/blocks.ts";
 import { isLabel, isProgram, languageIn } from "./syntax/languages.ts";
 import { type CodeSymbol, canParse, isCallable, outlineOf, withSymbol } from "./syntax/outline.ts";
@@ -119,8 +119,8 @@ async function wholeAt(source: CodeFile, line: number, isBlank: boolean): Promis
   return around && { kind: "symbol", place: around };
 }
 
-function isStepOfTest({ kind, parent, source, start, end }: CodeSymbol): boolean {
-  return kind === "variable" && parent?.kind === "block" && source.lineAt(start) === source.lineAt(end - 1);
+function isStepOfTest(symbol: CodeSymbol): boolean {
+  return symbol.kind === "variable" && symbol.parent?.kind === "block" && lineCountOf(symbol) === 1;
 }
 
 /** By the whole qualified name or, failing that, by its end or as a link to a heading spells it. `name~2` is the second. */
@@ -133,7 +133,7 @@ export async function symbolsNamed(source: CodeFile, written: string): Promise<C
     ({ symbol }) => names.some((name) => symbol.endsWith(`.${name}`)),
     ({ kind, name }) => isLabel(kind) && (slugOf(name) === slugOf(label) || name.replace(/^[A-Z]+ /, "") === label),
   ];
-  const matches = tests.map((test) => symbols.filter(test)).find((found) => found.length > 0) ?? [];
+  const matches = symbols.filter(tests.find((test) => symbols.some(test)) ?? (() => false));
   return ordinal ? matches.slice(Number(ordinal) - 1, Number(ordinal)) : matches;
 }
 

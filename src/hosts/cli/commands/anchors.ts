@@ -29,7 +29,7 @@ export function register(program: Command): void {
     "anchor accept t-4k9x",
   ).enablePositionalOptions();
   const changes = [
-    ["add <id> <anchor...>", "pin it to PATH, PATH:LINE, PATH:FROM-TO or PATH#Symbol.name", "add", "Anchored"],
+    ["add <id> <anchor...>", "pin it to PATH, PATH:LINE, PATH:FROM-TO or PATH#Name", "add", "Anchored"],
     ["rm <id> <anchor...>", "take off an anchor, given by name or by its number from 1", "rm", "Updated"],
     ["accept <id> [anchor...]", "take the present code as the new baseline", "accept", "Accepted the code of"],
   ] as const;

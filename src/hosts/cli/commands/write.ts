@@ -35,7 +35,7 @@ export function register(program: Command): void {
     .option("--after <id>", "wait for this task (repeatable)", several(String))
     .option(
       "--at <anchor>",
-      "pin it to PATH, PATH:LINE, PATH:FROM-TO or PATH#Symbol.name (repeatable)",
+      "pin it to PATH, PATH:LINE, PATH:FROM-TO or PATH#Name (repeatable)",
       (anchor, earlier: string[] = []) => [...earlier, anchor],
     )
     .action(inProject(addOne));

@@ -3,10 +3,10 @@ import { linesOf } from "../follow/line-list.ts";
 import type { FollowedCode } from "../follow/step.ts";
 import { densestShare } from "../sample.ts";
 import { ranked } from "../similarity.ts";
-import { type CodePlace, textOf, wholeOf } from "../source.ts";
+import { type CodePlace, lineCountOf, overlaps, textOf, wholeOf } from "../source.ts";
 import { blockOpenedBy } from "../syntax/blocks.ts";
 import type { Search } from "./find.ts";
-import { neighboursMeet, overlaps, type Run, runsIn } from "./lines.ts";
+import { neighboursMeet, type Run, runsIn } from "./lines.ts";
 
 /** What a matching line beside a run adds to its score, and one at its end. */
 const [NEIGHBOUR, END] = [0.2, 0.08];
@@ -40,7 +40,6 @@ export async function findLines(
 function bestRuns(regions: CodePlace[], clues: LineClues, { anchor }: Search, isBlock: boolean): FollowedCode {
   const same = (run: Run, key: keyof Run["marks"]) => Number(run.marks[key] === clues.marks[key]);
   const neighbours = (run: Run) => same(run, "before") + same(run, "after");
-  const lengthOf = ({ item }: Run) => textOf(item).split("\n").length;
   const isExact = (run: Run) => run.score > 0.99 && hashOf(textOf(run.item)) === anchor.hash;
   const ranking = ranked(
     regions.flatMap((region) => runsIn(region, clues)),
@@ -48,7 +47,7 @@ function bestRuns(regions: CodePlace[], clues: LineClues, { anchor }: Search, is
       run.score +
       NEIGHBOUR * neighbours(run) +
       END * (same(run, "first") + same(run, "last") + Number(isExact(run))) -
-      (0.1 * Math.abs(lengthOf(run) - clues.lineCount)) / (clues.lineCount + 2),
+      (0.1 * Math.abs(lineCountOf(run.item) - clues.lineCount)) / (clues.lineCount + 2),
   ).filter(({ score }) => score >= FAINT);
   const [best] = ranking;
   if (!best) return { places: [] };

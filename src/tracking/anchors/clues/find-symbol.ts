@@ -2,10 +2,10 @@ import { type SymbolClues, UNRECORDED } from "../fingerprint.ts";
 import type { FollowedCode } from "../follow/step.ts";
 import { markOf } from "../sample.ts";
 import { bagOf, partsOf, ranked, similarity, wordsOf } from "../similarity.ts";
-import { type CodeFile, textOf, wholeOf } from "../source.ts";
+import { lineCountOf, textOf } from "../source.ts";
 import { bracketsLeftOpen } from "../syntax/blocks.ts";
 import { isLabel } from "../syntax/languages.ts";
-import { type CodeSymbol, canParse, outlineOf } from "../syntax/outline.ts";
+import { type CodeSymbol, unreadIn } from "../syntax/outline.ts";
 import type { Search } from "./find.ts";
 import { identityOf, isNested, type Suspect, suspectsIn } from "./symbols.ts";
 
@@ -36,11 +36,12 @@ export async function findSymbol(search: Search, clues: SymbolClues): Promise<Fo
 
   const ranking = ranked(strangers, (suspect) => suspect.score - neededBy(suspect, clues, name));
   const [best] = ranking;
-  const doubted = ranking.filter(({ item, score }) => score >= -doubtAbout(item, name)).map(({ item }) => item);
+  const doubted = ranking
+    .filter(({ item, score }) => score >= -shortfallAllowed(item, clues, name))
+    .map(({ item }) => item);
   const places = doubted.map(({ item }) => item);
-  if (home && best?.item.item.name !== name && (await mayHide(home, name))) {
-    return { places: [...places, wholeOf(home)], unsure: true };
-  }
+  const hidden = home ? (await unreadIn(home)).filter((fault) => textOf(fault).includes(name)) : [];
+  if (hidden.length > 0 && best?.item.item.name !== name) return { places: [...places, ...hidden], unsure: true };
   if (!best || best.score < 0) return { places, unsure: places.length > 0 };
 
   const { item: heir } = best;
@@ -78,17 +79,13 @@ function keptIn(suspects: Suspect[], clues: SymbolClues): FollowedCode | undefin
       : { places: same.map(({ item }) => item), unsure: true };
   }
   // In the middle of an edit, the parser may have run it into the next.
-  if (first.item.broken && bracketsLeftOpen(textOf(first.item)) !== 0) return { places: [first.item], unsure: true };
+  const isResized = Math.abs(lineCountOf(first.item) - clues.lineCount) > 2;
+  if (first.item.broken && isResized && bracketsLeftOpen(textOf(first.item)) !== 0)
+    return { places: [first.item], unsure: true };
   const known = new Set(decoys.map(({ mark }) => mark));
-  const heir = suspects.find(({ item, identity, score }) => {
-    const isCalled = wordsOf(textOf(first.item)).includes(item.name);
-    return (
-      score >= Math.max(CONVINCING, first.score + 0.25) &&
-      !known.has(identity) &&
-      !isCalled &&
-      !isNested(item, first.item)
-    );
-  });
+  const heir = suspects
+    .filter(({ score, identity }) => score >= Math.max(CONVINCING, first.score + 0.25) && !known.has(identity))
+    .find(({ item }) => !isNested(item, first.item) && !wordsOf(textOf(first.item)).includes(item.name));
   return heir && clues.sample.size >= SHORT
     ? { places: [heir.item, first.item], unsure: true }
     : { places: [first.item] };
@@ -109,7 +106,10 @@ function neededBy({ item, marks, atHome }: Suspect, clues: SymbolClues, name: st
 }
 
 /** A suspect that falls short by less than this still keeps the code from being called gone. */
-function doubtAbout({ item }: Suspect, name: string): number {
+function shortfallAllowed({ item, atHome, marks }: Suspect, clues: SymbolClues, name: string): number {
+  // A key or a title is renamed with whatever holds it, and may have too little under it to tell by.
+  const isInPlace = marks.before === clues.marks.before && marks.after === clues.marks.after;
+  if (isLabel(item.kind) && atHome && (item.name === name || isInPlace)) return Number.POSITIVE_INFINITY;
   if (item.name === name) return 0.25;
   return 0.28 + (nameLikeness(item, name) > 0.5 ? 0.2 : 0);
 }
@@ -128,10 +128,4 @@ function wraps(other: Suspect, heir: Suspect, { marks }: SymbolClues, name: stri
 function ownName({ anchor: { symbol = "" } }: Search, { marks }: SymbolClues): string {
   const ends = [0, ...Array.from(symbol.matchAll(/\./g), ({ index }) => index + 1)].map((at) => symbol.slice(at));
   return ends.find((end) => markOf(end) === marks.name) ?? symbol;
-}
-
-/** Whether the name is in a part of its file that the parser could not read. */
-async function mayHide(home: CodeFile, name: string): Promise<boolean> {
-  const unread = canParse(home) ? (await outlineOf(home)).faults : [wholeOf(home)];
-  return unread.some((fault) => textOf({ source: home, ...fault }).includes(name));
 }

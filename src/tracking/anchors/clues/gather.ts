@@ -3,12 +3,12 @@ import { type Clues, type Decoy, type LineClues, type SymbolClues, UNRECORDED } 
 import { isSearched } from "../follow/change.ts";
 import { sampleOf } from "../sample.ts";
 import { ranked } from "../similarity.ts";
-import { type CodeFile, type CodePlace, textOf, unlessUnreadable, wholeOf } from "../source.ts";
+import { type CodeFile, type CodePlace, lineCountOf, overlaps, textOf, unlessUnreadable, wholeOf } from "../source.ts";
 import { familyOf } from "../syntax/languages.ts";
 import { type CodeSymbol, outlineOf, symbolAround } from "../syntax/outline.ts";
 import type { AnchorTarget } from "../target.ts";
 import type { WorkingTree } from "../working-tree.ts";
-import { lineMarksOf, overlaps, runsIn } from "./lines.ts";
+import { lineMarksOf, runsIn } from "./lines.ts";
 import { isNested, marksOf, suspectsIn } from "./symbols.ts";
 
 /** How many features stand for the anchored code, for the symbol around it, and for the file around that. */
@@ -16,9 +16,11 @@ const [OF_CODE, OF_LINES, OF_HOLDER, OF_FILE] = [32, 20, 16, 12];
 const MOST_DECOYS = 8;
 const MOST_FILES_READ = 500;
 
-/** `inBulk` saves a look through the other files. The code is then not followed into those without its original. */
+/** `inBulk` is for a file that git is known to see, and saves a look through the others. The code is then not followed into those without its original. */
 export async function cluesTo(tree: WorkingTree, target: AnchorTarget, inBulk: boolean): Promise<Clues> {
   const { kind, place } = target;
+  // No other clone has a file that git ignores, and even short digests would help to guess a weak password in it.
+  if (!inBulk && (await isIgnored(tree, place.source))) return { file: sampleOf({ ...place, end: place.start }, 0) };
   if (kind === "file" || kind === "folder") return { file: sampleOf(place, OF_CODE) };
   const file = sampleOf(wholeOf(place.source), OF_FILE);
   const symbol = target.kind === "symbol" ? target.place : await symbolAround(place);
@@ -80,7 +82,6 @@ async function filesLike(tree: WorkingTree, symbol: CodeSymbol): Promise<CodeFil
   return paths.flatMap((path) => unlessUnreadable(() => tree.read(path)) ?? []);
 }
 
-function lineCountOf(place: CodePlace): number {
-  const { startLine, endLine } = place.source.linesOf(place);
-  return endLine - startLine + 1;
+async function isIgnored({ root }: WorkingTree, { path }: CodeFile): Promise<boolean> {
+  return (await tryGit(root, ["check-ignore", "--quiet", "--", `./${path}`])).ok;
 }

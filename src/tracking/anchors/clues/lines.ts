@@ -91,7 +91,3 @@ export function neighboursMeet(region: CodePlace, { marks }: LineClues): boolean
     .slice(startLine - 1, endLine)
     .some(({ own, after }) => own === marks.before && after === marks.after);
 }
-
-export function overlaps(a: CodePlace, b: CodePlace): boolean {
-  return a.source === b.source && a.start < b.end && b.start < a.end;
-}

@@ -3,10 +3,9 @@ import type { Anchor } from "../../../model/anchor.ts";
 import { type Fingerprint, hashOf, readFingerprint } from "../fingerprint.ts";
 import type { FollowedCode } from "../follow/step.ts";
 import { featuresOf, leaders, ranked, tokensOf } from "../similarity.ts";
-import { type CodeFile, type CodePlace, textOf, wholeOf } from "../source.ts";
+import { type CodeFile, type CodePlace, overlaps, textOf, wholeOf } from "../source.ts";
 import { type CodeSymbol, outlineOf, withSymbol } from "../syntax/outline.ts";
 import type { Search } from "./find.ts";
-import { overlaps } from "./lines.ts";
 
 const SKETCH_BYTES = 24;
 const MOST_FILES_PARSED = 50;

@@ -1,7 +1,8 @@
 import { groupBy } from "../../../model/group-by.ts";
 import type { SymbolClues } from "../fingerprint.ts";
+import { signatureOf } from "../follow/likeness.ts";
 import { densestShare, type Mark, markOf, resemblance } from "../sample.ts";
-import { memoised, ranked, type Scored, tokensOf, wordsOf } from "../similarity.ts";
+import { memoised, ranked, type Scored, wordsOf } from "../similarity.ts";
 import { type CodeFile, holds } from "../source.ts";
 import { isLabel } from "../syntax/languages.ts";
 import { type CodeOutline, type CodeSymbol, isCallable, outlineOf } from "../syntax/outline.ts";
@@ -23,20 +24,24 @@ const LEAST_SHARE = 0.3;
 /** With less than this in common, a symbol of another name is no suspect. */
 const FAINT = 0.35;
 
-/** Symbols side by side, by what holds them. */
-const familiesIn = memoised(({ symbols }: CodeOutline) => groupBy(symbols, ({ parent }) => parent));
+/** The names on either side of each symbol, among those with the same parent. */
+const neighboursIn = memoised(({ symbols }: CodeOutline) => {
+  const families = [...groupBy(symbols, ({ parent }) => parent).values()];
+  return new Map(
+    families.flatMap((family) => family.map((each, at) => [each, [family[at - 1]?.name, family[at + 1]?.name]])),
+  );
+});
 
 export function marksOf(symbol: CodeSymbol, outline: CodeOutline): SymbolClues["marks"] {
-  const siblings = familiesIn(outline).get(symbol.parent) ?? [];
-  const at = siblings.indexOf(symbol);
+  const [before = "", after = ""] = neighboursIn(outline).get(symbol) ?? [];
   const { text } = symbol.source;
   return {
     sort: sortOf(symbol),
     name: markOf(symbol.name),
     symbol: markOf(symbol.symbol),
-    parameters: markOf(tokensOf(symbol.parameters).join(" ")),
-    before: markOf(siblings[at - 1]?.name ?? ""),
-    after: markOf(siblings[at + 1]?.name ?? ""),
+    parameters: markOf(signatureOf(symbol)),
+    before: markOf(before),
+    after: markOf(after),
     lead: markOf(
       wordsOf(text.slice(Math.max(0, symbol.start - 400), symbol.start))
         .slice(-LEAD_WORDS)
@@ -76,17 +81,20 @@ export async function suspectsIn(
       const isNamed = symbol.name === name || (atHome && markOf(symbol.symbol) === wanted.marks.symbol);
       if (!isNamed && sortOf(symbol) !== wanted.marks.sort) continue;
       const score = resemblance(wanted.sample, symbol);
-      if (score < (isNamed || atHome ? 0 : FAINT)) continue;
+      if (!isNamed && score < FAINT && !(atHome && isInPlace(symbol, outline, wanted))) continue;
       const marks = marksOf(symbol, outline);
-      const isInPlace =
-        (marks.before === wanted.marks.before && marks.name !== wanted.marks.after) ||
-        (marks.after === wanted.marks.after && marks.name !== wanted.marks.before);
-      if (!isNamed && score < FAINT && !isInPlace) continue;
       const identity = identityOf(symbol, marks, atHome ? "" : source.path);
       suspects.push({ item: symbol, score, marks, identity, atHome });
     }
   }
   return suspects.sort((a, b) => b.score - a.score);
+}
+
+/** It is beside one of the wanted symbol's neighbours, and is not the other one. */
+function isInPlace(symbol: CodeSymbol, outline: CodeOutline, { marks }: Wanted): boolean {
+  const [before, after] = (neighboursIn(outline).get(symbol) ?? []).map((name) => markOf(name ?? ""));
+  const name = markOf(symbol.name);
+  return (before === marks.before && name !== marks.after) || (after === marks.after && name !== marks.before);
 }
 
 /** `path` is empty for the anchor's own file, so that its symbols are still known when it is renamed. */

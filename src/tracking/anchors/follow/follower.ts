@@ -2,13 +2,12 @@ import { type Anchor, type AnchorLocation, isFolder } from "../../../model/ancho
 import { CoppiceError } from "../../../model/errors.ts";
 import { tryGit } from "../../../platform/git/git.ts";
 import { findByFingerprint } from "../clues/find.ts";
-import { overlaps } from "../clues/lines.ts";
 import { fileDigestOf, hashOf, readFingerprint } from "../fingerprint.ts";
 import { listFolder } from "../folders.ts";
 import { foundAt, locationOf } from "../location.ts";
 import { commitOf, Originals } from "../originals.ts";
 import { bagOf, featuresOf, similarity } from "../similarity.ts";
-import { type CodePlace, textOf, wholeOf } from "../source.ts";
+import { type CodePlace, overlaps, textOf, wholeOf } from "../source.ts";
 import { storedName } from "../stored-name.ts";
 import { withSymbol } from "../syntax/outline.ts";
 import { type AnchorTarget, readingsOf, symbolsNamed, targetIn } from "../target.ts";
@@ -40,7 +39,7 @@ export class AnchorFollower {
 
   async locate(anchor: Anchor): Promise<AnchorLocation> {
     const original = await this.#originals.of(anchor);
-    const base = original && (await this.#baseOf(anchor));
+    const base = original || isFolder(anchor.path) ? await this.#baseOf(anchor) : undefined;
     const target = original && (await originalTarget(anchor, original));
     const { places, unsure } = await this.#find(anchor, target, base);
     const [place, another] = places;

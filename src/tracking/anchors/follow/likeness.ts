@@ -7,7 +7,6 @@ const traitsOf = memoised((symbol: CodeSymbol) => {
   const { source, start, end, bodyAt = end, name } = symbol;
   const body = source.text.slice(bodyAt, end);
   return {
-    signature: tokensOf(symbol.parameters).join(" "),
     parameters: bagOf(featuresOf(symbol.parameters)),
     head: bagOf(featuresOf(source.text.slice(start, bodyAt).replace(name, ""))),
     body: bagOf(featuresOf(body)),
@@ -23,7 +22,7 @@ export function scopeOf({ symbol, name }: CodeSymbol): string {
 }
 
 export function signatureOf(symbol: CodeSymbol): string {
-  return traitsOf(symbol).signature;
+  return tokensOf(symbol.parameters).join(" ");
 }
 
 export function nameLikeness(a: CodeSymbol, b: CodeSymbol): number {

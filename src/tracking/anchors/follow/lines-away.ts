@@ -48,7 +48,8 @@ export async function followAway(
   ).map(({ item }) => item);
 
   const company = places.filter((place) => cameWithNeighbour(old, place));
-  const isBoilerplate = copiesIn(linesOf(wholeFile(old.source)).lines, span).length > 1;
+  const copiesBefore = (source?: CodeFile) => (source ? copiesIn(linesOf(wholeFile(source)).lines, span).length : 0);
+  const isBoilerplate = copiesBefore(old.source) > 1 || likely.some(({ before }) => copiesBefore(before) > 0);
   const isCode =
     linesOf(old).isProgram && span.some(({ key, isWordy }) => isWordy && !/^(\/\/|#|\*|\/\*|--)/.test(key));
   if (words >= DISTINCTIVE && !isBoilerplate) return { places: company.length > 0 ? company : places };

@@ -42,7 +42,7 @@ function pairBy(pairing: Pairing, keyOf: (symbol: CodeSymbol) => string): void {
 /** Parts two namesakes that have little in common, if either is nearly the same as some other symbol that changed. */
 function partHandedOn(pairing: Pairing): void {
   const unlike = [...pairing.kept].filter(
-    ([old, now]) => isCallable(old) && textOf(old) !== textOf(now) && codeLikeness(old, now) < UNLIKE,
+    ([old, now]) => isCallable(old) && !isMostlySame(textOf(old), textOf(now)) && codeLikeness(old, now) < UNLIKE,
   );
   const [olds, news] = [
     [...pairing.removed, ...unlike.map(([old]) => old)],
@@ -61,6 +61,14 @@ function partHandedOn(pairing: Pairing): void {
     pairing.added.push(now);
     pairing.handedOn.add(old);
   }
+}
+
+/** A quick test that passes most edits: what two texts begin and end with alike is most of each. */
+function isMostlySame(a: string, b: string): boolean {
+  let [head, tail] = [0, 0];
+  while (head < a.length && a[head] === b[head]) head++;
+  while (head + tail < a.length && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
+  return head + tail > 0.75 * Math.max(a.length, b.length);
 }
 
 /** Among symbols with one key, the most alike pair off first, and equals keep their order. */

@@ -1,8 +1,6 @@
-import { wordsOf } from "../similarity.ts";
-import { type CodeFile, type CodePlace, holds, textOf, wholeOf } from "../source.ts";
+import { type CodeFile, type CodePlace, holds, lineCountOf, textOf, wholeOf } from "../source.ts";
 import { blockOpenedBy, bracketsLeftOpen } from "../syntax/blocks.ts";
-import { isLabel } from "../syntax/languages.ts";
-import { type CodeSymbol, canParse, outlineOf, symbolAround, withSymbol } from "../syntax/outline.ts";
+import { type CodeSymbol, symbolAround, withSymbol } from "../syntax/outline.ts";
 import type { AnchorTarget } from "../target.ts";
 import type { VersionDiff } from "./change.ts";
 import { successorsOf } from "./files.ts";
@@ -10,6 +8,7 @@ import { copiesIn, linesOf, wholeFile } from "./line-list.ts";
 import { followWithin } from "./lines.ts";
 import { followAway } from "./lines-away.ts";
 import { followSymbol } from "./symbol.ts";
+import { followUnparsed } from "./unparsed.ts";
 
 /** What some code became: nothing, one place, or candidates. */
 export interface FollowedCode {
@@ -38,56 +37,42 @@ async function followDefinition(
   const namesake = only?.symbol === old.symbol && !another ? only : undefined;
   const isWhole =
     namesake && (!namesake.broken || bracketsLeftOpen(textOf(namesake)) === bracketsLeftOpen(textOf(old)));
-  if (isWhole || !home) return found;
-  const unread = canParse(home) ? (await outlineOf(home)).faults : [wholeOf(home)];
-  if (unread.length === 0) return found;
-
-  // The parser may have lost the symbol or run it into the next, so go by the text. That takes its name to be there.
-  const { places } = followWithin(old, wholeFile(old.source), wholeFile(home));
-  const symbols = (await outlineOf(home)).symbols;
-  const isUnread = (place: CodePlace) =>
-    unread.some((fault) => fault.start < place.end && place.start < fault.end) ||
-    !symbols.some((symbol) => holds(place, { start: symbol.nameAt, end: symbol.nameAt }));
-  const lines = places.filter((place) => (namesake || isUnread(place)) && opensWithName(place, old));
-  if (lines.length > 0) return { places: lines.map((place) => asSymbol(place, old)) };
-  if (found.places.length > 0) return found;
-  const hidden = unread.filter((fault) => textOf({ source: home, ...fault }).includes(old.name));
-  const unparsed = places.filter(
-    (place) =>
-      !symbols.some((symbol) => symbol.kind === old.kind && symbol.start < place.end && place.start < symbol.end),
-  );
-  const suspects = unparsed.length > 0 ? unparsed : hidden.map((fault) => ({ source: home, ...fault }));
-  return { places: suspects, unsure: suspects.length > 0 };
-}
-
-function opensWithName(place: CodePlace, old: CodeSymbol): boolean {
-  const linesToName = old.source.lineAt(old.nameAt) - old.source.lineAt(old.start) + 1;
-  const head = textOf(place)
-    .split("\n", linesToName + 1)
-    .join("\n");
-  return isLabel(old.kind) ? wordsOf(old.name).some((word) => head.includes(word)) : wordsOf(head).includes(old.name);
-}
-
-function asSymbol(lines: CodePlace, old: CodeSymbol): CodePlace {
-  const text = textOf(lines);
-  const same = text.indexOf(textOf(old));
-  const start = lines.start + (same < 0 ? text.length - text.trimStart().length : same);
-  return { ...lines, start, end: same < 0 ? lines.end : start + textOf(old).length, symbol: old.symbol };
+  return isWhole || !home ? found : followUnparsed(old, home, found);
 }
 
 async function followLines(old: CodePlace, home: CodeFile | undefined, change: VersionDiff): Promise<FollowedCode> {
+  const inFile = () => (home ? followWithin(old, wholeFile(old.source), wholeFile(home)) : { places: [] });
   const holder = await symbolAround(old);
-  const heirs = holder ? await followDefinition(holder, home, change) : undefined;
-  const near: FollowedCode[] = [];
-  if (holder && heirs) {
-    const isAllOfIt = linesOf(holder).lines.length === linesOf(old).lines.length;
-    for (const heir of heirs.places)
-      near.push(isAllOfIt ? { places: [wholeLines(heir)] } : followWithin(old, holder, heir));
-  } else if (home) near.push(followWithin(old, wholeFile(old.source), wholeFile(home)));
-  const places = near.flatMap((each) => each.places);
-  if (places.length > 0) return { places, unsure: heirs?.unsure || near.some(({ unsure }) => unsure) };
-  // A key that has gone is not the same key under another heading, which is all that a search could find.
-  return holder?.kind === "key" && heirs?.places.length === 0 ? heirs : followAway(old, home, change);
+  if (!holder) return firstFound(inFile(), () => followAway(old, home, change));
+
+  const heirs = await followDefinition(holder, home, change);
+  const isAllOfIt = lineCountOf(holder) === lineCountOf(old);
+  const within = heirs.places.map(
+    (heir): FollowedCode => (isAllOfIt ? { places: [wholeLines(heir)] } : followWithin(old, holder, heir)),
+  );
+  const near = {
+    places: within.flatMap(({ places }) => places),
+    unsure: heirs.unsure || within.some(({ unsure }) => unsure),
+  };
+  if (holder.kind === "section" && !isAllOfIt) {
+    // A new heading cuts a section short, and leaves its lines where they were.
+    const { places, unsure } = inFile();
+    const isWider = near.places.every((part) =>
+      places.some((place) => place.source === part.source && holds(place, part)),
+    );
+    if (places.length > 0 && isWider) return { places, unsure: unsure || heirs.places.length === 0 };
+  }
+  return firstFound(near, async () => {
+    // A setting that has gone is not the same one in another block, which is all that a search could find.
+    if (holder.kind === "key" && heirs.places.length === 0) return heirs;
+    const away = await followAway(old, home, change);
+    const isSetting = holder.kind !== "section" && !linesOf(old).isProgram;
+    return { ...away, unsure: away.unsure || (isSetting && away.places.length > 0) };
+  });
+}
+
+async function firstFound(found: FollowedCode, otherwise: () => Promise<FollowedCode>): Promise<FollowedCode> {
+  return found.places.length > 0 ? found : otherwise();
 }
 
 /** A block is followed by its lines or, if those were rewritten, by its first. It ends wherever it now closes. */

@@ -205,7 +205,7 @@ const LANGUAGES: Language[] = [
       enum: "enum_definition",
       variable: "val_definition var_definition given_definition",
     },
-    calls: "call_expression",
+    calls: "call_expression infix_expression",
     branches: "if_expression for_expression while_expression case_clause",
   },
   {

@@ -1,9 +1,10 @@
 import { LIMITS } from "../../../model/limits.ts";
-import { type CodeFile, type CodePlace, holds, type Range, textOf } from "../source.ts";
+import { type CodeFile, type CodePlace, holds, type Range, textOf, wholeOf } from "../source.ts";
 import { rangeOf, type SymbolDefinition } from "./definitions.ts";
 import { readerFor } from "./dialects.ts";
 import { isLabel, isProgram, type Language, languageIn, type SymbolKind } from "./languages.ts";
 import { parse, type SyntaxNode } from "./parser.ts";
+import { withLostFunctions } from "./recovery.ts";
 import { titledCall } from "./titled-calls.ts";
 
 export interface CodeSymbol extends CodePlace, Omit<SymbolDefinition, "range"> {
@@ -45,6 +46,11 @@ export function outlineOf(source: CodeFile): Promise<CodeOutline> {
   return outline;
 }
 
+/** The parts of a file in which a symbol could be missing from its outline. */
+export async function unreadIn(source: CodeFile): Promise<CodePlace[]> {
+  return canParse(source) ? (await outlineOf(source)).faults.map((fault) => ({ source, ...fault })) : [wholeOf(source)];
+}
+
 export function isCallable({ kind }: { kind: SymbolKind }): boolean {
   return kind === "function" || kind === "method";
 }
@@ -67,7 +73,11 @@ async function newOutline(source: CodeFile): Promise<CodeOutline> {
   if (language.grammar === "markdown") {
     return { ...joined([]), symbols: (await import("./sections.ts")).sectionsOf(source) };
   }
-  if (!language.inScriptTags) return parseOutline(source, language);
+  if (!language.inScriptTags) {
+    const outline = await parseOutline(source, language);
+    if (outline.faults.length === 0 || !isProgram(language)) return outline;
+    return { ...outline, symbols: withLostFunctions(source, language, outline) };
+  }
   const scripts = [...source.text.matchAll(SCRIPT_TAG)].map(({ 0: text, index }) => ({
     start: index,
     end: index + text.length,

@@ -1,4 +1,11 @@
-import { type Anchor, type AnchorLocation, anchorName, isFound, locationName } from "../../../model/anchor.ts";
+import {
+  type Anchor,
+  type AnchorLocation,
+  anchorName,
+  doubtAbout,
+  isFound,
+  locationName,
+} from "../../../model/anchor.ts";
 import { fenced, keepHead } from "../../../model/text.ts";
 import { locateAnchors } from "../../../tracking/anchors/locate.ts";
 import type { Job } from "../executor.ts";
@@ -52,7 +59,10 @@ function describeCode(anchors: Anchor[], locations: AnchorLocation[]): string | 
   const shown = anchors.slice(0, MOST_ANCHORS);
   const described = shown.map((anchor, index) => {
     const at = locations[index];
-    if (!at || !isFound(at)) return `### ${anchorName(anchor)}\n\nThis could not be found: it is ${at?.state}.`;
+    if (!at || !isFound(at)) {
+      const why = at?.state === "ambiguous" ? doubtAbout(at) : "is gone";
+      return `### ${anchorName(anchor)}\n\nThis could not be found: it ${why}.`;
+    }
     const drift = at.state === "drifted" ? ", changed since the task was written" : "";
     const heading = `### ${locationName(at)}${drift}`;
     return `${heading}\n\n${fenced(keepHead(at.code.trimEnd(), Math.floor(CODE_CHARACTERS / shown.length)))}`;
