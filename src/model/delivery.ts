@@ -12,8 +12,6 @@ export interface Proposal {
   branch: string;
   /** Present once the pull request is open. */
   round?: Round;
-  /** GitHub has been asked to merge the commit that this attempt pushed. */
-  isMergeAsked?: boolean;
 }
 
 /** One answer to what an open pull request has met. */

@@ -233,7 +233,7 @@ test("a refused push goes by a pull request instead, and merges are asked for on
     headRefName,
     origin.git(...identity, "commit-tree", "-p", headRefName, "-m", "Mine", `${headRefName}^{tree}`),
   );
-  expect((await merging()).stderr).toMatch("has commits that no run here has checked");
+  expect((await merging()).stderr).toMatch("has commits that no run is known to have checked");
   expect([asked().slice(2), pulls.all[3].isInMergeQueue]).toEqual([["EnqueuePullRequest"], true]);
 
   pulls.rules.hasQueue = false;
@@ -245,4 +245,28 @@ test("a refused push goes by a pull request instead, and merges are asked for on
     "done",
     "review",
   ]);
+});
+
+test("runs that each begin in a fresh clone, as on a schedule, redo nothing and repeat nothing", async () => {
+  const backlog = await hostedBacklog(new FakeGitHub());
+  const { store: github, repo, ran } = backlog;
+  repo.commit();
+  const { origin } = await pushToGitHub(backlog, github);
+  const { pulls } = github;
+  const task = github.add({ title: "task" });
+  const scheduled = async () => {
+    const flags = ["--from", task.ref, "--exec", `${WORK}; echo $$ >> task.txt`, "--pr-per-task", "--auto-merge"];
+    return summaryOf(await cloneOf(origin, repo.env).start("run", "--json", ...flags).ended);
+  };
+  pulls.ci = () => [{ name: "test", isRunning: true }];
+
+  await scheduled();
+  pulls.review(pulls.all[0], "More, please", { path: "task.txt" });
+  await scheduled();
+  for (const job of [...pulls.all[0].checks.values()].flat())
+    Object.assign(job, { status: "COMPLETED", conclusion: "SUCCESS" });
+
+  expect(await scheduled()).toMatchObject({ status: 0, attempts: 0, landed: [{ id: task.ref }] });
+  expect([ran(), pulls.all.length, ours(pulls.all[0].threads[0].comments).length]).toEqual([["task", "task"], 1, 1]);
+  expect([github.statusOf(task), task.labels]).toEqual(["done", []]);
 });

@@ -116,7 +116,8 @@ function reportOn(run: Run, attempt: Attempt, ending: Ending): StatusReport {
 
 function dataOf({ workspace }: Run, attempt: Attempt, { id, data }: TaskBrief): Record<string, string> {
   const { target, proposal, check, waiting = [] } = attempt;
-  const landed = landedAs(attempt);
+  // An answer with no change has checked nothing, and the head may be a person's.
+  const landed = landedAs(attempt) === proposal?.round?.head ? undefined : landedAs(attempt);
   const { costUsd } = totalUsage(attemptsAt(workspace.db, id).map(({ usage }) => usage));
   const isPart = waiting.includes(id);
   const delivery = {

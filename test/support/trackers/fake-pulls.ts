@@ -7,7 +7,7 @@ const IDENTITY = ["-c", "user.name=GitHub", "-c", "user.email=github@example.com
 /** The fake GitHub's pull requests, between the branches of real bare repositories. */
 export class FakePulls {
   all = [];
-  /** Given a way to read a commit's files, it says how each job ends: `{ name, log }` fails, and `{ name }` passes. */
+  /** Given a way to read a commit's files, it says how each job ends: one with a `log` fails, unless it `isRunning`. */
   ci = () => [];
   /** The rules of the base branch. */
   rules = { needsReview: false, hasQueue: false };
@@ -184,7 +184,7 @@ export class FakePulls {
   }
 
   #checksOn({ repository, checks }, commit) {
-    const jobOf = ({ name, log }) => ({
+    const jobOf = ({ name, log, isRunning }) => ({
       ...{
         __typename: "CheckRun",
         id: `CheckRun_${this.#jobs.length}`,
@@ -198,6 +198,7 @@ export class FakePulls {
         summary: null,
         text: null,
       },
+      ...(isRunning && { status: "IN_PROGRESS", conclusion: null }),
       checkSuite: { app: { slug: "github-actions" } },
     });
     if (!checks.has(commit))

@@ -1,6 +1,6 @@
 import { landedAs } from "../../../model/attempt-state.ts";
 import { hasCode, messageOf } from "../../../model/errors.ts";
-import { attemptsAt, updateAttempt } from "../../../platform/store/attempts.ts";
+import { attemptsAt } from "../../../platform/store/attempts.ts";
 import type { PullRequestState } from "../../../tracking/trackers/github/pull-request-reader.ts";
 import type { PullRequests } from "../../../tracking/trackers/github/pull-requests.ts";
 import type { Run } from "../../attempts/run.ts";
@@ -8,7 +8,7 @@ import type { Run } from "../../attempts/run.ts";
 /** Just after a push, a repository with CI looks like one without. */
 const POLLS_FOR_CI_TO_BEGIN = 2;
 
-/** Asks GitHub to merge pull requests, once for each head that a run here has checked. */
+/** Asks GitHub to merge pull requests, once for each head that a run has checked. */
 export class Merging {
   readonly #run: Run;
   readonly #pulls: PullRequests;
@@ -20,18 +20,17 @@ export class Merging {
 
   /** Returns whether it has asked. */
   async askIfDue(task: string, pull: PullRequestState): Promise<boolean> {
-    const { workspace, settings } = this.#run;
+    const { workspace, settings, tracker } = this.#run;
     const { standing, headRefOid, url } = pull;
-    // An answer with no change is no check of what people have pushed.
-    const checked = attemptsAt(workspace.db, task).find(
-      (each) => landedAs(each) === headRefOid && each.proposal?.round?.head !== headRefOid,
-    );
-    if (!checked) workspace.warn(`${url} has commits that no run here has checked, so merging it is left to you.`);
+    if (!["checking", "needs_review", "mergeable"].includes(standing)) return false;
+    const { commit, mergeAsked } = (await tracker.getTask(task)).data;
+    if (commit !== headRefOid)
+      workspace.warn(`${url} has commits that no run is known to have checked, so merging it is left to you.`);
     // Whoever turned auto-merge off, or whatever threw it out of the queue, had a reason.
-    if (!checked || checked.proposal?.isMergeAsked || !["checking", "needs_review", "mergeable"].includes(standing))
-      return false;
+    if (commit !== headRefOid || mergeAsked === headRefOid) return false;
 
-    const hasSettled = pull.hasChecks || Date.now() >= (checked.endedAt ?? 0) + POLLS_FOR_CI_TO_BEGIN * settings.poll;
+    const pushedAt = attemptsAt(workspace.db, task).find((each) => landedAs(each) === headRefOid)?.endedAt ?? 0;
+    const hasSettled = pull.hasChecks || Date.now() >= pushedAt + POLLS_FOR_CI_TO_BEGIN * settings.poll;
     const isClear = pull.canMergeNow && standing === "mergeable" && hasSettled;
     // Auto-merge is refused for what could be merged already.
     const way = isClear
@@ -49,7 +48,7 @@ export class Merging {
       workspace.warn(`${url} could not be set to merge. ${messageOf(error)}`);
       return false;
     }
-    updateAttempt(workspace.db, checked.id, { proposal: { isMergeAsked: true } });
+    await tracker.setTaskData(task, { mergeAsked: headRefOid });
     return true;
   }
 }
