@@ -135,9 +135,8 @@ test("with --pr, issues wait in review for the pull request that names them", as
 
   expect(await run(root, "--pr")).toMatchObject({ status: 0, target: "coppice-pr/eng1" });
 
-  expect(github.pulls).toMatchObject([{ body: expect.stringContaining("- Closes ENG-1\n- Closes ENG-2\n") }]);
-  for (const issue of [root, task])
-    expect([issue.state.name, ...labelsOf(issue)]).toEqual(["In Review", "coppice:landed"]);
+  expect(github.pulls.all).toMatchObject([{ body: expect.stringContaining("- Closes ENG-1\n- Closes ENG-2\n") }]);
+  expect([task.state.name, store.statusOf(root)]).toEqual(["In Review", "open"]);
 });
 
 test("a comment from outside the workspace does not reach the agent", async () => {

@@ -253,9 +253,18 @@ test("runs that each begin in a fresh clone, as on a schedule, redo nothing and 
   repo.commit();
   const { origin } = await pushToGitHub(backlog, github);
   const { pulls } = github;
-  const task = github.add({ title: "task" });
+  const task = github.add({ title: "task", labels: ["agent"] });
   const scheduled = async () => {
-    const flags = ["--from", task.ref, "--exec", `${WORK}; echo $$ >> task.txt`, "--pr-per-task", "--auto-merge"];
+    const flags = [
+      "--from",
+      "github:acme/app",
+      "--label",
+      "agent",
+      "--exec",
+      `${WORK}; echo $$ >> task.txt`,
+      "--pr-per-task",
+      "--auto-merge",
+    ];
     return summaryOf(await cloneOf(origin, repo.env).start("run", "--json", ...flags).ended);
   };
   pulls.ci = () => [{ name: "test", isRunning: true }];
@@ -268,5 +277,5 @@ test("runs that each begin in a fresh clone, as on a schedule, redo nothing and 
 
   expect(await scheduled()).toMatchObject({ status: 0, attempts: 0, landed: [{ id: task.ref }] });
   expect([ran(), pulls.all.length, ours(pulls.all[0].threads[0].comments).length]).toEqual([["task", "task"], 1, 1]);
-  expect([github.statusOf(task), task.labels]).toEqual(["done", []]);
+  expect([github.statusOf(task), task.labels.map(({ name }) => name)]).toEqual(["done", ["agent"]]);
 });

@@ -106,7 +106,8 @@ export const preview = operation({
   input: runShape,
   async run(context, input) {
     requireOwnStore(context, input.from);
-    return (await import("../../work/run/preview.ts")).previewRun(context.workspace, optionsOf(input));
+    const isRemote = input.push || input.pullRequestPerTask;
+    return (await import("../../work/run/preview.ts")).previewRun(context.workspace, { ...optionsOf(input), isRemote });
   },
 });
 

@@ -4,7 +4,7 @@ import { findTask } from "../tasks/freshness.ts";
 import type { Opened, Opening } from "./adapter.ts";
 import { idIn } from "./ids.ts";
 import { NativeTracker } from "./native.ts";
-import { forPullRequest, parseSource } from "./source.ts";
+import { parseSource } from "./source.ts";
 
 export interface OpenTracker extends Opened {
   /** Opens this tracker again when given as `from`. Task ids are unique across all trackers. */
@@ -32,7 +32,7 @@ export async function openTracker(
   const source = adapter.isHosted ? idIn(adapter.format, named.name ?? named.area ?? "") : from;
   return {
     ...opened,
-    source: named.closesOnMerge ? forPullRequest(source) : source,
+    source,
     isChosenByLabel: named.area !== undefined,
   };
 }

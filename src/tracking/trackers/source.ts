@@ -3,7 +3,7 @@ import type { Adapter, Reference } from "./adapter.ts";
 import { ADAPTERS } from "./adapters.ts";
 import { idIn, nameIn } from "./ids.ts";
 
-/** Marks the source of a run that delivers a pull request, so that whoever reports on its work later knows it too. */
+/** Ends the source of attempts that the first release stored for `--pr`. Their issues are left for that pull request to close. */
 const FOR_PULL_REQUEST = "+pr";
 
 interface TaskSource extends Reference {
@@ -18,11 +18,6 @@ export function isTrackerId(id: string): boolean {
 
 export function isHostedId(id: string): boolean {
   return adapterOf(id)?.isHosted === true;
-}
-
-/** Only a hosted tracker can leave the closing of its issues to a pull request. */
-export function forPullRequest(source: string): string {
-  return isHostedId(source) && !source.endsWith(FOR_PULL_REQUEST) ? `${source}${FOR_PULL_REQUEST}` : source;
 }
 
 /** Reads `--from`. A `root` that is given beside it takes the place of its own, and may be short: `13` for `acme/app#13`. */

@@ -7,14 +7,16 @@ import { describeHold, holdsOn, isReady, rank } from "../../model/graph/readines
 import { readyGroups } from "../../model/graph/task-groups.ts";
 import { isFinished } from "../../model/task.ts";
 import type { TreeTask } from "../../model/tracker.ts";
+import type { BranchTip } from "../../platform/git/branch.ts";
 import { checkedOutBranch } from "../../platform/git/branch.ts";
+import { chooseRemote } from "../../platform/git/remote.ts";
 import { requireSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { followCheckout } from "../../tracking/tasks/landed/follow.ts";
 import { chosenTree } from "../../tracking/trackers/choice.ts";
 import { BranchFollower } from "../../tracking/trackers/follower.ts";
 import { durationsIn } from "../attempts/durations.ts";
-import { LocalTarget } from "../landing/targets/local.ts";
+import { openTarget } from "../landing/targets/open.ts";
 import { workInScope } from "./scope.ts";
 import { capacityOf } from "./slots.ts";
 import { type Chosen, openChosen } from "./source.ts";
@@ -34,15 +36,16 @@ export interface RunPreview {
   stuck: (Named & { reason: string })[];
 }
 
+interface PreviewOptions extends Chosen, Pick<RunOptions, "settings" | "grouped" | "into" | "remote"> {
+  /** The work would start from the remote's branch. */
+  isRemote?: boolean | undefined;
+}
+
 /** What a run would do if every attempt landed. It changes nothing. */
-export async function previewRun(
-  workspace: Workspace,
-  options: Chosen & Pick<RunOptions, "settings" | "grouped" | "into">,
-): Promise<RunPreview> {
+export async function previewRun(workspace: Workspace, options: PreviewOptions): Promise<RunPreview> {
   const { source, choice } = await openChosen(workspace, options);
   if (source.source === NATIVE) followCheckout(workspace);
-  const into = options.into === undefined ? undefined : await new LocalTarget(workspace, options.into).branch();
-  const followed = { branch: async () => into ?? checkedOutBranch(workspace.repository) };
+  const followed = { branch: () => targetNow(workspace, options) };
   const readTree = chosenTree((root) => source.tracker.getTaskTree(root), choice);
   const graph = buildGraph(await new BranchFollower(workspace, source, followed, false).read(readTree));
   // A draft that is named is shown as it would run once promoted.
@@ -67,6 +70,19 @@ export async function previewRun(
         };
       }),
   };
+}
+
+/** A remote's branch is taken as it was last fetched. */
+async function targetNow(
+  workspace: Workspace,
+  { into, remote, isRemote }: PreviewOptions,
+): Promise<BranchTip | undefined> {
+  const checkedOut = checkedOutBranch(workspace.repository);
+  const target = into ?? checkedOut?.name;
+  if (target === undefined) return checkedOut;
+  const chosen = isRemote ? await chooseRemote(workspace.root, remote, target) : undefined;
+  const route = chosen === undefined ? undefined : ({ way: "push", remote: chosen } as const);
+  return (await openTarget(workspace, { target, route }).branch()) ?? checkedOut;
 }
 
 type Step = (Named & { tasks: string[] })[];

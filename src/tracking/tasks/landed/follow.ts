@@ -1,11 +1,13 @@
 import type { Absence } from "../../../model/absence.ts";
 import { describeAbsence } from "../../../model/absence.ts";
+import { landedAs } from "../../../model/attempt-state.ts";
 import type { Shareable } from "../../../model/shareable.ts";
 import { named, ownWords } from "../../../model/shareable.ts";
 import type { BranchTip } from "../../../platform/git/branch.ts";
 import { checkedOutBranch, headStamp } from "../../../platform/git/branch.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import { landedWork, replaceAbsences } from "../../../platform/store/absences.ts";
+import { attemptsAt, updateAttempt } from "../../../platform/store/attempts.ts";
 import { readMeta, writeMeta } from "../../../platform/store/meta.ts";
 import { parentOf } from "../../../platform/store/queries.ts";
 import { eventsOf } from "../../../platform/store/state.ts";
@@ -19,7 +21,7 @@ import { recordLandings, unrecordedLandings } from "./trailers.ts";
 const REVERTED = "reverted";
 const RESTORED = "restored";
 
-/** In `meta`: by task, the branch on which this clone saw its work go. */
+/** In `meta`: by task, the ref on which this clone saw its work go. */
 const TAKEN_BACK = "taken back";
 
 /**
@@ -57,12 +59,12 @@ export function followBranch(workspace: Workspace, branch: BranchTip, history: H
     const absences = findAbsences(workspace, branch, history, [...landedWork(db, "done"), ...awaited]);
 
     for (const { task } of awaited) {
-      if (!absences.delete(task) && takenBack.get(task) === branch.name) restore(workspace, task, branch);
+      if (!absences.delete(task) && takenBack.get(task) === branch.ref) restore(workspace, task, branch);
     }
     for (const [task, absence] of absences) {
       if (branch.name === undefined || !isTakenBack(root, branch, absence)) continue;
-      takeBack(workspace, absence);
-      takenBack.set(task, branch.name);
+      takeBack(workspace, absence, branch);
+      takenBack.set(task, branch.ref);
       absences.delete(task);
     }
     writeMeta(db, TAKEN_BACK, [...takenBack]);
@@ -78,15 +80,23 @@ export function takenBackWords(absence: Absence): Shareable {
   return ownWords`Its work ${named(describeAbsence(absence))}. Reopen the task to have it done again.`;
 }
 
-function takeBack(workspace: Workspace, absence: Absence): void {
+function takeBack(workspace: Workspace, absence: Absence, { tip }: BranchTip): void {
   const { task } = absence;
   applyVerb(workspace, task, "reopen", { actor: SYSTEM, event: REVERTED });
   applyVerb(workspace, task, "block", { actor: SYSTEM, event: REVERTED, message: takenBackWords(absence) });
   reopenProjectsFrom(workspace, parentOf(workspace.db, task));
+  markUndone(workspace, task, absence.by ?? tip);
 }
 
 function restore(workspace: Workspace, task: string, { name }: BranchTip): void {
   applyVerb(workspace, task, "reopen", { actor: SYSTEM, event: RESTORED });
   applyVerb(workspace, task, "done", { actor: SYSTEM, event: RESTORED, message: `Its work is back on ${name}.` });
   closeProjectsFrom(workspace, parentOf(workspace.db, task));
+  markUndone(workspace, task, null);
+}
+
+/** So that reports do not list it as landed. */
+function markUndone({ db }: Workspace, task: string, undoneBy: string | null): void {
+  const attempt = attemptsAt(db, task).findLast(landedAs);
+  if (attempt) updateAttempt(db, attempt.id, { undoneBy });
 }

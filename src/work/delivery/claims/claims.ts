@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { holderOf, reportOf } from "../../../model/attempt-state.ts";
+import { holderOf, landedAs, reportOf } from "../../../model/attempt-state.ts";
 import { messageOf } from "../../../model/errors.ts";
 import type { TaskGraph } from "../../../model/graph/graph.ts";
 import { holdsOn } from "../../../model/graph/readiness.ts";
@@ -123,22 +123,23 @@ export class Claims {
     return `waits for ${oneLine(claim.by)}, in whose clone it is ${claim.setAside}. To do it here all the same, name it to "coppice run"`;
   }
 
-  /** Only a hosted tracker tells other clones that a task is blocked or has failed, so otherwise the claim does. */
+  /** A hosted tracker tells every clone that a task waits for a person. With any other, the claim does. */
   #nextFor(id: string, graph: TaskGraph): Status | "release" | "leave" {
     const { workspace, source } = this.#run;
+    const setAside = (status: Status) => (isHostedId(source) ? "release" : status);
     const last = attemptsAt(workspace.db, id).findLast(({ role }) => role === "work");
+    if (last && !last.endedAt) {
+      const isLeft = last.state.name === "awaiting" || (!holderOf(last) && !this.#held.has(id));
+      return isLeft ? setAside("review") : "leave";
+    }
     const status = graph.nodes.get(id)?.task.status;
-    if (last && !last.endedAt)
-      return last.state.name === "awaiting" || (!holderOf(last) && !this.#held.has(id)) ? "review" : "leave";
-    if (status === undefined) return "leave";
-    if (status === "blocked" || status === "failed") return isHostedId(source) ? "release" : status;
+    if (status === undefined) return last && landedAs(last) ? "release" : "leave";
+    if (status === "blocked" || status === "failed") return setAside(status);
     // The graph may be older than the attempt's end.
-    const isOver = isFinished(status) || (status === "review" && (!last || reportOf(last)?.status !== "open"));
-    if (isOver) return "release";
+    if (isFinished(status) || (status === "review" && (!last || reportOf(last)?.status !== "open"))) return "release";
     if (this.#held.has(id)) return "leave";
-    return status === "open" && !isHostedId(source) && holdsOn(graph, id).some(({ reason }) => reason === "child")
-      ? "open"
-      : "release";
+    // The children that its agent added are in this clone alone.
+    return holdsOn(graph, id).some(({ reason }) => reason === "child") ? setAside(status) : "release";
   }
 
   #renew(claims: RemoteClaims): void {

@@ -13,7 +13,7 @@ import type { BranchRecord, PullRequest } from "../../../tracking/trackers/githu
 import { findBrief } from "../../attempts/active-attempt.ts";
 import { SENT_BACK } from "../../attempts/round.ts";
 import type { Run } from "../../attempts/run.ts";
-import { closedWords, recordOpen, settleEnded } from "../pull-requests/endings.ts";
+import { closedWords, lookAt, recordOpen, settleEnded } from "../pull-requests/endings.ts";
 import type { Forge } from "../pull-requests/forge.ts";
 import { isBranchOf } from "./branch.ts";
 import { describeTask } from "./description.ts";
@@ -77,6 +77,7 @@ export class PullRequestWatcher {
       if (await looking.catch((error) => this.#passOver(id, error))) hasChanged = true;
       if (isAtRest) this.#seen.set(id, standing);
     }
+    if (isDue && (await this.#lookOutside(graph))) hasChanged = true;
     if (isDue)
       this.#nextPassAt =
         Date.now() + Math.max(run.settings.poll, (forge.client.spent - spentBefore) * WHOLE_ALLOWANCE_LASTS_MS);
@@ -89,6 +90,24 @@ export class PullRequestWatcher {
     await tracker.setTaskData(task, { branch, base: target.name, pullRequest: url });
     await tracker.setTaskStatus(task, "review");
     this.#seen.delete(task);
+  }
+
+  /** These count against the cap too. An issue that was chosen by its label leaves the tree when a merge closes it. */
+  async #lookOutside({ nodes }: TaskGraph): Promise<boolean> {
+    const { run, reader } = this.#parts;
+    let hasChanged = false;
+    for (const known of knownPullRequests(run.workspace.db)) {
+      const { url, source, tasks } = known;
+      if (tasks.some((id) => nodes.get(id)?.task.external === false)) continue;
+      const look = async () => {
+        const pull = await reader.read(url);
+        if (pull.state === "OPEN") recordOpen(run.workspace, source, tasks, pull);
+        else if (source === run.source) hasChanged = await this.#settle(tasks, pull);
+        else await lookAt(run.workspace, [known], run.signal);
+      };
+      await look().catch((error) => this.#passOver(tasks.join(", "), error));
+    }
+    return hasChanged;
   }
 
   /** Trouble with one pull request is not the run's. */

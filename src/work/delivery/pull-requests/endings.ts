@@ -1,4 +1,5 @@
 import { landedAs } from "../../../model/attempt-state.ts";
+import type { OpenPullRequest } from "../../../model/delivery.ts";
 import type { Shareable } from "../../../model/shareable.ts";
 import { named, ownWords, saidOnPurpose } from "../../../model/shareable.ts";
 import { isFinished } from "../../../model/task.ts";
@@ -6,7 +7,7 @@ import { keepHead } from "../../../model/text.ts";
 import type { TaskBrief, Tracker } from "../../../model/tracker.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import { attemptsAt, updateAttempt } from "../../../platform/store/attempts.ts";
-import { forgetPullRequest, knownPullRequests, savePullRequest } from "../../../platform/store/pull-requests.ts";
+import { forgetPullRequest, savePullRequest } from "../../../platform/store/pull-requests.ts";
 import type { PullRequestState } from "../../../tracking/trackers/github/pull-request-reader.ts";
 import { PullRequestReader } from "../../../tracking/trackers/github/pull-request-reader.ts";
 import { openTracker } from "../../../tracking/trackers/open.ts";
@@ -46,10 +47,8 @@ export async function settleEnded(
   return settled;
 }
 
-/** Looks at each pull request that is known here, for a command that does not see to them itself. */
-export async function lookAtKnown(workspace: Workspace, signal?: AbortSignal): Promise<void> {
-  const known = knownPullRequests(workspace.db);
-  if (known.length === 0) return;
+/** Brings what is known of these up to date, and settles those that have ended, whichever tracker their tasks are in. */
+export async function lookAt(workspace: Workspace, known: OpenPullRequest[], signal?: AbortSignal): Promise<void> {
   const reader = new PullRequestReader(await gitHubClient(workspace, signal));
   for (const { url, source, tasks } of known) {
     const pull = await reader.read(url);
