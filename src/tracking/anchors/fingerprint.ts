@@ -45,6 +45,8 @@ export interface Decoy {
   mark: Mark;
   /** From 0 to 1. */
   resemblance: number;
+  /** It had the same file and qualified name. */
+  isOverload: boolean;
 }
 
 const SYMBOL_MARKS = ["sort", "name", "symbol", "parameters", "before", "after", "lead"] as const;
@@ -62,7 +64,7 @@ export function hashOf(text: string): string {
 }
 
 export function fingerprintText(kind: TargetKind, file: string, { file: whole, symbol, lines }: Clues): string {
-  const decoys = symbol?.decoys.map(({ mark, resemblance }) => mark + shareText(resemblance)).join("");
+  const decoys = symbol?.decoys.map(decoyText).join("");
   return [
     file,
     Object.keys(KINDS).find((letter) => KINDS[letter] === kind),
@@ -96,10 +98,7 @@ export function readFingerprint({ fingerprint = "", span }: Anchor): Fingerprint
       sample: readSample(symbol),
       lineCount: Number(symbolLines),
       marks: readMarks(SYMBOL_MARKS, symbolMarks),
-      decoys: (decoys.match(/.../g) ?? []).map((each) => ({
-        mark: each.slice(0, 2),
-        resemblance: readShare(each.slice(2)),
-      })),
+      decoys: (decoys.match(/.../g) ?? []).map(readDecoy),
     };
   }
   if (lines) {
@@ -113,12 +112,21 @@ function readMarks<Key extends string>(keys: readonly Key[], text: string): Reco
   return Object.fromEntries(keys.map((key, index) => [key, text.slice(2 * index, 2 * index + 2)])) as Record<Key, Mark>;
 }
 
-function shareText(share: number): string {
-  return Math.round(share * 35).toString(36);
+function decoyText({ mark, resemblance, isOverload }: Decoy): string {
+  return mark + (isOverload ? shareText(resemblance).toUpperCase() : shareText(resemblance));
 }
 
-function readShare(digit: string): number {
-  return Number.parseInt(digit, 36) / 35;
+function readDecoy(text: string): Decoy {
+  return { mark: text.slice(0, 2), resemblance: readShare(text.slice(2)), isOverload: /[A-Z]$/.test(text) };
+}
+
+/** A letter from a to z. */
+function shareText(share: number): string {
+  return (10 + Math.round(share * 25)).toString(36);
+}
+
+function readShare(letter: string): number {
+  return (Number.parseInt(letter, 36) - 10) / 25;
 }
 
 /** The anchored text, if `source` has it at the anchor's span under any line endings. */

@@ -10,7 +10,7 @@ import { neighboursMeet, type Run, runsIn } from "./lines.ts";
 
 /** What a matching line beside a run adds to its score, and one at its end. */
 const [NEIGHBOUR, END] = [0.2, 0.08];
-const [FAINT, ENOUGH, NEARLY_SAME, TIE] = [0.45, 0.75, 0.85, 0.12];
+const [FAINT, ENOUGH, NEARLY_SAME, TIE] = [0.45, 0.72, 0.85, 0.12];
 const MOST_FILES = 5;
 
 /** Follows lines by their clues, within what became of their symbol or, if they had none, of their file. */
@@ -55,12 +55,14 @@ function bestRuns(regions: CodePlace[], clues: LineClues, { anchor }: Search, is
   const run = best.item;
   const rivals = ranking.filter(({ item }) => !overlaps(item.item, run.item));
   // Lines that were edited where they stand may have a copy of their old text elsewhere.
-  const rival = rivals.find(({ item, score }) => score >= best.score - TIE || neighbours(item) > neighbours(run));
+  const rival = rivals.find(
+    ({ item, score }) => score >= best.score - TIE || (neighbours(item) > neighbours(run) && score >= ENOUGH - TIE),
+  );
   const beatsOldRivals = run.score > clues.rivalry + TIE / 2 || neighbours(run) === 2;
+  const endsKnown =
+    Number(same(run, "first") + same(run, "before") > 0) + Number(same(run, "last") + same(run, "after") > 0);
   const areEndsKnown =
-    run.score >= NEARLY_SAME ||
-    isBlock ||
-    (same(run, "first") + same(run, "before") > 0 && same(run, "last") + same(run, "after") > 0);
+    run.score >= NEARLY_SAME || isBlock || endsKnown + Number(lineCountOf(run.item) === clues.lineCount) >= 2;
   // In data, a line with another key or under another heading is another setting.
   const { isProgram, lines } = linesOf(run.item);
   const isOtherSetting = !isProgram && (!same(run, "head") || (lines[0]?.label !== undefined && !same(run, "first")));

@@ -1,4 +1,5 @@
-import { type SymbolClues, UNRECORDED } from "../fingerprint.ts";
+import { basename } from "node:path";
+import type { SymbolClues } from "../fingerprint.ts";
 import type { FollowedCode } from "../follow/step.ts";
 import { markOf } from "../sample.ts";
 import { bagOf, partsOf, ranked, similarity, wordsOf } from "../similarity.ts";
@@ -8,6 +9,14 @@ import { isLabel } from "../syntax/languages.ts";
 import { type CodeSymbol, unreadIn } from "../syntax/outline.ts";
 import type { Search } from "./find.ts";
 import { identityOf, isNested, type Suspect, suspectsIn } from "./symbols.ts";
+
+interface Sought extends SymbolClues {
+  name: string;
+  /** The last part of its path. */
+  file: string;
+  /** How many suspects have its name. One that many have, such as an interface's, says little. */
+  namesakes: number;
+}
 
 /** A sample is rough, so nearer scores than this are a tie. */
 const TIE = 0.08;
@@ -19,42 +28,42 @@ const SHORT = 16;
 export async function findSymbol(search: Search, clues: SymbolClues): Promise<FollowedCode> {
   const { home } = search;
   const name = ownName(search, clues);
-  const near = await suspectsIn(clues, name, home, []);
-  const kept = search.uprooted ? undefined : keptIn(near, clues);
+  const kept = search.uprooted ? undefined : keptIn(await suspectsIn(clues, name, home, []), clues);
   if (kept) return kept;
 
   const all = await suspectsIn(clues, name, home, await search.others());
-  const marks = new Set(clues.decoys.map(({ mark }) => mark));
-  const seen = new Set(all.map(({ identity }) => identity));
+  const known = new Set(clues.decoys.map(({ mark }) => mark));
   // What seems to be the renamed file may be a look-alike that was always there.
-  const wasElsewhere = (each: Suspect) =>
-    search.uprooted && marks.has(identityOf(each.item, each.marks, each.item.source.path));
-  const strangers = all.filter((each) => !marks.has(each.identity) && !wasElsewhere(each));
-  // A decoy that is no longer to be seen may be any of the strangers, under a new name or in a new file.
-  const ceiling = Math.max(0, ...clues.decoys.map(({ mark, resemblance }) => (seen.has(mark) ? 0 : resemblance)));
-  const lostOnlyUnrecorded = clues.decoys.every(({ mark }) => mark === UNRECORDED || seen.has(mark));
+  const wasElsewhere = ({ item, marks }: Suspect) =>
+    search.uprooted && known.has(identityOf(item, marks, item.source.path));
+  const strangers = all.filter((each) => !known.has(each.identity) && !wasElsewhere(each));
+  const namesakes = all.filter(({ item }) => item.name === name).length;
+  const sought: Sought = { ...clues, name, namesakes, file: basename(search.anchor.path) };
 
-  const ranking = ranked(strangers, (suspect) => suspect.score - neededBy(suspect, clues, name));
+  const ranking = ranked(strangers, (suspect) => suspect.score - neededBy(suspect, sought));
   const [best] = ranking;
-  const doubted = ranking
-    .filter(({ item, score }) => score >= -shortfallAllowed(item, clues, name))
-    .map(({ item }) => item);
-  const places = doubted.map(({ item }) => item);
+  const places = ranking
+    .filter(({ item, score }) => score >= -shortfallAllowed(item, sought))
+    .map(({ item }) => item.item);
   const hidden = home ? (await unreadIn(home)).filter((fault) => textOf(fault).includes(name)) : [];
   if (hidden.length > 0 && best?.item.item.name !== name) return { places: [...places, ...hidden], unsure: true };
   if (!best || best.score < 0) return { places, unsure: places.length > 0 };
 
   const { item: heir } = best;
-  const rivals = ranking.filter(
+  const isTied = ranking.some(
     ({ item, score }) => score >= Math.max(0, best.score - TIE) && !isNested(item.item, heir.item),
   );
-  const keepsName = heir.atHome && heir.marks.symbol === clues.marks.symbol;
-  const isClear =
-    heir.score > ceiling + TIE / 2 ||
-    (keepsName && (lostOnlyUnrecorded || heir.marks.parameters === clues.marks.parameters));
-  const isWrapped =
-    heir.item.name !== name && strangers.some((other) => other !== heir && wraps(other, heir, clues, name));
-  return rivals.length === 0 && isClear && !isWrapped ? { places: [heir.item] } : { places, unsure: true };
+  const isWrapped = heir.item.name !== name && strangers.some((other) => wraps(other, heir, sought));
+  return isTied || isWrapped || mayBeDecoy(heir, all, sought) ? { places, unsure: true } : { places: [heir.item] };
+}
+
+/** A decoy that is no longer to be seen may be the heir, under a new name or in a new file, if it was as alike. */
+function mayBeDecoy(heir: Suspect, all: Suspect[], { decoys, marks }: Sought): boolean {
+  const keepsName = heir.atHome && heir.marks.symbol === marks.symbol;
+  if (keepsName && heir.marks.parameters === marks.parameters) return false;
+  const seen = new Set(all.map(({ identity }) => identity));
+  const lost = decoys.filter(({ mark, isOverload }) => !seen.has(mark) && (isOverload || !keepsName));
+  return lost.some(({ resemblance }) => heir.score <= resemblance + TIE / 2);
 }
 
 /** The symbol with the same name and parameters, unless its code has plainly gone to another. */
@@ -92,13 +101,16 @@ function keptIn(suspects: Suspect[], clues: SymbolClues): FollowedCode | undefin
 }
 
 /** How much a suspect must resemble the code to be believed. The less else they share, and the shorter, the more. */
-function neededBy({ item, marks, atHome }: Suspect, clues: SymbolClues, name: string): number {
+function neededBy({ item, marks, atHome }: Suspect, clues: Sought): number {
+  const { name } = clues;
   const same = (key: keyof Suspect["marks"]) => marks[key] === clues.marks[key];
   const doubt = clues.sample.size < SHORT ? 0.2 : 0;
   if (item.kind === "key" && !(atHome && same("symbol"))) return clues.sample.size < 2 * SHORT ? 1.05 : CONVINCING;
   if (item.name === name) {
     if (atHome) return same("symbol") ? (same("parameters") ? -0.2 : 0) : 0.35 + doubt;
-    return (same("symbol") ? 0.3 : 0.5) + doubt;
+    if (same("symbol") && basename(item.source.path) === clues.file) return 0.1 + doubt;
+    const isRare = clues.namesakes === 1 && partsOf(name).length > 1 && !isLabel(item.kind);
+    return (same("symbol") || isRare ? 0.3 : 0.5) + doubt;
   }
   const hint = 0.1 * nameLikeness(item, name);
   if (!atHome || isLabel(item.kind)) return (atHome ? 0.85 : 0.9) + doubt - hint;
@@ -106,11 +118,12 @@ function neededBy({ item, marks, atHome }: Suspect, clues: SymbolClues, name: st
 }
 
 /** A suspect that falls short by less than this still keeps the code from being called gone. */
-function shortfallAllowed({ item, atHome, marks }: Suspect, clues: SymbolClues, name: string): number {
+function shortfallAllowed({ item, atHome, marks }: Suspect, clues: Sought): number {
+  const { name } = clues;
   // A key or a title is renamed with whatever holds it, and may have too little under it to tell by.
   const isInPlace = marks.before === clues.marks.before && marks.after === clues.marks.after;
   if (isLabel(item.kind) && atHome && (item.name === name || isInPlace)) return Number.POSITIVE_INFINITY;
-  if (item.name === name) return 0.25;
+  if (item.name === name) return clues.namesakes > 2 && !atHome && marks.symbol !== clues.marks.symbol ? 0.05 : 0.25;
   return 0.28 + (nameLikeness(item, name) > 0.5 ? 0.2 : 0);
 }
 
@@ -119,7 +132,7 @@ function nameLikeness(symbol: CodeSymbol, name: string): number {
 }
 
 /** A new function that calls the heir, from the old one's place or under its name, may be the old one. */
-function wraps(other: Suspect, heir: Suspect, { marks }: SymbolClues, name: string): boolean {
+function wraps(other: Suspect, heir: Suspect, { marks, name }: Sought): boolean {
   const standsIn = other.item.name === name || (other.atHome && other.marks.before === marks.before);
   return standsIn && !isNested(other.item, heir.item) && wordsOf(textOf(other.item)).includes(heir.item.name);
 }

@@ -9,7 +9,7 @@ import { type CodeSymbol, outlineOf, symbolAround } from "../syntax/outline.ts";
 import type { AnchorTarget } from "../target.ts";
 import type { WorkingTree } from "../working-tree.ts";
 import { lineMarksOf, runsIn } from "./lines.ts";
-import { isNested, marksOf, suspectsIn } from "./symbols.ts";
+import { isNested, marksOf, type Suspect, suspectsIn } from "./symbols.ts";
 
 /** How many features stand for the anchored code, for the symbol around it, and for the file around that. */
 const [OF_CODE, OF_LINES, OF_HOLDER, OF_FILE] = [32, 20, 16, 12];
@@ -41,24 +41,19 @@ async function symbolClues(symbol: CodeSymbol, features: number, others: CodeFil
   const suspects = (await suspectsIn(wanted, symbol.name, symbol.source, others ?? [])).filter(
     ({ item }) => !isNested(item, symbol),
   );
-  // A namesake is believed on less, and more so in its own file.
-  const byDanger = ranked(
-    suspects,
-    ({ item, score, atHome }) =>
-      score +
-      (item.name === symbol.name ? 0.25 : 0) +
-      (atHome ? 0.25 : 0) +
-      (atHome && item.symbol === symbol.symbol ? 1 : 0),
+  const isOverload = ({ item, atHome }: Suspect) => atHome && item.symbol === symbol.symbol;
+  // A namesake is believed on less, and so is anything in the same file.
+  const danger = (each: Suspect) =>
+    each.score + Number(isOverload(each)) + 0.25 * (Number(each.item.name === symbol.name) + Number(each.atHome));
+  const decoys = ranked(suspects, danger).map(
+    ({ item }): Decoy => ({ mark: item.identity, resemblance: item.score, isOverload: isOverload(item) }),
   );
-  const decoys: Decoy[] = byDanger.map(({ item }) => ({ mark: item.identity, resemblance: item.score }));
-  const unrecorded = decoys.splice(MOST_DECOYS).map(({ resemblance }) => resemblance);
-  if (!others) unrecorded.push(1);
-  if (unrecorded.length > 0)
-    decoys.push({ mark: UNRECORDED, resemblance: unrecorded.reduce((a, b) => Math.max(a, b)) });
-  const isLeadShared = suspects.some(
-    ({ item, marks }) =>
-      item.symbol === symbol.symbol && marks.lead === wanted.marks.lead && item.source === symbol.source,
-  );
+  const rest = decoys.splice(MOST_DECOYS);
+  if (rest.length > 0 || !others) {
+    const resemblance = rest.reduce((most, each) => Math.max(most, each.resemblance), others ? 0 : 1);
+    decoys.push({ mark: UNRECORDED, resemblance, isOverload: rest.some((each) => each.isOverload) });
+  }
+  const isLeadShared = suspects.some((each) => isOverload(each) && each.marks.lead === wanted.marks.lead);
   return { ...wanted, marks: { ...wanted.marks, ...(isLeadShared && { lead: UNRECORDED }) }, decoys };
 }
 
