@@ -54,6 +54,15 @@ test("within one plan, a finished task follows a slip of the keys, and no other 
   expect(load(files, { parallel: true })).toMatchObject({ unchanged: 4 });
 });
 
+test("a finished task keeps its item when notes are added to it, and not when its text is replaced", async () => {
+  const plan = (text) => ({ "PLAN.md": `# Plan\n### Task 1: Add the model\n${text}\n` });
+  const { load } = await finished(plan("Keep basket lines with their prices."));
+  expect(load(plan("Keep basket lines with their prices.\nLanded without trouble last week."))).toMatchObject({
+    added: 0,
+  });
+  expect(load(plan("Store each user with hashed passwords."))).toMatchObject({ added: 1, statuses: { open: 1 } });
+});
+
 test("a routine title means other work in another section, and an emptied section holds nothing open", async () => {
   const plan = (section) => ({
     "PLAN.md": `# Shop\n## 1. Base\n- [ ] 1.1 Add the price table\n## 2. ${section}\n- [ ] 2.1 Write tests\n`,

@@ -10,6 +10,9 @@ const TOOL =
 const UNFIT =
   / (?:dev|start|serve|preview|runserver|(?:--)?watch)(?![\w=:./-])|\bcd "?[~/]|<[a-z][\w -]*>|…| \.\.\.(?: |$)/i;
 
+/** The report could not show these, and the user must be able to read what would be run. */
+const UNSEEN = /[\p{Cc}\p{Cf}]/u;
+
 /** The commands that a task's text gives as its validation, as one. Those that it expects to fail are left out. */
 export function checkIn(description: string): string | undefined {
   const automated = Array.from(
@@ -24,7 +27,7 @@ export function checkIn(description: string): string | undefined {
         ? labelledCommands(description.split("\n"))
         : commandsIn(verify);
   const commands = [...new Set(found.map((command) => command.trim()))].filter(
-    (command) => command && !UNFIT.test(command),
+    (command) => command && !UNFIT.test(command) && !UNSEEN.test(command),
   );
   return commands.length > 1
     ? commands.map((command) => (/[;|]|\bcd /.test(command) ? `(${command})` : command)).join(" && ")

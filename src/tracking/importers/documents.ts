@@ -61,8 +61,9 @@ export function planDocuments(checkout: string, plan: string): PlanDocument[] {
   return documents;
 }
 
+/** Whether it leads plainly down from the top of the checkout. */
 export function isInside(path: string): boolean {
-  return !posix.isAbsolute(path) && !path.split(/[\\/]/).includes("..");
+  return path.split(/[\\/]/).every((part) => !/^\.{0,2}$/.test(part));
 }
 
 function filesBeside(checkout: string, plan: string): string[] {

@@ -1,11 +1,13 @@
 import { groupBy } from "../../model/group-by.ts";
 import type { Source, Status } from "../../model/task.ts";
-import { gistOfTitle, isRoutine, isSameSubject, isSameWording } from "./likeness.ts";
+import { gistOfTitle, isRewritten, isRoutine, isSameSubject, isSameWording } from "./likeness.ts";
 
 /** A task or a section, as a source has it or had it. */
 export interface Worded {
   name: Pick<Source, "id" | "group">;
   title: string;
+  /** Absent for a task that was not imported here. */
+  description?: string | undefined;
   /** The title of its section, unless it is directly under the plan. */
   section: string | undefined;
   status: Status;
@@ -54,6 +56,7 @@ export function mayStandFor(task: Worded, item: Worded): boolean {
   const isAtStake =
     item.status !== "done" && item.status !== "cancelled" && !["open", "blocked", "failed"].includes(task.status);
   if (!isAtStake || item.name.id === undefined) return true;
+  if (isRewritten(task.description ?? "", item.description ?? "")) return false;
   const gist = gistOfTitle(item.title);
   const hasMoved = task.section && item.section && isSameSubject(task.section, item.section) === false;
   return (

@@ -27,7 +27,7 @@ export interface Identified {
   item: Item;
 }
 
-type Known = ImportedTask & { scope: string | undefined };
+type Known = ImportedTask & Pick<Worded, "description"> & { scope: string | undefined };
 type ItemName = Pick<Item, "name" | "scope" | "title">;
 
 const byName = ({ name, scope = "" }: ItemName) => `${scope}\0${name.id?.toLowerCase() ?? `\0${name.group}`}`;
@@ -110,9 +110,10 @@ function match(
   return { edition, matches, unmatched };
 }
 
-/** Its title may have been edited here. */
+/** Its text may have been edited here. */
 function asImported({ db }: Workspace, task: Known): Known {
-  return { ...task, title: readBaseline<Baseline>(db, task.id)?.content.title ?? task.title };
+  const { title = task.title, description } = readBaseline<Baseline>(db, task.id)?.content ?? {};
+  return { ...task, title, description };
 }
 
 function withSections<T extends { title: string; parent: string | null; name: Item["name"] }>(

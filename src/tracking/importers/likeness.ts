@@ -34,6 +34,15 @@ export function isSameWording(a: string, b: string): boolean {
   return changes.reduce((sum, { count }) => sum + count, 0) <= (isSwap ? MOST_TYPOS : 1);
 }
 
+/** Notes are often added to a finished task's text, so only the loss of most of its words counts. */
+export function isRewritten(was: string, is: string): boolean {
+  const [before = [], after = []] = [was, is].map((text) => [
+    ...new Set(text.toLowerCase().match(/[\p{L}\p{N}]{4,}/gu)),
+  ]);
+  const present = new Set(after);
+  return after.length > 0 && before.filter((word) => present.has(word)).length * 2 < before.length;
+}
+
 /** "Write the tests" means something else in each plan and section. */
 export function isRoutine(gist: string): boolean {
   return ROUTINE.test(gist) && gist.split(" ").length <= MOST_ROUTINE_WORDS;

@@ -92,7 +92,8 @@ function bareParts(root: ChecklistEntry): ChecklistEntry[] {
     form === "heading" && PART_NAME.test(text) ? /\p{L}+/u.exec(text)?.[0].toLowerCase() : undefined;
   return [root, ...entriesUnder(root, ({ isTask }) => isTask)].flatMap(({ children }) => {
     const worked = children.filter(hasTasks);
-    const nouns = new Set(worked.flatMap((entry) => nounOf(entry) ?? []));
+    // A document's parts are its chapters, of which one may be the tasks.
+    const nouns = new Set(worked.flatMap((entry) => nounOf(entry) ?? []).filter((noun) => noun !== "part"));
     const numbers = new Set(worked.map(({ text }) => numberIn(text, PART_NAME)));
     return children.filter((entry) => nouns.has(nounOf(entry) ?? "") && !numbers.has(numberIn(entry.text, PART_NAME)));
   });

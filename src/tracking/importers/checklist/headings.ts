@@ -15,7 +15,7 @@ const WRAPPER =
   /^(?:(?:implementation|detailed|development) )?(?:(?:sub)?tasks?(?: ?[/&] ?subtasks| list| breakdown)?|steps|to-?dos?)$/;
 /** Where a plan with no checkboxes says what to do. */
 const WORK =
-  /^(?:(?:detailed|proposed|recommended|required|planned|file|code|step-by-step) )*(?:(?:implementation|execution|action|migration|work)(?: (?:plan|steps|order|tasks|items|details|approach|sequence|phases))?|steps|tasks|plan|changes(?: required| needed)?|approach|solution|to-?dos?)$|^(?:实施|实现|执行|實作|実装)(?:步骤|计划|方案|步驟|手順)|^(?:pasos|passos|étapes|schritte|шаги)/;
+  /^(?:(?:detailed|proposed|recommended|required|planned|file|code|step-by-step) )*(?:(?:implementation|execution|action|migration|work)(?: (?:plan|steps|order|tasks|items|details|approach|sequence|phases))?|(?:\w+ )?steps|tasks|plan|changes(?: required| needed)?|approach|solution|to-?dos?)$|^(?:实施|实现|执行|實作|実装)(?:步骤|计划|方案|步驟|手順)|^(?:pasos|passos|étapes|schritte|шаги)/;
 
 /** In lower case, without its number, its decoration, or a remark in brackets. */
 function wordsOf(text: string): string {

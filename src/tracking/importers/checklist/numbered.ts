@@ -1,12 +1,16 @@
 import type { OnGuess } from "./choose-tasks.ts";
-import { type ChecklistEntry, entriesUnder } from "./entry.ts";
+import { type ChecklistEntry, entriesUnder, hasTasks } from "./entry.ts";
 import { isNotWork, isWork } from "./headings.ts";
 import { BARE_NUMBER_NAME, numberIn, PART_NAME, STEP_NAME } from "./labels.ts";
 
-const PLAN_WORD = /plan|tasks|to-?do|steps|roadmap|计划|計画|計劃|方案|план|계획/i;
+const PLAN_WORD = /(?<![a-z])plan|计划|計画|計劃|方案|план|계획/i;
+const WHOLE = "The plan lists no tasks, so all of it is one task";
 const GUESS = "The plan has no checkboxes for its tasks, so they are taken from what is under";
 
-/** The tasks of a plan as a plan mode writes it: its phases, or else the steps under the heading that says what to do. */
+/**
+ * The tasks of a plan as a plan mode writes it: its phases, or else the steps under the heading that says what to do. A
+ * numbered list anywhere else is as likely to be decisions or findings.
+ */
 export function tasksWithoutBoxes(top: ChecklistEntry, fileName: string, onGuess: OnGuess): ChecklistEntry[] {
   // Phases may follow "## Overview" with no heading of their own.
   const parts = [partsIn(top), top.children.flatMap(partsIn)].find(({ length }) => length > 0) ?? [];
@@ -14,7 +18,8 @@ export function tasksWithoutBoxes(top: ChecklistEntry, fileName: string, onGuess
 
   const headings = entriesUnder(top, isNotWork).filter(({ form }) => form === "heading");
   const work = headings.filter(({ text }) => isWork(text));
-  const anywhere = PLAN_WORD.test(`${top.text} ${fileName}`) ? headings : [];
+  const isPlan = PLAN_WORD.test(`${top.text} ${fileName}`);
+  const anywhere = isPlan ? headings : [];
   const ways = [
     [work, numberedHeadings],
     [work, numberedSteps],
@@ -22,7 +27,7 @@ export function tasksWithoutBoxes(top: ChecklistEntry, fileName: string, onGuess
     [[top], numberedSteps],
     [work, subheadings],
     [anywhere, numberedHeadings],
-    [anywhere, numberedSteps],
+    [anywhere, runningSteps],
   ] as const;
   for (const [places, stepsIn] of ways) {
     const [best] = places
@@ -38,7 +43,9 @@ export function tasksWithoutBoxes(top: ChecklistEntry, fileName: string, onGuess
       );
     return steps;
   }
-  return [];
+  if (!isPlan || headings.length === 0 || hasTasks(top)) return [];
+  onGuess(WHOLE, top);
+  return [top];
 }
 
 function partsIn(entry: ChecklistEntry): ChecklistEntry[] {
@@ -71,12 +78,19 @@ function numberedHeadings({ children }: ChecklistEntry): ChecklistEntry[] {
   return areChapters ? [] : numbered.flatMap(smallestParts);
 }
 
+/** One list that runs on under several headings. */
+function runningSteps(place: ChecklistEntry): ChecklistEntry[] {
+  const lists = subheadings(place)
+    .map(({ numbered }) => numbered)
+    .filter(({ length }) => length > 0);
+  const steps = lists.flat();
+  return lists.length > 1 && steps.every(({ text }, index) => text.startsWith(`${index + 1}. `)) ? steps : [];
+}
+
 /** Where steps are paragraphs that begin "Step 2:", a numbered list belongs to one of them. */
 function numberedSteps(place: ChecklistEntry): ChecklistEntry[] {
-  // One list may run on under several headings.
-  const running = [place, ...subheadings(place)].flatMap(({ numbered }) => numbered);
-  const isOneList = running.every(({ text }, index) => text.startsWith(`${index + 1}. `));
-  const numbered = isOneList ? running : place.numbered;
+  const { numbered } = place;
+  if (numbered.length === 0) return runningSteps(place);
   const paragraphs = numbered.filter(({ margin }) => !margin);
   return paragraphs.length > 1
     ? paragraphs

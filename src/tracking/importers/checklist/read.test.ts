@@ -99,6 +99,8 @@ test.each([
     "## Phase 1\n**Acceptance Criteria:**\n- [ ] Loads\n\n**Tasks:**\n- [ ] Model",
     ["Model"],
   ],
+  ["no steps", "# Tips plan\n## Design\nWhy.\n## Lessons\n1. One\n2. Two", ["Tips plan"]],
+  ["one list under several headings", "# Plan\n## Soon\n1. Model\n## Later\n2. Page", ["Model", "Page"]],
   ["only criteria", "# Add tips\nWhy.\n## Acceptance Criteria\n- [ ] Loads", ["Add tips"]],
   [
     "a story's notes",
