@@ -62,7 +62,7 @@ function hasOnlyDetails(entry: ChecklistEntry): boolean {
   );
 }
 
-/** Gives the headings, or else the first checkbox of each list, that were. */
+/** Makes text of the checkboxes that say when work is done. Gives their headings, or the first of a list that has none. */
 function setCriteriaAside(root: ChecklistEntry): ChecklistEntry[] {
   const found: ChecklistEntry[] = [];
   const isLabel = (text?: string) => isLegend(text) || (isCriteria(text) && /(?::|\*\*)\W*$/.test(text ?? ""));
@@ -107,9 +107,8 @@ function dropContents(root: ChecklistEntry): void {
   };
   const entries = entriesUnder(root).filter(hasTasks);
   const headings = new Map(entries.filter(({ form }) => form === "heading").map((entry) => [nameOf(entry), entry]));
-  for (const box of entries.filter(
-    ({ form, isTask, children }) => form === "item" && isTask && children.length === 0,
-  )) {
+  const boxes = entries.filter(({ form, children }) => form === "item" && children.length === 0);
+  for (const box of boxes) {
     const heading = nameOf(box) && headings.get(nameOf(box));
     if (!heading || isWithin(box, heading)) continue;
     box.isTask = false;

@@ -3,7 +3,7 @@ import { BARE_NUMBER_NAME, PART_NAME, TASK_NAME } from "./labels.ts";
 
 /** Says when the work is done. */
 const CRITERIA =
-  /^(?:[\w/-]+ ){0,2}(?:criteria|definition of done)\b|^(?:acceptance|done when|dod|quality gates?)$|^(?:automated|manual) verification$|^(?:验收|驗收|成功|完成)(?:标准|標準)|^criterios de|^critérios de|^critères d|^akzeptanzkriterien/;
+  /^(?:[\w/-]+ )?(?:(?:success|acceptance|exit|completion|done|verification|validation) criteria|definition of done)\b|^criteria$|^(?:acceptance|done when|dod|quality gates?)$|^(?:automated|manual) verification$|^(?:验收|驗收|成功|完成)(?:标准|標準)|^criterios de|^critérios de|^critères d|^akzeptanzkriterien/;
 /** Checks, and what others have said. Checkboxes there are tasks only in a plan that names no others. */
 const ASIDE =
   /^(?:[\w/&-]+ ){0,3}(?:verification|validation|checklist|checks|test plan|review|notes?|record|results|questions|prerequisites|metrics|risks?|rollback|tracking)\b|^(?:manual )?testing\b|^(?:required )?before (?:starting|you)|^(?:验证|驗證)|(?:체크리스트|チェックリスト)$/;
@@ -12,7 +12,7 @@ const BACKGROUND =
   /^(?:(?:executive |project |problem |current |technical |key |design )*(?:overview|summary|context|background|goals?|objectives?|statement|state|decisions?|architecture|analysis)|problem|non-goals|out of scope|what we.re not|not in scope|references?|assumptions|constraints|alternatives|rollback|future|appendix|timeline|dependenc|change ?log|legend|success|getting started|usage|quick ?start)/;
 /** Only says that the tasks follow. */
 const WRAPPER =
-  /^(?:(?:implementation|detailed|development) )?(?:(?:sub)?tasks?(?: ?[/&] ?subtasks| list| breakdown)?|steps|to-?dos?)$/;
+  /^(?:(?:implementation|detailed|development) )?(?:(?:sub)?tasks?(?: ?[/&] ?subtasks| list| breakdown)?|steps|to-?dos?)$|^(?:implementation|task) checklist$/;
 /** Where a plan with no checkboxes says what to do. */
 const WORK =
   /^(?:(?:detailed|proposed|recommended|required|planned|file|code|step-by-step) )*(?:(?:implementation|execution|action|migration|work)(?: (?:plan|steps|order|tasks|items|details|approach|sequence|phases))?|(?:\w+ )?steps|tasks|plan|changes(?: required| needed)?|approach|solution|to-?dos?)$|^(?:实施|实现|执行|實作|実装)(?:步骤|计划|方案|步驟|手順)|^(?:pasos|passos|étapes|schritte|шаги)/;

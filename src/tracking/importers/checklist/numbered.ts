@@ -36,16 +36,22 @@ export function tasksWithoutBoxes(top: ChecklistEntry, fileName: string, onGuess
     if (!best || best.steps.length < 2) continue;
     const { place, steps } = best;
     onGuess(GUESS, place);
-    const chosen = new Set(steps);
-    for (const owner of [place, ...subheadings(place)])
-      owner.children = [...owner.children, ...owner.numbered.filter((step) => chosen.has(step))].sort(
-        (a, b) => a.line - b.line,
-      );
+    adopt(place, new Set(steps));
     return steps;
   }
-  if (!isPlan || headings.length === 0 || hasTasks(top)) return [];
+  // Checkboxes that are left are its checks, if it says elsewhere what to do.
+  const isChecklist = hasTasks(top) && (work.length === 0 || work.some(hasTasks));
+  if (!isPlan || headings.length === 0 || isChecklist) return [];
   onGuess(WHOLE, top);
   return [top];
+}
+
+/** Makes these numbered steps children of the headings that they stand under. */
+function adopt(place: ChecklistEntry, steps: Set<ChecklistEntry>): void {
+  for (const owner of [place, ...subheadings(place)]) {
+    const own = owner.numbered.filter((step) => steps.has(step));
+    owner.children = [...owner.children, ...own].sort((a, b) => a.line - b.line);
+  }
 }
 
 function partsIn(entry: ChecklistEntry): ChecklistEntry[] {
@@ -55,10 +61,10 @@ function partsIn(entry: ChecklistEntry): ChecklistEntry[] {
 /** "Phase 2" is one task, unless headings such as "2.1" or "Step 4" divide it. */
 function smallestParts(entry: ChecklistEntry): ChecklistEntry[] {
   const numberOf = ({ text }: ChecklistEntry) => numberIn(text, PART_NAME) ?? numberIn(text, BARE_NUMBER_NAME) ?? "";
+  const continues = (number: string) =>
+    number.startsWith(numberOf(entry)) && /^[.a-z]/.test(number.slice(numberOf(entry).length));
   const divides = (child: ChecklistEntry) =>
-    /^[.a-z]/.test(numberOf(child).slice(numberOf(entry).length)) && numberOf(child).startsWith(numberOf(entry))
-      ? true
-      : PART_NAME.test(child.text) && !STEP_NAME.test(entry.text);
+    continues(numberOf(child)) || (PART_NAME.test(child.text) && !STEP_NAME.test(entry.text));
   const parts = entry.children.filter((child) => child.form === "heading" && divides(child));
   return parts.length > 1 ? parts.flatMap(smallestParts) : [entry];
 }

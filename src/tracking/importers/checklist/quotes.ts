@@ -1,6 +1,6 @@
 import { PART_NAME, TASK_NAME } from "./labels.ts";
 
-const STEP_BOX = /^[-*+] \[.\] \W*step (\d+)(?![\d]|\.\d)/i;
+const STEP_BOX = /^[-*+] \[.\] \W*step (\d+)(?!\.?\d)/i;
 const FENCE = /^([ \t]*)(`{3,})([^`]*)$/;
 
 /** Masks what a plan only quotes, where a parser would take it for the plan's own. Offsets stay the same. */

@@ -101,6 +101,9 @@ test.each([
   ],
   ["no steps", "# Tips plan\n## Design\nWhy.\n## Lessons\n1. One\n2. Two", ["Tips plan"]],
   ["one list under several headings", "# Plan\n## Soon\n1. Model\n## Later\n2. Page", ["Model", "Page"]],
+  ["a subject that is criteria", "## Search criteria\n- [ ] Model\n## Pages\n- [ ] Page", ["Model", "Page"]],
+  ["a checklist of work", "## Approach\n1. Why\n2. How\n## Implementation checklist\n- [ ] Model", ["Model"]],
+  ["prose and checks", "# Tips plan\n## Solution\nAdd tips.\n## Verification\n- [ ] Loads", ["Tips plan"]],
   ["only criteria", "# Add tips\nWhy.\n## Acceptance Criteria\n- [ ] Loads", ["Add tips"]],
   [
     "a story's notes",
