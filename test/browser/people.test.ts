@@ -232,3 +232,27 @@ test("a killed run stays killed, and the landing goes to the run that made it", 
   await shows(page.locator(".toolbar"), /KilledTimeat least .*Landed0/);
   await shows(page.locator(".list"), "landed after the kill");
 });
+
+test("the inbox links to each open pull request, and its task is not offered for review", async () => {
+  const { repo, workspace, add } = await openIn();
+  const id = add("Add search");
+  const tracker = new NativeTracker(workspace);
+  await tracker.setTaskStatus(id, "review");
+  await tracker.setTaskData(id, { base: "main" });
+  const url = "https://github.example/acme/app/pull/7";
+  savePullRequest(workspace.db, {
+    number: 7,
+    url,
+    title: "Add search",
+    tasks: [id],
+    source: "native",
+    standing: "failing",
+  });
+
+  const { page } = await openBoard(repo, "inbox");
+
+  const listed = page.getByRole("region", { name: "Open pull requests" });
+  await shows(listed, /#7.*Add search.*Fails its checks/s);
+  expect(await listed.getByRole("link").getAttribute("href")).toBe(url);
+  await shows(page.getByRole("region", { name: "Needs you" }), "Nothing does.");
+});
