@@ -1,5 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
+import { savePullRequest } from "../../src/platform/store/pull-requests.ts";
+import { NativeTracker } from "../../src/tracking/trackers/native.ts";
 import { attemptBranches, gate, landedIds, runJson, runProject, statuses, WRITE, writeTasks } from "../support/run.ts";
+import { openIn } from "../support/workspace.ts";
 import { lists, openBoard, shows } from "./page.ts";
 
 const PRICE = {

@@ -3,6 +3,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Repo, scratch } from "../support/repo.ts";
 import { gate, landedIds, runJson, runProject, summaryOf, WRITE, writeTasks } from "../support/run.ts";
+import { addProject, hostedBacklog, pushToGitHub, refs, WORK } from "../support/trackers/backlogs.ts";
+import { FakeGitHub } from "../support/trackers/fake-github.ts";
 
 const COUNTED = `echo $COPPICE_TASK_ID >> "$OUT/turns"; ${WRITE}`;
 
@@ -106,4 +108,28 @@ test("a live claim is renewed and waited for, a failed task is not paid for twic
   runJson(two, "bad", "--push", "--review=human", "--exec", WRITE);
   two.json("accept", "bad");
   expect(landedIds(remote).at(-1)).toBe("bad");
+});
+
+test("clones that push one GitHub tree reopen a dead clone's issue, and each sees the plan to its end", async () => {
+  const backlog = await hostedBacklog(new FakeGitHub(), { lease: "2s", poll: "1h" });
+  const { store, repo, ran } = backlog;
+  repo.commit();
+  const { origin } = await pushToGitHub(backlog, store);
+  origin.write("hooks/update", "#!/bin/sh\n");
+  const [root, first] = addProject(store, "first");
+  const second = store.add({ title: "second", parent: root, after: [first] });
+  const start = (agent) => {
+    const clone = new Repo(scratch(), repo.env);
+    clone.git("clone", "-c", "user.name=mate", "-c", "user.email=mate@example.com", origin.dir, ".");
+    return clone.start("run", "--json", "--push", "--from", root.ref, "--exec", agent);
+  };
+  const turn = gate();
+  const doomed = start(turn.wait);
+  await turn.reached();
+  doomed.child.kill("SIGKILL");
+
+  const endings = await Promise.all([start(WORK).ended, start(WORK).ended]);
+
+  expect(endings.map(summaryOf)).toMatchObject([{ status: 0 }, { status: 0 }]);
+  expect([landedIds(origin), ran()]).toEqual([refs(first, second), ["first", "second"]]);
 });

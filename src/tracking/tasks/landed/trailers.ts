@@ -1,3 +1,4 @@
+import { RUN_ACTOR } from "../../../model/attempt.ts";
 import { isPullRequestBranch } from "../../../model/delivery.ts";
 import { ancestorsOf } from "../../../model/graph/links.ts";
 import { isFinished } from "../../../model/task.ts";
@@ -18,13 +19,17 @@ export const TRAILER_EVENT = "landed";
 /** The commits on this branch that finish tasks which are not done here yet, oldest first. */
 export function unrecordedLandings({ db }: Workspace, { name }: BranchTip, history: History): TaskCommit[] {
   if (isPullRequestBranch(name ?? "")) return [];
-  const pending = new Set(history.landings.size > 0 ? selectIds(db, { statuses: ["open", "review", "failed"] }) : []);
+  const pending = new Set(
+    history.landings.size > 0 ? selectIds(db, { statuses: ["open", "in_progress", "review", "failed"] }) : [],
+  );
   const isNews = (landing: TaskCommit) => {
     const { task, commit, at } = landing;
     const data = readData(db, task);
+    const { status, assignee } = stateOf(db, task);
+    // With no attempt here, a run's task was synced from another clone while it was under way.
+    const isFree = status === "open" || status === "failed" || assignee === RUN_ACTOR;
     // Work in a pull request is done once it is on that one's base.
-    const isAwaited =
-      stateOf(db, task).status === "review" ? name !== undefined && data.base === name : data.commit !== commit;
+    const isAwaited = data.base && status === "review" ? data.base === name : isFree && data.commit !== commit;
     // Whoever reopened the task after this commit knew of it.
     const isReopened = eventsOf(db, task).some((event) => event.from === "done" && event.at >= at);
     return isAwaited && !isReopened && !isUndoneWithin(history, data.commit, landing) && !openAttemptAt(db, task);

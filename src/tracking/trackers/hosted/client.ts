@@ -45,6 +45,8 @@ export interface Patience {
 }
 
 const TRIES = { throttled: 6, outage: 3 };
+/** Polling may use a quarter of the hourly allowance, so a reading that takes all of it lasts four hours. */
+const WHOLE_ALLOWANCE_LASTS_MS = 4 * 60 * 60_000;
 const TIMEOUT_MS = 60_000;
 const SHORT_WAIT_MS = 5000;
 const LONGEST_WAIT_MS = 61 * 60_000;
@@ -64,6 +66,11 @@ export class GraphqlClient {
   constructor(dialect: Dialect, patience: Patience) {
     this.#dialect = dialect;
     this.#patience = patience;
+  }
+
+  /** How long to wait before polling again, given what `spent` was when the last poll began. */
+  restAfter(spentBefore: number): number {
+    return (this.spent - spentBefore) * WHOLE_ALLOWANCE_LASTS_MS;
   }
 
   read<T>(query: string, variables: object): Promise<T> {

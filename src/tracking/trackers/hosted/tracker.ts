@@ -12,9 +12,6 @@ import type { Discussion, Issue, Service } from "./service.ts";
 import type { Labelled } from "./snapshot.ts";
 import { IssueTree } from "./snapshot.ts";
 
-/** Polling may use a quarter of the hourly allowance, so a reading that takes all of it lasts four hours. */
-const WHOLE_ALLOWANCE_LASTS_MS = 4 * 60 * 60_000;
-
 interface HostedOptions {
   /** Finished issues stay open, for a pull request to close. */
   closesOnMerge: boolean;
@@ -202,7 +199,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
       this.#options.warn(`${messageOf(error)} Until then, the run goes by the tree as it last read it.`);
       return earlier.snapshot;
     });
-    const restMs = Math.max(this.#options.pollMs, (service.client.spent - spentBefore) * WHOLE_ALLOWANCE_LASTS_MS);
+    const restMs = Math.max(this.#options.pollMs, service.client.restAfter(spentBefore));
     const settled = earlier?.snapshot.members.length ? earlier.isLocal : undefined;
     const isLocal = settled ?? service.localTo?.(snapshot.members) ?? (() => true);
     const copy = { snapshot, isLocal, goodUntil: Date.now() + restMs * Math.max(1, this.#copies.size) };

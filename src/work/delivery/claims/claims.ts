@@ -54,9 +54,9 @@ export class Claims {
     return claim && claim.clone !== this.#clone && claim.until > Date.now() && !isOverruled ? claim : undefined;
   }
 
-  /** Whether a run in another clone has any unfinished task of this scope. */
-  isAnyBusyElsewhere({ nodes }: TaskGraph): boolean {
-    return [...this.#ledger.claims.keys()].some((id) => {
+  /** The unfinished tasks of this scope that runs in other clones have. */
+  busyElsewhere({ nodes }: TaskGraph): string[] {
+    return [...this.#ledger.claims.keys()].filter((id) => {
       const [task, claim] = [nodes.get(id)?.task, this.elsewhere(id)];
       return task && claim && !claim.setAside && !task.external && !isFinished(task.status);
     });

@@ -5,6 +5,7 @@ import type { TaskGroup } from "../../../model/graph/task-groups.ts";
 import type { RunSummary } from "../../../model/run-summary.ts";
 import type { Remote } from "../../../platform/git/remote.ts";
 import { retry } from "../../../platform/process/retry.ts";
+import { findBrief } from "../../attempts/active-attempt.ts";
 import type { Reserved } from "../../attempts/claim.ts";
 import type { LiveGraph } from "../../attempts/live-graph.ts";
 import type { Run } from "../../attempts/run.ts";
@@ -25,6 +26,8 @@ export class Sharing {
   readonly #graph: LiveGraph;
   readonly #watch: boolean;
   readonly #passedOver = new Map<string, number>();
+  /** Tasks that other clones had, and of which this one has yet to hear how they ended. */
+  readonly #awaited = new Set<string>();
   #waitMs = FIRST_WAIT_MS;
   #nextLookAt = 0;
 
@@ -43,13 +46,20 @@ export class Sharing {
     if (refusal) health.stick(`No more work is started, since ${refusal}`);
     if (Date.now() < this.#nextLookAt) return false;
     const before = await this.#target.tip();
-    const hasReopened = await this.patiently(async () => {
+    const hasChanged = await this.patiently(async () => {
       await this.claims.tend(graph, isKept);
       await this.claims.refresh();
+      const busy = this.claims.busyElsewhere(graph);
       await this.#target.refresh();
-      return this.claims.reopenLapsed(graph);
+      const ended = [...this.#awaited].filter((id) => !busy.includes(id));
+      for (const id of ended) {
+        // Asking brings a hosted tracker's copy of the tree up to date.
+        await findBrief(this.#run, id);
+        this.#awaited.delete(id);
+      }
+      return (await this.claims.reopenLapsed(graph)) || ended.length > 0;
     });
-    const isNews = hasReopened === true || (await this.#target.tip()) !== before;
+    const isNews = hasChanged === true || (await this.#target.tip()) !== before;
     this.#waitMs = Math.min(isNews ? FIRST_WAIT_MS : 2 * this.#waitMs, settings.poll);
     this.#nextLookAt = Date.now() + this.#waitMs;
     return isNews;
@@ -59,7 +69,8 @@ export class Sharing {
     for (const [id, until] of this.#passedOver) if (until <= Date.now()) this.#passedOver.delete(id);
     const free = ready.filter(({ members }) => !members.some(({ id }) => this.claims.elsewhere(id)));
     const admitted = free.filter(({ task }) => !this.#passedOver.has(task.id));
-    return { admitted, isWaiting: admitted.length < free.length || this.claims.isAnyBusyElsewhere(graph) };
+    for (const id of this.claims.busyElsewhere(graph)) this.#awaited.add(id);
+    return { admitted, isWaiting: admitted.length < free.length || this.#awaited.size > 0 };
   }
 
   /** `prepare` is called once the tasks are this clone's, and are still to be done on the remote's branch as it now is. */

@@ -21,9 +21,6 @@ import type { Merging } from "./merging.ts";
 import { answerRounds } from "./replies.ts";
 import type { TroubleFinder } from "./trouble.ts";
 
-/** Polling may use a quarter of the hourly allowance, so a pass that takes all of it lasts four hours. */
-const WHOLE_ALLOWANCE_LASTS_MS = 4 * 60 * 60_000;
-
 export interface WatcherParts {
   run: Run;
   forge: Forge;
@@ -47,7 +44,7 @@ export class PullRequestWatcher {
     this.#parts = parts;
   }
 
-  /** The open pull request of each task that has one of its own. */
+  /** The open pull request of each task that has one. */
   get open(): Map<string, OpenPullRequest> {
     const known = knownPullRequests(this.#parts.run.workspace.db);
     return new Map(known.flatMap((pull) => pull.tasks.map((task) => [task, pull])));
@@ -62,12 +59,8 @@ export class PullRequestWatcher {
     let hasChanged = false;
     for (const { task } of graph.nodes.values()) {
       const { id, status, external } = task;
-      if (
-        external ||
-        !(open.has(id) || status === "review" || status === "blocked" || status === "failed") ||
-        run.signal.aborted
-      )
-        continue;
+      const mayHaveOne = open.has(id) || ["review", "blocked", "failed"].includes(status);
+      if (external || !mayHaveOne || run.signal.aborted) continue;
       const last = attemptsAt(run.workspace.db, id).findLast(({ role }) => role === "work");
       const isAtRest = !last || last.endedAt !== undefined;
       const standing = `${status} ${last?.id}`;
@@ -77,11 +70,10 @@ export class PullRequestWatcher {
       if (await looking.catch((error) => this.#passOver(id, error))) hasChanged = true;
       if (isAtRest) this.#seen.set(id, standing);
     }
-    if (isDue && (await this.#lookOutside(graph))) hasChanged = true;
-    if (isDue)
-      this.#nextPassAt =
-        Date.now() + Math.max(run.settings.poll, (forge.client.spent - spentBefore) * WHOLE_ALLOWANCE_LASTS_MS);
-    return hasChanged;
+    if (!isDue) return hasChanged;
+    const hasEnded = await this.#lookOutside(graph);
+    this.#nextPassAt = Date.now() + Math.max(run.settings.poll, forge.client.restAfter(spentBefore));
+    return hasChanged || hasEnded;
   }
 
   /** Records that the task's work is on this branch, which its tracker did not know. The next pass takes it from there. */
