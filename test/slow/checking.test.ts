@@ -191,7 +191,7 @@ describe("a task's own check", () => {
       "tasks.jsonl",
       `${JSON.stringify({ id: "a", title: "a", verify: "false", fields: { changes_tests: true } })}\n`,
     );
-    repo.json("import", "tasks.jsonl");
+    repo.json("import", "tasks.jsonl", "--format", "coppice");
     expect(repo.json("show", "a").fields).toEqual({ "original verify": "false", "original changes_tests": true });
     const agent = `${WRITE}; (coppice edit a --changes-tests; coppice add More --changes-tests; coppice edit a --verify true) 2> "$OUT/said"; true`;
     expect(runJson(repo, "--exec", agent).status).toBe(0);
