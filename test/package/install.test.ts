@@ -41,6 +41,13 @@ function expectQueueIsOptional(prefix) {
   expect(work).toThrow(/The queue's database.*cannot be used/);
 }
 
+function expectCopiedGrammar(prefix) {
+  const user = gitRepo({ "Cart.kt": "fun total(): Int {\n    return 1\n}\n" });
+  const coppice = (...args) => exec(user.dir, join(prefix, "bin/coppice"), ...args);
+  coppice("init");
+  expect(coppice("add", "Total", "--at", "Cart.kt#total")).toContain("Added");
+}
+
 test("a packed tarball, installed globally with no install scripts, runs the demo on this Node and on Node 24", () => {
   const [copy, prefix] = [copyOfCheckout(), scratch()];
   symlinkSync(join(CHECKOUT, "node_modules"), copy.path("node_modules"));
@@ -48,6 +55,7 @@ test("a packed tarball, installed globally with no install scripts, runs the dem
   exec(prefix, "npm", ...INSTALL, "--global", "--ignore-scripts", "--prefix", prefix, `./${readdirSync(prefix)[0]}`);
   expectDemo(prefix, join(prefix, "bin/coppice"));
   expectQueueIsOptional(prefix);
+  expectCopiedGrammar(prefix);
 
   // From 24 on, SQLite is Node's own.
   expectDemo(prefix, installNode24(scratch()), join(prefix, "bin/coppice"));

@@ -47,3 +47,12 @@ test("anchors that the last release made are followed here, in a full clone and 
   teammate.write("a.ts", wrap([define("price", "rate", 250)]));
   expect(teammate.json("context", id).anchors[0]).toMatchObject({ state: "drifted", symbol: "Parcel.price" });
 });
+
+test("a symbol index that the last release built gains the constants of files that have not changed", () => {
+  const repo = gitRepo({ "limits.py": "ROWS = 3\n" });
+  const old = new Repo(repo.dir, {}, buildLastRelease());
+  old.json("init");
+  old.json("hub", "index");
+  expect(old.error("hub", "show", "ROWS").code).toBe("not_found");
+  expect(repo.json("hub", "show", "ROWS")).toMatchObject({ kind: "variable", path: "limits.py" });
+});

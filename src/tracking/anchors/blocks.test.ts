@@ -43,6 +43,12 @@ it.each([
   expect((await meant(path, unmarked(BLOCKS[path]).text, reading)).name).toBe(name);
 });
 
+it("a name that is not found in a file with a syntax error is refused with that cause", async () => {
+  await expect(meant("ci.yml", "jobs:\n\tbuild: make\n", { symbol: "jobs.build" })).rejects.toThrow(
+    "could not be parsed",
+  );
+});
+
 it("every block drifts, whole, when it is edited and shifted, with or without history", async () => {
   const repo = gitRepo(filesWith((text) => text));
   const [tree, head] = [new WorkingTree(repo.dir), await headOf(repo.dir)];

@@ -43,6 +43,12 @@ describe("without the original", () => {
     );
   });
 
+  it("a deleted constructor is not taken for its class", async () => {
+    const files = { "A.java": wrap([postage.replace("int postage", "Parcel"), other]) };
+    const { givenAlone } = await anchored(files, "A.java:3");
+    expect(await givenAlone({ "A.java": wrap([other]) })).toEqual({ state: "gone" });
+  });
+
   it("lines are followed through an edit, are in doubt when rewritten, and are gone when their neighbours meet", async () => {
     const { givenAlone } = await anchored({ "A.java": wrap([postage]) }, "A.java:6-6");
     const replaced = (line) => givenAlone({ "A.java": `\n${wrap([postage]).replace(/.*discounted.*\n/, line)}` });

@@ -9,7 +9,7 @@ import { bagOf, partsOf, ranked, similarity } from "./similarity.ts";
 import { type CodeFile, type CodePlace, lineCountOf, textOf, wholeOf } from "./source.ts";
 import { blockOpenedBy } from "./syntax/blocks.ts";
 import { isLabel, isProgram, languageIn } from "./syntax/languages.ts";
-import { type CodeSymbol, canParse, isCallable, outlineOf, withSymbol } from "./syntax/outline.ts";
+import { type CodeSymbol, canParse, isCallable, outlineOf, unreadIn, withSymbol } from "./syntax/outline.ts";
 import { pathFrom, type WorkingTree } from "./working-tree.ts";
 
 /** What an ANCHOR string names. */
@@ -158,7 +158,9 @@ async function onlySymbol(source: CodeFile, name: string): Promise<CodeSymbol> {
   const wanted = bagOf(partsOf(name));
   const nearest = ranked((await outlineOf(source)).symbols, ({ symbol }) => similarity(wanted, bagOf(partsOf(symbol))));
   const hint = nearest.length > 0 ? `It has:${listed(nearest.map(({ item }) => item))}` : "It has none. Give a line.";
-  throw new CoppiceError("not_found", `${path} has no symbol named ${name}. ${hint}`);
+  const [fault] = await unreadIn(source);
+  const cause = fault ? `, though line ${source.lineAt(fault.start)} could not be parsed` : "";
+  throw new CoppiceError("not_found", `${path} has no symbol named ${name}${cause}. ${hint}`);
 }
 
 function listed(symbols: CodeSymbol[]): string {

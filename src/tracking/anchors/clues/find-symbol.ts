@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { SymbolClues } from "../fingerprint.ts";
+import type { Decoy, SymbolClues } from "../fingerprint.ts";
 import type { FollowedCode } from "../follow/step.ts";
 import { markOf } from "../sample.ts";
 import { bagOf, partsOf, ranked, similarity, wordsOf } from "../similarity.ts";
@@ -32,11 +32,7 @@ export async function findSymbol(search: Search, clues: SymbolClues): Promise<Fo
   if (kept) return kept;
 
   const all = await suspectsIn(clues, name, home, await search.others());
-  const known = new Set(clues.decoys.map(({ mark }) => mark));
-  // What seems to be the renamed file may be a look-alike that was always there.
-  const wasElsewhere = ({ item, marks }: Suspect) =>
-    search.uprooted && known.has(identityOf(item, marks, item.source.path));
-  const strangers = all.filter((each) => !known.has(each.identity) && !wasElsewhere(each));
+  const strangers = all.filter((each) => !decoyFor(each, clues, search));
   const namesakes = all.filter(({ item }) => item.name === name).length;
   const sought: Sought = { ...clues, name, namesakes, file: basename(search.anchor.path) };
 
@@ -47,7 +43,14 @@ export async function findSymbol(search: Search, clues: SymbolClues): Promise<Fo
     .map(({ item }) => item.item);
   const hidden = home ? (await unreadIn(home)).filter((fault) => textOf(fault).includes(name)) : [];
   if (hidden.length > 0 && best?.item.item.name !== name) return { places: [...places, ...hidden], unsure: true };
-  if (!best || best.score < 0) return { places, unsure: places.length > 0 };
+  if (!best || best.score < 0) {
+    // A decoy that has come to be just like the code may have taken it in, or may only share its mark with it.
+    const grown = all.filter(
+      (each) => each.score >= Math.max(CONVINCING, (decoyFor(each, clues, search)?.resemblance ?? 1) + 0.3),
+    );
+    const doubted = [...places, ...grown.map(({ item }) => item)];
+    return { places: doubted, unsure: doubted.length > 0 };
+  }
 
   const { item: heir } = best;
   const isTied = ranking.some(
@@ -55,6 +58,19 @@ export async function findSymbol(search: Search, clues: SymbolClues): Promise<Fo
   );
   const isWrapped = heir.item.name !== name && strangers.some((other) => wraps(other, heir, sought));
   return isTied || isWrapped || mayBeDecoy(heir, all, sought) ? { places, unsure: true } : { places: [heir.item] };
+}
+
+function decoyFor(
+  { item, marks, identity, atHome }: Suspect,
+  clues: SymbolClues,
+  { uprooted }: Search,
+): Decoy | undefined {
+  const keepsName = atHome && marks.symbol === clues.marks.symbol;
+  // What seems to be the renamed file may be a look-alike that was always there.
+  const elsewhere = uprooted ? identityOf(item, marks, item.source.path) : undefined;
+  return clues.decoys.find(
+    ({ mark, isOverload }) => (mark === identity && isOverload === keepsName) || mark === elsewhere,
+  );
 }
 
 /** A decoy that is no longer to be seen may be the heir, under a new name or in a new file, if it was as alike. */
@@ -110,7 +126,7 @@ function neededBy({ item, marks, atHome }: Suspect, clues: Sought): number {
     if (atHome) return same("symbol") ? (same("parameters") ? -0.2 : 0) : 0.35 + doubt;
     if (same("symbol") && basename(item.source.path) === clues.file) return 0.1 + doubt;
     const isRare = clues.namesakes === 1 && partsOf(name).length > 1 && !isLabel(item.kind);
-    return (same("symbol") || isRare ? 0.3 : 0.5) + doubt;
+    return (same("symbol") ? 0.3 : isRare ? 0.4 : 0.5) + doubt;
   }
   const hint = 0.1 * nameLikeness(item, name);
   if (!atHome || isLabel(item.kind)) return (atHome ? 0.85 : 0.9) + doubt - hint;

@@ -39,14 +39,19 @@ async function symbolClues(symbol: CodeSymbol, features: number, others: CodeFil
     marks: marksOf(symbol, await outlineOf(symbol.source)),
   };
   const suspects = (await suspectsIn(wanted, symbol.name, symbol.source, others ?? [])).filter(
-    ({ item }) => !isNested(item, symbol),
+    ({ item }) => item !== symbol,
   );
   const isOverload = ({ item, atHome }: Suspect) => atHome && item.symbol === symbol.symbol;
   // A namesake is believed on less, and so is anything in the same file.
   const danger = (each: Suspect) =>
     each.score + Number(isOverload(each)) + 0.25 * (Number(each.item.name === symbol.name) + Number(each.atHome));
   const decoys = ranked(suspects, danger).map(
-    ({ item }): Decoy => ({ mark: item.identity, resemblance: item.score, isOverload: isOverload(item) }),
+    ({ item }): Decoy => ({
+      mark: item.identity,
+      // What holds the symbol, or is in it, goes where it goes, and is no rival there.
+      resemblance: isNested(item.item, symbol) ? 0 : item.score,
+      isOverload: isOverload(item),
+    }),
   );
   const rest = decoys.splice(MOST_DECOYS);
   if (rest.length > 0 || !others) {
