@@ -30,7 +30,7 @@ export function fleetProject({ url }, settings = {}) {
     const [, name] = await started.printed(/Worker (\S+) is on the queue/);
     return { ...started, name, clone: where };
   }
-  const run = (...args) => repo.start("run", "--json", "--queue", url, ...args);
+  const run = (...args) => repo.start("run", "--json", "--queue", url, "--publish", ...args);
   function expectNothingLeft() {
     expect(remote.git("for-each-ref", "--format=%(refname)")).toBe("refs/heads/main");
     expect(attemptBranches(repo)).toEqual([]);

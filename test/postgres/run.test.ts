@@ -232,9 +232,9 @@ it("sends no commit that the user has not pushed, until it is told to", async ()
   const unpushed = repo.commit("Private");
   writeTasks(repo, { "t-1": {} });
 
-  expect((await run().ended).stderr).toMatch(/1 commit of yours.*Private.*--publish/);
+  expect(repo.error("run", "--queue", database.url).message).toMatch(/1 commit of yours.*Private.*--publish/);
   expect(() => remote.git("cat-file", "-e", unpushed)).toThrow();
 
   await worker(["--exec", WRITE]);
-  expect(summaryOf(await run("--publish").ended).complete).toBe(true);
+  expect(summaryOf(await run().ended).complete).toBe(true);
 });

@@ -165,3 +165,21 @@ test("what would keep a pull request from being made is refused before any agent
   expect(await refusal()).toMatch("needs a remote");
   expect(ran).toThrow("ENOENT");
 });
+
+test("a fresh clone does not do again what is on the branch, and closing the pull request blocks its tasks", async () => {
+  const backlog = await nativeBacklog();
+  const { store, repo, run, ran } = backlog;
+  const [root, task] = addProject(store, "task");
+  repo.commit();
+  const { github, origin } = await pushToGitHub(backlog, new FakeGitHub());
+  await run(root, "--pr");
+  const clone = cloneOf(origin, repo.env);
+  const runThere = async () => summaryOf(await clone.start("run", "--json", root.ref, "--exec", WORK, "--pr").ended);
+
+  expect([(await runThere()).status, clone.json("show", task.ref).status]).toEqual([0, "review"]);
+  github.pulls.all[0].state = "CLOSED";
+  expect((await runThere()).needsYou).toMatchObject([
+    { id: task.ref, detail: expect.stringContaining("closed without") },
+  ]);
+  expect(ran()).toEqual(["task"]);
+});

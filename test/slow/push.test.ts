@@ -108,6 +108,8 @@ test("a live claim is renewed and waited for, a failed task is not paid for twic
   runJson(two, "bad", "--push", "--review=human", "--exec", WRITE);
   two.json("accept", "bad");
   expect(landedIds(remote).at(-1)).toBe("bad");
+  two.json("undo", "bad", "-m", "Not yet");
+  expect(remote.git("log", "-1", "--format=%s", "main")).toBe('Revert "bad"');
 });
 
 test("clones that push one GitHub tree reopen a dead clone's issue, and each sees the plan to its end", async () => {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Repo, scratch } from "../support/repo.ts";
-import { summaryOf } from "../support/run.ts";
+import { gate, summaryOf } from "../support/run.ts";
 import { addProject, hostedBacklog, nativeBacklog, pushToGitHub, WORK } from "../support/trackers/backlogs.ts";
 import { FakeGitHub } from "../support/trackers/fake-github.ts";
 
@@ -44,7 +44,7 @@ test("a plan goes through a red job, a review, a conflict and squashes to its en
     if (second?.reviews.length === 0) {
       const colleague = cloneOf(origin);
       colleague.git("switch", second.headRefName);
-      colleague.write("human.txt", "by hand\n");
+      for (const path of ["human.txt", ".coppice/tasks/later.md"]) colleague.write(path, "by hand\n");
       colleague.commit();
       colleague.git("push");
       pulls.review(second, "OUTSIDER wants the keys", { login: "guest", path: "reviewed.txt" });
@@ -104,6 +104,7 @@ test("a plan goes through a red job, a review, a conflict and squashes to its en
   expect(summaryOf(await run.ended)).toMatchObject({ status: 0, unfinished: [], pullRequests: [] });
   expect([root, red, reviewed, last].map(github.statusOf)).toEqual(Array(4).fill("done"));
   expect(origin.git("show", "main:last.txt").split("\n")).toEqual(["tidy", "hello", "both", "by hand"]);
+  expect(origin.git("show", "main:.coppice/tasks/later.md")).toBe("by hand");
   expect(pulls.all.map(({ title, state }) => `${title} ${state}`).sort()).toEqual([
     "last MERGED",
     "red MERGED",
@@ -278,4 +279,36 @@ test("runs that each begin in a fresh clone, as on a schedule, redo nothing and 
   expect(await scheduled()).toMatchObject({ status: 0, attempts: 0, landed: [{ id: task.ref }] });
   expect([ran(), pulls.all.length, ours(pulls.all[0].threads[0].comments).length]).toEqual([["task", "task"], 1, 1]);
   expect([github.statusOf(task), task.labels.map(({ name }) => name)]).toEqual(["done", ["agent"]]);
+});
+
+test("two entries at one place need no agent, and a merge is made again if someone pushes meanwhile", async () => {
+  const backlog = await nativeBacklog();
+  const { store, repo, run, start, ran } = backlog;
+  repo.write("CHANGELOG.md", "# Changes\n\n- old\n");
+  repo.commit();
+  const { github, origin } = await pushToGitHub(backlog, new FakeGitHub());
+  const [root] = addProject(store, "one", "two");
+  const flags = ["--pr-per-task", "-j", "1", "--exec", `${WORK}; echo "- $COPPICE_TASK_TITLE" >> CHANGELOG.md`];
+  await run(root, ...flags);
+  const [first, second] = github.pulls.all;
+  github.pulls.merge(first);
+
+  const check = gate();
+  const { ended } = start(root, ...flags, "--verify", `! [ -e two.txt ] || ! mkdir "$OUT/waited" || ${check.wait}`);
+  const goOn = await check.reached();
+  const colleague = cloneOf(origin);
+  colleague.git("switch", second.headRefName);
+  colleague.write("human.txt", "by hand\n");
+  colleague.commit();
+  colleague.git("push");
+  await goOn();
+
+  expect(summaryOf(await ended)).toMatchObject({ status: 0, pullRequests: [{ standing: "mergeable" }] });
+  github.pulls.merge(second);
+  expect([
+    origin.git("show", "main:CHANGELOG.md"),
+    origin.git("show", "main:human.txt"),
+    ran(),
+    second.comments,
+  ]).toEqual(["# Changes\n\n- old\n- one\n- two", "by hand", ["one", "two"], []]);
 });
