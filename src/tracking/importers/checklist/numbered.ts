@@ -17,7 +17,10 @@ export function tasksWithoutBoxes(top: ChecklistEntry, fileName: string, onGuess
   if (parts.length > 0) return parts;
 
   const headings = entriesUnder(top, isNotWork).filter(({ form }) => form === "heading");
-  const work = headings.filter(({ text }) => isWork(text));
+  // "Steps" under one of several numbered pieces of work are only that piece's.
+  const pieces = numberedHeadings(top).filter(({ text }) => !isWork(text));
+  const isInPiece = ({ line }: ChecklistEntry) => pieces.some((piece) => piece.line < line && line <= piece.end);
+  const work = headings.filter((heading) => isWork(heading.text) && !(pieces.length > 1 && isInPiece(heading)));
   const isPlan = PLAN_WORD.test(`${top.text} ${fileName}`);
   const anywhere = isPlan ? headings : [];
   const ways = [

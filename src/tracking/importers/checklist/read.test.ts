@@ -82,6 +82,11 @@ test.each([
     "# Plan\n## Changes\n### 1. Model\n1. a\n2. b\n### 2. Page\n## Testing checklist\n- [ ] Loads",
     ["Model", "Page"],
   ],
+  [
+    "numbered pieces, one with steps",
+    "# Plan\n## 1. Model\nIn cents.\n## 2. Page\n### Steps\n1. a\n2. b",
+    ["Model", "Page"],
+  ],
   ["steps in bold", "# Plan\n\n**Step 1: Model**\n\n1. a\n2. b\n\n**Step 2: Page**\n", ["**Model**", "**Page**"]],
   [
     "phases",
