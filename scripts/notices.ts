@@ -2,9 +2,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
 /** A package of built grammars does not say whose they are. */
-const GRAMMAR_CREDITS = `== The Swift and Dart grammars (MIT) ==
+const GRAMMAR_CREDITS = `== The Swift and Dart grammars ==
 
-They are built from https://github.com/alex-pinkus/tree-sitter-swift and https://github.com/UserNobody14/tree-sitter-dart.
+They are built from https://github.com/alex-pinkus/tree-sitter-swift and https://github.com/UserNobody14/tree-sitter-dart,
+and are under the licences given there.
 `;
 
 /** The licence of every package that one of these paths is in. */
