@@ -1,7 +1,7 @@
 import type { Database } from "../../platform/store/database.ts";
 import { readBaseline } from "../../platform/store/imports.ts";
 import { eventsOf, type TaskEvent, type TaskState, writeState } from "../../platform/store/state.ts";
-import { TRAILER_EVENT } from "../tasks/landed/trailers.ts";
+import { isInferred } from "../tasks/landed/trailers.ts";
 
 const UNTOUCHED: TaskState = { status: "open", assignee: null, leaseUntil: null, resolution: null, updatedAt: 0 };
 
@@ -20,9 +20,8 @@ function replay(db: Database, id: string, leaseUntil: number | null): TaskState 
     const before = states.at(-1) ?? UNTOUCHED;
     const { to: status } = event;
     // Another clone may have inferred these from old news, and a lease that is still there has not run out.
-    const isInferred = event.event === "expire" || event.event === TRAILER_EVENT;
     const isOverruled =
-      isInferred && (event.from !== before.status || (event.event === "expire" && leaseUntil !== null));
+      isInferred(event) && (event.from !== before.status || (event.event === "expire" && leaseUntil !== null));
     if (status === null || isOverruled) continue;
     const kept = event.event === "sync" ? states.findLast((state) => state.status === status) : undefined;
     const imported = event.event === "import" ? readBaseline<{ progress: TaskState }>(db, id)?.progress : undefined;

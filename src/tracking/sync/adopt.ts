@@ -4,7 +4,7 @@ import { gitSync } from "../../platform/git/git.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { readMeta, writeMeta } from "../../platform/store/meta.ts";
 import { statusCounts } from "../../platform/store/queries.ts";
-import { landingsHere } from "../tasks/landed/trailers.ts";
+import { hasTrailersHere, landingsHere } from "../tasks/landed/trailers.ts";
 import { receive } from "./receive.ts";
 import { readSnapshot, STATE_REF } from "./state-branch.ts";
 
@@ -21,7 +21,7 @@ export function adoptState(workspace: Workspace): void {
     writeMeta(db, "adopted", true);
 
     const { open = 0, ...others } = statusCounts(db);
-    if (open > 0 && commits.size === 0 && Object.keys(others).length === 0) {
+    if (open > 0 && commits.size === 0 && Object.keys(others).length === 0 && !hasTrailersHere(workspace)) {
       workspace.warn(
         `Found ${plural(open, "task")} but no state: there is no ${STATE_BRANCH} branch and no Coppice-Task trailer, ` +
           'so all start as open. If some are finished, run "coppice sync" where that is known, and then here.',

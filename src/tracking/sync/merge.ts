@@ -1,6 +1,6 @@
 import type { Status } from "../../model/task.ts";
 import type { StateRecord } from "../../platform/store/records.ts";
-import { TRAILER_EVENT } from "../tasks/landed/trailers.ts";
+import { isInferred } from "../tasks/landed/trailers.ts";
 
 export interface Merged {
   record: StateRecord;
@@ -58,7 +58,7 @@ export function wordedAs(other: StateRecord | undefined, record: StateRecord): S
 
 /** The changes of status that someone made. Any clone infers an expiry or a landing, perhaps from old news. */
 export function decisionsIn({ events }: Pick<StateRecord, "events">): StateRecord["events"] {
-  return events.filter(({ from, event }) => from !== null && event !== "expire" && event !== TRAILER_EVENT);
+  return events.filter((event) => event.from !== null && !isInferred(event));
 }
 
 function hasUnseenChange(record: StateRecord, other: StateRecord): boolean {

@@ -38,3 +38,27 @@ test.each([
     expect(await standing()).toEqual(["done", dependent.ref]);
   },
 );
+
+test.each([
+  ["tk", tkBacklog],
+  ["GitHub", () => hostedBacklog(new FakeGitHub())],
+])("in %s, reverted work is not offered again until a person reopens it", async (_, make) => {
+  const { store, repo, workspace, open } = await make();
+  const task = store.add({ title: "Task" });
+  const tracker = await open(task);
+  const statusAfterRun = async (through = tracker) => {
+    const followed = { branch: async () => checkedOutBranch(workspace.repository) };
+    const follower = new BranchFollower(workspace, { tracker: through, source: task.ref }, followed, true);
+    return (await follower.read(() => tracker.getTaskTree(task.ref))).tasks[0].status;
+  };
+  const land = () => {
+    repo.write("work.txt", "Work\n");
+    repo.git("add", "work.txt");
+    repo.git("commit", "-m", `Work\n\nCoppice-Task: ${task.ref}`);
+  };
+  land();
+  repo.git("revert", "--no-edit", "HEAD");
+  expect(await statusAfterRun()).toBe("blocked");
+  await tracker.setTaskStatus(task.ref, "open");
+  expect(await statusAfterRun()).toBe("open");
+});

@@ -14,7 +14,7 @@ import { landedWork } from "../../platform/store/absences.ts";
 import { tasksVersion } from "../../platform/store/changes.ts";
 import { findAbsences, isTakenBack, withAncestors } from "../tasks/landed/absences.ts";
 import { followBranch, followCheckout, takenBackWords } from "../tasks/landed/follow.ts";
-import type { History } from "../tasks/landed/history.ts";
+import type { History, TaskCommit } from "../tasks/landed/history.ts";
 import { isStanding, readHistory } from "../tasks/landed/history.ts";
 import { recordLandings, unrecordedLandings } from "../tasks/landed/trailers.ts";
 import type { OpenTracker } from "./open.ts";
@@ -96,9 +96,8 @@ export class BranchFollower {
     for (const task of tasks.filter(({ external }) => !external)) {
       const { id, status } = task;
       const [landing, absence] = [history.landings.get(id), this.#judged.get(id)];
-      if (status === "open" && landing && isStanding(landing) && !(await this.#dataOf(task)).commit) {
-        await tracker.setTaskStatus(id, "done", ownWords`Landed as ${named(landing.commit.slice(0, 12))}.`);
-        await tracker.setTaskData(id, { commit: landing.commit, branch: branch.name ?? "" });
+      if (status === "open" && landing && !(await this.#dataOf(task)).commit) {
+        await this.#recordLanding(landing, branch, history);
       } else if (absence && isTakenBack(this.#workspace.root, branch, absence)) {
         const { commit = "" } = await this.#dataOf(task);
         for (const to of ["open", "blocked"] as const) await tracker.setTaskStatus(id, to, takenBackWords(absence));
@@ -108,6 +107,15 @@ export class BranchFollower {
       hasChanged = true;
     }
     return hasChanged;
+  }
+
+  /** It may have been reverted before the tracker heard of it. */
+  async #recordLanding({ task, commit }: TaskCommit, branch: BranchTip, history: History): Promise<void> {
+    const work = { commit, branch: branch.name ?? "" };
+    const absence = findAbsences(this.#workspace, branch, history, [{ task, ...work }]).get(task);
+    if (absence) await this.#tracker.setTaskStatus(task, "blocked", takenBackWords(absence));
+    else await this.#tracker.setTaskStatus(task, "done", ownWords`Landed as ${named(commit.slice(0, 12))}.`);
+    await this.#tracker.setTaskData(task, { ...work, ...(absence && { reverted: commit }) });
   }
 
   async #judge(tree: TaskTree, branch: BranchTip, history: History, isOnlyOurs: boolean): Promise<void> {

@@ -156,3 +156,31 @@ test("history that is kept from one commit to the next is what a fresh reading g
   expect(kept).toEqual(fresh);
   expect(kept.some((landings) => Object.keys(landings).length > 0)).toBe(true);
 });
+
+test("a fresh clone blocks what was landed and reverted, until someone reopens it, there or in a clone that it syncs with", async () => {
+  const { first, clone } = await withRemote();
+  const { repo, workspace, blocker, land } = withBlocker(first);
+  repo.git("revert", "--no-edit", land(blocker));
+  const revert = repo.git("rev-parse", "HEAD");
+  repo.git("push", "origin", "main");
+  transition(workspace, blocker, "reopen");
+  const [one, other] = [await clone(), await clone()];
+  for (const mate of [one, other]) {
+    expect(readyIds(mate.workspace)).toEqual([]);
+    expect(mate.show(blocker)).toMatchObject({ status: "blocked", resolution: expect.stringContaining("reverted by") });
+    expect(mate.warnings).toEqual([]);
+  }
+
+  repo.git("revert", "--no-edit", revert);
+  repo.git("push", "origin", "main");
+  one.repo.git("pull");
+  expect(one.show(blocker).status).toBe("done");
+  one.repo.git("reset", "--hard", "HEAD^");
+  transition(one.workspace, blocker, "reopen");
+  one.repo.git("switch", "-c", "next");
+  expect(readyIds(one.workspace)).toEqual([blocker]);
+
+  await syncState(workspace);
+  await syncState(other.workspace);
+  expect(readyIds(other.workspace)).toEqual([blocker]);
+});

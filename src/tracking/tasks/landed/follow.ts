@@ -10,12 +10,12 @@ import { landedWork, replaceAbsences } from "../../../platform/store/absences.ts
 import { attemptsAt, updateAttempt } from "../../../platform/store/attempts.ts";
 import { readMeta, writeMeta } from "../../../platform/store/meta.ts";
 import { parentOf } from "../../../platform/store/queries.ts";
-import { eventsOf } from "../../../platform/store/state.ts";
-import { applyVerb, closeProjectsFrom, reopenProjectsFrom, SYSTEM } from "../status-change.ts";
+import { eventsOf, writeData } from "../../../platform/store/state.ts";
+import { applyVerb, closeProjectsFrom, reopenProjectsFrom, SYSTEM, stateOf } from "../status-change.ts";
 import { findAbsences, isTakenBack, withAncestors } from "./absences.ts";
 import type { History } from "./history.ts";
 import { readHistory } from "./history.ts";
-import { recordLandings, unrecordedLandings } from "./trailers.ts";
+import { FOUND_REVERTED, recordLandings, unrecordedLandings, unrecordedReverts } from "./trailers.ts";
 
 /** What the history calls the two changes of status that the code itself makes. */
 const REVERTED = "reverted";
@@ -55,6 +55,7 @@ export function followBranch(workspace: Workspace, branch: BranchTip, history: H
     const takenBack = new Map(
       readMeta<[string, string][]>(db, TAKEN_BACK)?.filter(([id]) => isBlockedByRevert(workspace, id)),
     );
+    for (const task of blockFoundReverted(workspace, branch, history)) takenBack.set(task, branch.ref);
     const awaited = takenBack.size > 0 ? landedWork(db, "blocked").filter(({ task }) => takenBack.has(task)) : [];
     const absences = findAbsences(workspace, branch, history, [...landedWork(db, "done"), ...awaited]);
 
@@ -73,11 +74,30 @@ export function followBranch(workspace: Workspace, branch: BranchTip, history: H
 }
 
 export function isBlockedByRevert({ db }: Workspace, id: string): boolean {
-  return eventsOf(db, id).findLast(({ to }) => to !== null)?.event === REVERTED;
+  const last = eventsOf(db, id).findLast(({ to }) => to !== null)?.event;
+  return last === REVERTED || last === FOUND_REVERTED;
 }
 
 export function takenBackWords(absence: Absence): Shareable {
   return ownWords`Its work ${named(describeAbsence(absence))}. Reopen the task to have it done again.`;
+}
+
+/** Blocks the open tasks that were landed and reverted unknown to this clone, and returns them. */
+function blockFoundReverted(workspace: Workspace, branch: BranchTip, history: History): string[] {
+  const { db } = workspace;
+  const landings = unrecordedReverts(workspace, branch, history);
+  const name = branch.name ?? "";
+  const work = landings.map(({ task, commit }) => ({ task, commit, branch: name }));
+  const absences = findAbsences(workspace, branch, history, work);
+  for (const landing of landings) {
+    const { task, commit, at } = landing;
+    const absence = absences.get(task);
+    if (absence) {
+      writeData(db, task, { commit, branch: name }, Math.max(at, stateOf(db, task).updatedAt));
+      applyVerb(workspace, task, "block", { actor: SYSTEM, event: FOUND_REVERTED, message: takenBackWords(absence) });
+    } else recordLandings(workspace, branch, [landing]);
+  }
+  return [...absences.keys()];
 }
 
 function takeBack(workspace: Workspace, absence: Absence, { tip }: BranchTip): void {

@@ -7,17 +7,43 @@ import { checkedOutBranch } from "../../../platform/git/branch.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import { openAttemptAt } from "../../../platform/store/attempts.ts";
 import { parentOf, unfinishedChildrenOf } from "../../../platform/store/queries.ts";
-import { eventsOf, readData, writeData } from "../../../platform/store/state.ts";
+import { eventsOf, readData, readState, writeData } from "../../../platform/store/state.ts";
 import { selectIds } from "../../../platform/store/task-lists.ts";
 import { applyVerb, closeProjectsFrom, stateOf } from "../status-change.ts";
 import type { History, TaskCommit } from "./history.ts";
 import { isStanding, readHistory } from "./history.ts";
 
 /** What the history calls a status that was read from a commit's trailer. */
-export const TRAILER_EVENT = "landed";
+const TRAILER_EVENT = "landed";
+
+/** The same where that commit had been reverted before this clone knew of it. */
+export const FOUND_REVERTED = "found reverted";
+
+/** Whether any clone would work this out by itself, so that it is nobody's decision. */
+export function isInferred({ event }: { event: string }): boolean {
+  return ["expire", TRAILER_EVENT, FOUND_REVERTED].includes(event);
+}
 
 /** The commits on this branch that finish tasks which are not done here yet, oldest first. */
-export function unrecordedLandings({ db }: Workspace, { name }: BranchTip, history: History): TaskCommit[] {
+export function unrecordedLandings(workspace: Workspace, branch: BranchTip, history: History): TaskCommit[] {
+  return newsOn(workspace, branch, history, isStanding);
+}
+
+/** The same, of commits that look reverted. Nobody has asked here for those tasks to be done again. */
+export function unrecordedReverts(workspace: Workspace, branch: BranchTip, history: History): TaskCommit[] {
+  const { db } = workspace;
+  const isUnasked = ({ task, at }: TaskCommit) =>
+    stateOf(db, task).status === "open" && !eventsOf(db, task).some((each) => each.event === "reopen" && each.at >= at);
+  if (branch.name === undefined || history.lastRevert === undefined) return [];
+  return newsOn(workspace, branch, history, (landing) => !isStanding(landing) && isUnasked(landing));
+}
+
+function newsOn(
+  { db }: Workspace,
+  { name }: BranchTip,
+  history: History,
+  isWanted: (landing: TaskCommit) => boolean,
+): TaskCommit[] {
   if (isPullRequestBranch(name ?? "")) return [];
   const pending = new Set(
     history.landings.size > 0 ? selectIds(db, { statuses: ["open", "in_progress", "review", "failed"] }) : [],
@@ -35,7 +61,7 @@ export function unrecordedLandings({ db }: Workspace, { name }: BranchTip, histo
     return isAwaited && !isReopened && !isUndoneWithin(history, data.commit, landing) && !openAttemptAt(db, task);
   };
   return [...history.landings.values()]
-    .filter((landing) => pending.has(landing.task) && isStanding(landing) && isNews(landing))
+    .filter((landing) => pending.has(landing.task) && isWanted(landing) && isNews(landing))
     .reverse();
 }
 
@@ -68,6 +94,13 @@ export function landingsHere(workspace: Workspace): (TaskCommit & { record(): vo
     ...landing,
     record: () => recordLandings(workspace, branch, [landing]),
   }));
+}
+
+/** Whether the branch that is checked out has ever landed one of this store's tasks. */
+export function hasTrailersHere(workspace: Workspace): boolean {
+  const branch = checkedOutBranch(workspace.repository);
+  const tasks = branch ? [...readHistory(workspace, branch.tip).landings.keys()] : [];
+  return tasks.some((task) => readState(workspace.db, task));
 }
 
 /** A squash may hold both the work and its revert. */
