@@ -83,6 +83,8 @@ export interface Tracker {
    * `by` is the person who decided it, for a tracker that can record another name than the run's.
    */
   setTaskStatus(id: string, status: Status, message?: Shareable, by?: string): Promise<void>;
+  /** Takes a task from `done` to `blocked` without its ever being open. Coppice's own store does that by itself. */
+  takeBack?(id: string, why: Shareable): Promise<void>;
   /** Blocks the task on a question, put where people will see it. Asking again what is still unanswered changes nothing. */
   ask(id: string, question: Shareable, by?: string): Promise<void>;
   addNote(id: string, text: Shareable): Promise<void>;

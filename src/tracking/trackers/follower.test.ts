@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { hostedBacklog, tkBacklog } from "../../../test/support/trackers/backlogs.ts";
 import { FakeGitHub } from "../../../test/support/trackers/fake-github.ts";
+import { FakeLinear } from "../../../test/support/trackers/fake-linear.ts";
 import { buildGraph } from "../../model/graph/graph.ts";
 import { nextAvailable } from "../../model/graph/readiness.ts";
 import { checkedOutBranch } from "../../platform/git/branch.ts";
@@ -42,6 +43,7 @@ test.each([
 test.each([
   ["tk", tkBacklog],
   ["GitHub", () => hostedBacklog(new FakeGitHub())],
+  ["Linear", () => hostedBacklog(new FakeLinear())],
 ])("in %s, reverted work is not offered again until a person reopens it", async (_, make) => {
   const { store, repo, workspace, open } = await make();
   const task = store.add({ title: "Task" });
@@ -61,4 +63,21 @@ test.each([
   expect(await statusAfterRun()).toBe("blocked");
   await tracker.setTaskStatus(task.ref, "open");
   expect(await statusAfterRun()).toBe("open");
+
+  land();
+  await tracker.setTaskData(task.ref, { commit: repo.git("rev-parse", "HEAD") });
+  await tracker.setTaskStatus(task.ref, "done");
+  repo.git("revert", "--no-edit", "HEAD");
+  const diesAfterAWrite = new Proxy(tracker, {
+    get:
+      (_, name) =>
+      async (...args) => {
+        const answer = await tracker[name](...args);
+        if (name !== "getTask") throw new Error("Killed");
+        return answer;
+      },
+  });
+  await expect(statusAfterRun(diesAfterAWrite)).rejects.toThrow("Killed");
+  expect(await statusAfterRun()).toBe("blocked");
+  expect((await tracker.getTask(task.ref)).resolution).toContain("reverted by");
 });

@@ -100,7 +100,7 @@ export class BranchFollower {
         await this.#recordLanding(landing, branch, history);
       } else if (absence && isTakenBack(this.#workspace.root, branch, absence)) {
         const { commit = "" } = await this.#dataOf(task);
-        for (const to of ["open", "blocked"] as const) await tracker.setTaskStatus(id, to, takenBackWords(absence));
+        await tracker.takeBack?.(id, takenBackWords(absence));
         await tracker.setTaskData(id, { reverted: commit });
       } else continue;
       this.#data.delete(id);

@@ -112,6 +112,16 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
     return this.#inTurn(() => this.#move(id, status, message));
   }
 
+  takeBack(id: string, why: string): Promise<void> {
+    return this.#inTurn(async () => {
+      const issue = await this.#find(id);
+      if (issue.task.status !== "done") return;
+      await this.#amendReport(issue, { status: "blocked", message: why });
+      await this.#service.setStatus(issue, "blocked", false);
+      this.#update({ ...issue, task: { ...issue.task, status: "blocked" } });
+    });
+  }
+
   ask(id: string, question: string): Promise<void> {
     return this.#inTurn(async () => {
       const issue = await this.#find(id);

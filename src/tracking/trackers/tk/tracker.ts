@@ -63,6 +63,12 @@ export class TkTracker implements Tracker {
     });
   }
 
+  async takeBack(id: string, why: string): Promise<void> {
+    this.#edit(id, ({ text, ticket }) =>
+      standingOf(ticket).status === "done" ? withStatus(text, "blocked", why) : text,
+    );
+  }
+
   ask(id: string, question: string): Promise<void> {
     return this.setTaskStatus(id, "blocked", question);
   }
