@@ -9,7 +9,7 @@ import {
   statuses,
   WRITE,
   writeTasks,
-} from "./support/run.ts";
+} from "../support/run.ts";
 
 const AUTHOR = 'cat > "$OUT/author"; echo "draft $COPPICE_ATTEMPT" > work';
 

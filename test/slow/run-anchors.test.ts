@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { gate, landedIds, runJson, runProject, WRITE } from "./support/run.ts";
+import { gate, landedIds, runJson, runProject, WRITE } from "../support/run.ts";
 
 const CODE =
   "export function login(user) {\n  return user.token;\n}\n\nexport function logout(user) {\n  user.token = null;\n}\n";

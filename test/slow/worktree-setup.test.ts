@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { gate, outcomes, runJson, runProject, statuses, WRITE, writeTasks } from "./support/run.ts";
+import { gate, outcomes, runJson, runProject, statuses, WRITE, writeTasks } from "../support/run.ts";
 
 test.each([
   [{}, 5],
