@@ -9,6 +9,8 @@ export interface TreeTask extends Omit<Task, "parent" | "dependsOn"> {
   anchors?: Anchor[];
   /** Its text is by outsiders, and nobody has allowed it. `title` is then a stand-in, so that no prompt can have it. */
   withheld?: { title: string; outsiders: string[] };
+  /** It was finished while it was in review, as by a merge, and no run has seen to that. */
+  isUnsettled?: boolean;
   /** It is done, but its work is not on the branch at hand. A tracker leaves this out. */
   absent?: Absence | undefined;
 }
@@ -58,6 +60,8 @@ export interface TaskBrief {
   remarks?: Remark[];
   /** It is blocked on a question, and a person has replied in the tracker itself. */
   isAnswered?: boolean;
+  /** When it was last reopened, by the service's clock. Only GitHub says. */
+  reopenedAt?: string | undefined;
   anchors: Anchor[];
   /** The task's own check, and its leave to change what tests expect. Only Coppice's own task files can give these. */
   verify?: string | undefined;

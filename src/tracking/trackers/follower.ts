@@ -1,5 +1,6 @@
 import type { Absence } from "../../model/absence.ts";
 import { NATIVE } from "../../model/attempt.ts";
+import type { TaskGraph } from "../../model/graph/graph.ts";
 import { buildGraph, hasOwnWork, linksOf } from "../../model/graph/graph.ts";
 import { descendantsOf } from "../../model/graph/links.ts";
 import { named, ownWords } from "../../model/shareable.ts";
@@ -75,6 +76,12 @@ export class BranchFollower {
     return this.#last.marked;
   }
 
+  /** Call when a task's data has changed, since that names the commit which it is judged by. */
+  forget(id: string): void {
+    this.#data.delete(id);
+    if (this.#judged.delete(id)) this.#last = undefined;
+  }
+
   #isOnlyOursUpTo(tip: string): boolean {
     const from = this.#seen?.branch.tip;
     return from !== undefined && (from === tip || this.#followed.isOwnAdvance?.(from, tip) === true);
@@ -99,9 +106,10 @@ export class BranchFollower {
       if (status === "open" && landing && !(await this.#dataOf(task)).commit) {
         await this.#recordLanding(landing, branch, history);
       } else if (absence && isTakenBack(this.#workspace.root, branch, absence)) {
-        const { commit = "" } = await this.#dataOf(task);
+        const { commit = "", base } = await this.#dataOf(task);
         await tracker.takeBack?.(id, takenBackWords(absence));
-        await tracker.setTaskData(id, { reverted: commit });
+        // Its merge may have gone unrecorded, and must not finish it later.
+        await tracker.setTaskData(id, { reverted: commit, ...(base && { base: "" }) });
       } else continue;
       this.#data.delete(id);
       hasChanged = true;
@@ -165,14 +173,18 @@ export function treeOnCheckout(workspace: Workspace, source: OpenTracker): Promi
   return new BranchFollower(workspace, source, followed, false).read(() => source.tracker.getTaskTree(source.root));
 }
 
-/** Another tracker takes a request for each task, so it is asked only of those that look reverted or that others wait for. */
-function worthAsking(tree: TaskTree, done: TreeTask[], history: History): TreeTask[] {
-  if (done.length === 0) return [];
-  const graph = buildGraph(tree);
+/** The tasks whose work some unfinished task needs. */
+export function awaitedIn(graph: TaskGraph): Set<string> {
   const links = linksOf(graph);
   const waiters = [...graph.nodes.values()].filter(({ task }) => !isFinished(task.status));
   const blockers = waiters.flatMap((node) => [...node.dependencies, ...(hasOwnWork(node) ? node.children : [])]);
-  const awaited = new Set([...new Set(blockers)].flatMap((id) => [id, ...descendantsOf(links, id)]));
+  return new Set([...new Set(blockers)].flatMap((id) => [id, ...descendantsOf(links, id)]));
+}
+
+/** Another tracker takes a request for each task, so it is asked only of those that look reverted or that others wait for. */
+function worthAsking(tree: TaskTree, done: TreeTask[], history: History): TreeTask[] {
+  if (done.length === 0) return [];
+  const awaited = awaitedIn(buildGraph(tree));
   return done.filter(({ id, kind }) => {
     const landing = history.landings.get(id);
     return landing ? !isStanding(landing) : awaited.has(id) && kind !== "project";

@@ -38,7 +38,7 @@ export async function listFrom(
 /** A task of this tree in the form that commands print. */
 export function withLinks(
   graph: Graph,
-  { external: _, anchors: __, withheld: ___, absent: ____, ...task }: TreeTask,
+  { external: _, anchors: __, withheld: ___, absent: ____, isUnsettled: _____, ...task }: TreeTask,
 ): Task {
   const links = linksOf(graph);
   return { ...task, parent: links.parentOf(task.id), dependsOn: [...links.dependenciesOf(task.id)] };

@@ -101,7 +101,7 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
   const notifier = new Notifier(settings.notify, workspace.root, notify);
   const run = openRun({
     ...source,
-    tracker,
+    tracker: { ...tracker, setTaskData: (id, data) => tracker.setTaskData(id, data).then(() => follower.forget(id)) },
     workspace,
     settings,
     check,

@@ -50,7 +50,7 @@ export class FakeGitHub extends FakeService {
     const issue = this.#keep("Issue", {
       ...{ ref: `github:${repository.name}#${number}`, number, title, description, repository, parent, after },
       ...{ state: "OPEN", stateReason: null, children: [], comments: [], assignees: [], updatedAt: nextTime() },
-      ...{ ...authoredBy(by), renames: [] },
+      ...{ ...authoredBy(by), renames: [], reopenings: [] },
       labels: labels.map((label) => this.label(label, repository)),
       ...rest,
     });
@@ -65,6 +65,8 @@ export class FakeGitHub extends FakeService {
   }
 
   edit(issue, fields) {
+    if (issue.state === "CLOSED" && fields.state === "OPEN")
+      issue.reopenings.push({ __typename: "ReopenedEvent", createdAt: nextTime() });
     return Object.assign(issue, fields, { updatedAt: nextTime() });
   }
 
@@ -204,7 +206,9 @@ export class FakeGitHub extends FakeService {
         return {
           ...node,
           body: node.description,
-          timelineItems: ({ last }) => ({ nodes: node.renames.slice(-last) }),
+          timelineItems: ({ last, itemTypes: [type] }) => ({
+            nodes: (type === "REOPENED_EVENT" ? node.reopenings : node.renames).slice(-last),
+          }),
           repository: () => this.#view(node.repository),
           parent: () => node.parent && this.#view(node.parent),
           ...{

@@ -33,6 +33,7 @@ export class FakePulls {
       threads: [],
       checks: new Map(),
       mergeCommit: null,
+      mergedAt: null,
       autoMergeRequest: null,
     };
     this.all.push(
@@ -82,7 +83,7 @@ export class FakePulls {
       `${pull.title} (#${number})`,
     );
     git(repository, "update-ref", `refs/heads/${baseRefName}`, oid);
-    Object.assign(pull, { state: "MERGED", headRefOid, mergeCommit: { oid } });
+    Object.assign(pull, { state: "MERGED", headRefOid, mergeCommit: { oid }, mergedAt: nextTime() });
     if (baseRefName !== "main") return;
     for (const [, name = repository.name, issue] of pull.body.replace(/`[^`]*`/g, "").matchAll(CLOSING_WORDS))
       this.#github.close(this.#github.repository(name).issues[issue - 1]);

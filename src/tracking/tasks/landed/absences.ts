@@ -12,7 +12,7 @@ import type { LandedWork } from "../../../platform/store/absences.ts";
 import { readMeta, writeMeta } from "../../../platform/store/meta.ts";
 import type { Effect, Patch } from "./content.ts";
 import { effectsOn } from "./content.ts";
-import type { History } from "./history.ts";
+import type { History, TaskCommit } from "./history.ts";
 
 /** Work that was found on a branch by its content. It is still there after any commits but a revert. */
 interface Found {
@@ -42,7 +42,7 @@ export function findAbsences(
   const suspects = new Map<string, string>();
   for (const each of work.filter(({ commit }) => /^[0-9a-f]{40,64}$/.test(commit))) {
     const { task } = each;
-    const landing = history.landings.get(task);
+    const landing = landingOf(root, history, each);
     const by = landing ? landing.revertedBy : history.revertOf(each.commit);
     const suspect = landing && (landing.doubtedBy ?? history.revertOf(each.commit));
     if (by) absences.set(task, { task, reason: "reverted", branch: each.branch, by });
@@ -93,6 +93,14 @@ export function isTakenBack(root: string, { name }: BranchTip, { reason, branch 
   return (
     reason === "dropped" || (reason === "reverted" && name !== undefined && (name === branch || isTrunk(root, name)))
   );
+}
+
+/** Work that was done again after a revert may have lost its trailer, which leaves only that of the first landing. */
+function landingOf(root: string, history: History, { task, commit }: LandedWork): TaskCommit | undefined {
+  const landing = history.landings.get(task);
+  const revert = landing?.commit === commit ? undefined : (landing?.revertedBy ?? landing?.doubtedBy);
+  const isRedone = revert && revert !== commit && tryGitSync(root, ["merge-base", "--is-ancestor", revert, commit]).ok;
+  return isRedone ? undefined : landing;
 }
 
 function lackedBy(root: string, tips: string[], work: LandedWork[]): Lacking {

@@ -55,6 +55,7 @@ export interface PullRequestNode extends PullRequest {
   mergeStateStatus: string;
   reviewDecision: string | null;
   mergeCommit: { oid: string } | null;
+  mergedAt: string | null;
   isMergeQueueEnabled: boolean;
   isInMergeQueue: boolean;
   viewerCanEnableAutoMerge: boolean;
@@ -83,7 +84,7 @@ export const PULL_REQUEST_STATE = `query PullRequestState(
   repository(owner: $owner, name: $name) {
     id nameWithOwner viewerPermission viewerDefaultMergeMethod
     pullRequest(number: $number) {
-      ${PULL_REQUEST} isDraft mergeable mergeStateStatus reviewDecision mergeCommit { oid }
+      ${PULL_REQUEST} isDraft mergeable mergeStateStatus reviewDecision mergeCommit { oid } mergedAt
       isMergeQueueEnabled isInMergeQueue viewerCanEnableAutoMerge autoMergeRequest { enabledAt }
       statusCheckRollup {
         commit { oid }

@@ -32,6 +32,7 @@ export interface FailedJob {
 export interface PullRequestState extends PullRequest {
   standing: OpenPullRequest["standing"];
   mergeCommit: string | undefined;
+  mergedAt: string | null;
   /** Of its head, and only once no job is still running. */
   failedJobs: FailedJob[];
   hasChecks: boolean;
@@ -100,6 +101,7 @@ export class PullRequestReader {
       ...(await this.#discussion(repository, reviews, comments, threads)),
       standing: standingOf(node, checks),
       mergeCommit: node.mergeCommit?.oid,
+      mergedAt: node.mergedAt,
       failedJobs: isRunning ? [] : checks.filter(hasFailed).map(failedJob),
       hasChecks: checks.length > 0,
       isBehind: mergeStateStatus === "BEHIND",

@@ -60,7 +60,8 @@ export interface GitHubIssueNode extends Authored, GitHubPaged<"labels" | "subIs
   assignees: { nodes: ({ login: string } | null)[] };
 }
 
-export type GitHubDetailNode = GitHubIssueNode & GitHubPaged<"comments"> & { body: string };
+export type GitHubDetailNode = GitHubIssueNode &
+  GitHubPaged<"comments"> & { body: string; reopenings: { nodes: ({ createdAt: string } | null)[] } };
 
 const ACTOR = "{ __typename login }";
 export const AUTHORED = `author ${ACTOR} editor ${ACTOR} lastEditedAt viewerDidAuthor`;
@@ -84,16 +85,19 @@ const ISSUE = `
   assignees(first: 1) { nodes { login } }
   ${list("labels")} ${list("subIssues")} ${list("blockedBy")}`;
 
+const REOPENINGS =
+  "reopenings: timelineItems(last: 1, itemTypes: [REOPENED_EVENT]) { nodes { ... on ReopenedEvent { createdAt } } }";
+
 export const FIND = `query Find($owner: String!, $name: String!, $number: Int!) {
   rateLimit { cost }
-  repository(owner: $owner, name: $name) { issue(number: $number) { ${ISSUE} body ${list("comments")} } }
+  repository(owner: $owner, name: $name) { issue(number: $number) { ${ISSUE} body ${REOPENINGS} ${list("comments")} } }
 }`;
 
-export const LABELLED = `query Labelled($owner: String!, $name: String!, $label: String!, $after: String) {
+export const LABELLED = `query Labelled($owner: String!, $name: String!, $label: String!, $state: IssueState!, $after: String) {
   rateLimit { cost }
   repository(owner: $owner, name: $name) {
     label(name: $label) {
-      issues(states: [OPEN], orderBy: { field: CREATED_AT, direction: ASC }, first: ${PAGE_SIZE}, after: $after) {
+      issues(states: [$state], orderBy: { field: CREATED_AT, direction: ASC }, first: ${PAGE_SIZE}, after: $after) {
         ${PAGE_INFO} nodes { id }
       }
     }

@@ -1,9 +1,11 @@
 import { CoppiceError, hasCode } from "../../../model/errors.ts";
 import { groupBy } from "../../../model/group-by.ts";
 import { isFinished, type Status } from "../../../model/task.ts";
+import { foldCase } from "../../../model/text.ts";
 import type { GraphqlClient } from "../hosted/client.ts";
 import {
   findLabel,
+  IN_REVIEW,
   type Label,
   labelFor,
   labelledStatuses,
@@ -67,7 +69,8 @@ export class GitHubIssues implements Service<GitHubIssue, GitHubDetail> {
     const written = await this.#all(issue, "comments");
     await this.#writers.learn(issue.repository, [issue, ...written].flatMap(contributorsTo));
     const comments = written.flatMap((comment) => heededComment(comment, issue.repository, this.#writers));
-    return { ...(await this.#issueOf(issue)), description: issue.body, comments };
+    const reopenedAt = issue.reopenings.nodes[0]?.createdAt;
+    return { ...(await this.#issueOf(issue)), description: issue.body, comments, reopenedAt };
   }
 
   load(keys: string[]): Promise<GitHubIssue[]> {
@@ -87,17 +90,15 @@ export class GitHubIssues implements Service<GitHubIssue, GitHubDetail> {
   }
 
   async labelled(area: string, label: string): Promise<GitHubIssue[]> {
-    const [owner, name] = area.split("/");
-    type Found = { repository: { label: { issues: Page<{ id: string } | null> } | null } };
-    const page = async (after?: string) => {
-      const { repository } = await this.client.read<Found>(LABELLED, { owner, name, label, after }).catch((error) => {
-        if (!hasCode(error, "not_found")) throw error;
-        throw new CoppiceError("not_found", `GitHub has no repository ${area} that this token can read.`);
-      });
-      if (repository.label) return repository.label.issues;
-      throw new CoppiceError("not_found", `${area} has no label "${label}". Check its name, or create it.`);
-    };
-    return this.load((await allPages(await page(), page)).flatMap((node) => node?.id ?? []));
+    const issues = await this.#withLabel(area, label, "OPEN");
+    if (issues) return issues;
+    throw new CoppiceError("not_found", `${area} has no label "${label}". Check its name, or create it.`);
+  }
+
+  async unsettled(area: string, labels: string[]): Promise<GitHubIssue[]> {
+    const wanted = new Set(labels.map(foldCase));
+    const closed = (await this.#withLabel(area, IN_REVIEW.name, "CLOSED")) ?? [];
+    return closed.filter((issue) => issue.isUnsettled && issue.labels.some(({ name }) => wanted.has(foldCase(name))));
   }
 
   /** The new label or state comes before the old label goes, so that the issue never looks free in between. */
@@ -130,6 +131,27 @@ export class GitHubIssues implements Service<GitHubIssue, GitHubDetail> {
     return tree.some(isRemote) ? isRemote : ({ repository }) => repository.id === tree[0]?.repository.id;
   }
 
+  /** Undefined if there is no such label. */
+  async #withLabel(area: string, label: string, state: GitHubIssueNode["state"]): Promise<GitHubIssue[] | undefined> {
+    const [owner, name] = area.split("/");
+    type Found = { repository: { label: { issues: Page<{ id: string } | null> } | null } };
+    const page = async (after?: string) => {
+      const variables = { owner, name, label, state, after };
+      const { repository } = await this.client.read<Found>(LABELLED, variables).catch((error) => {
+        if (!hasCode(error, "not_found")) throw error;
+        throw new CoppiceError("not_found", `GitHub has no repository ${area} that this token can read.`);
+      });
+      return repository.label?.issues;
+    };
+    const first = await page();
+    if (!first) return undefined;
+    const nodes = await allPages(
+      first,
+      async (after) => (await page(after)) ?? Promise.reject(changedMeanwhile("GitHub")),
+    );
+    return this.load(nodes.flatMap((node) => node?.id ?? []));
+  }
+
   async #labelId({ repository }: GitHubIssue, { name, colour, meaning }: StatusLabel): Promise<string> {
     type Holder = { label: { id: string } };
     const { node } = await this.client.read<{ node: Partial<Holder> }>(FIND_LABEL, { id: repository.id, name });
@@ -153,6 +175,7 @@ export class GitHubIssues implements Service<GitHubIssue, GitHubDetail> {
       heldByOther: false,
       outsiders: outsidersOf(node, this.#writers),
       awaitsMerge: node.state === "OPEN" && status === "done",
+      isUnsettled: node.state === "CLOSED" && status === "done" && findLabel(labels, IN_REVIEW) !== undefined,
       parentKey: node.parent?.id ?? null,
       childKeys: (await this.#all(node, "subIssues")).map(({ id }) => id),
       blockerKeys: (await this.#all(node, "blockedBy")).map(({ id }) => id),

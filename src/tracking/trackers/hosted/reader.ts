@@ -5,7 +5,7 @@ import type { Discussion, Issue, Service } from "./service.ts";
 
 export type IssueReader<I extends Issue, Detail extends I & Discussion> = Pick<
   Service<I, Detail>,
-  "find" | "load" | "childrenOf" | "labelled"
+  "find" | "load" | "childrenOf" | "labelled" | "unsettled"
 >;
 
 /**
@@ -42,6 +42,7 @@ export function heedingAllowances<I extends Issue, Detail extends I & Discussion
     find,
     load: async (keys) => heedEach(await service.load(keys)),
     labelled: async (area, label) => heedEach(await service.labelled(area, label)),
+    unsettled: async (area, labels) => heedEach((await service.unsettled?.(area, labels)) ?? []),
     childrenOf: async (parents) => heedEach(await service.childrenOf(parents)),
   };
 }

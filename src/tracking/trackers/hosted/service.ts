@@ -9,6 +9,8 @@ export interface Issue {
   heldByOther: boolean;
   /** Done, but left open for a pull request to close. */
   awaitsMerge: boolean;
+  /** Closed as done, with the label that it had in review. */
+  isUnsettled?: boolean;
   /** Those without write access who wrote or edited its title or description. */
   outsiders: string[];
   task: Omit<Task, "parent" | "dependsOn">;
@@ -16,6 +18,7 @@ export interface Issue {
 
 export interface Discussion {
   description: string;
+  reopenedAt?: string | undefined;
   /** Oldest first, and only from those with write access and from this token. */
   comments: Comment[];
 }
@@ -37,6 +40,8 @@ export interface Service<I extends Issue, Detail extends I & Discussion> {
   childrenOf(parents: I[]): Promise<I[]>;
   /** The unfinished issues of a repository or team that have this label, oldest first. Rejects if there is no such label. */
   labelled(area: string, label: string): Promise<I[]>;
+  /** The issues of a repository that are unsettled and have any of these labels. */
+  unsettled?(area: string, labels: string[]): Promise<I[]>;
   /** Sends only what differs, so it also completes a change that was cut short. */
   setStatus(issue: Detail, status: Status, awaitsMerge: boolean): Promise<void>;
   /** Adds a comment, or rewrites the one with this key. */

@@ -31,7 +31,8 @@ export class IssueTree<I extends Issue> {
 
   /**
    * Level by level from the named issue or the labelled ones, then upwards, since a task also waits for what its ancestors
-   * wait for. A label lists no finished issue, so those of the `earlier` reading stay as they were.
+   * wait for. A label lists no finished issue, so those of the `earlier` reading stay as they were. The first reading
+   * has instead those that a merge closed while no run was looking.
    */
   static async read<I extends Issue>(
     service: IssueReader<I, I & Discussion>,
@@ -60,9 +61,10 @@ export class IssueTree<I extends Issue> {
     if (typeof scope === "string") return new IssueTree(tops[0]?.key ?? null, members, ancestors, outside);
 
     const fresh = new Map([...ancestors, ...outside].map((issue) => [issue.key, issue]));
-    const finished = (
-      earlier ? earlier.members.flatMap(({ key }) => fresh.get(key) ?? earlier.#issues.get(key) ?? []) : []
-    )
+    const before = earlier
+      ? earlier.members.flatMap(({ key }) => fresh.get(key) ?? earlier.#issues.get(key) ?? [])
+      : ((await service.unsettled?.(scope.area, scope.labels)) ?? []);
+    const finished = before
       .filter(({ key, task }) => isFinished(task.status) && (fresh.has(key) || !seen.has(key)))
       .slice(-LIMITS.hostedTreeIssues);
     return new IssueTree(null, [...members, ...finished], ancestors, outside);
@@ -91,8 +93,10 @@ export class IssueTree<I extends Issue> {
     );
     const ids = new Set(toRun.map(({ key }) => idOf(key)));
     const outsidersOf = new Map(issues.map(({ task, outsiders }) => [task.id, outsiders]));
+    const unsettled = new Set(issues.flatMap(({ task, isUnsettled }) => (isUnsettled ? task.id : [])));
     for (const task of tree.tasks) {
       task.external = !ids.has(task.id);
+      if (unsettled.has(task.id)) task.isUnsettled = true;
       const outsiders = outsidersOf.get(task.id) ?? [];
       if (outsiders.length > 0)
         Object.assign(task, { title: WITHHELD_TITLE, withheld: { title: task.title, outsiders } });

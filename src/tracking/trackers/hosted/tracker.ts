@@ -78,6 +78,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
         notes: notes.map(({ text, author, at }) => ({ text, author, at })),
         remarks: questions,
         isAnswered: lastQuestionOn(issue)?.isAnswered === true && isBlockedOnIt(issue),
+        ...(issue.reopenedAt && { reopenedAt: issue.reopenedAt }),
         anchors: [],
         data: report.data ?? {},
       };
@@ -155,7 +156,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
       children.map(({ task }) => task),
     );
     const isUnderWay = status === "in_progress" || status === "review";
-    if (status !== from && (message || (!isUnderWay && reportOn(issue).comment))) {
+    if ((status !== from || issue.isUnsettled) && (message || (!isUnderWay && reportOn(issue).comment))) {
       await this.#amendReport(issue, { status, message });
     }
     await this.#service.setStatus(issue, status, status === "done" && this.#awaitsMerge(issue, children));

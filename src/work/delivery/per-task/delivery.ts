@@ -21,6 +21,7 @@ import { findTaskBranch, firstBranchOf } from "./branch.ts";
 import { Merging } from "./merging.ts";
 import { unanswered } from "./replies.ts";
 import { TroubleFinder } from "./trouble.ts";
+import { maybeUnsettled, settleFinished } from "./unsettled.ts";
 import { PullRequestWatcher } from "./watcher.ts";
 
 /** Each task goes by a pull request of its own. What a task has come to is read from GitHub, so any clone can go on with it. */
@@ -52,7 +53,7 @@ export class TaskDelivery implements Delivery {
   /** Takes up the pull requests that the tracker does not know of, as in a fresh clone, and work that `--push` could not land. */
   async takeStock(graph: TaskGraph): Promise<void> {
     const { workspace, target } = this.#run;
-    const { pulls } = this.#forge;
+    const { pulls, repository } = this.#forge;
     await this.#sharing.claims.refresh();
     const open = new Map((await pulls.allOpen()).map((pull) => [pull.headRefName.replace(/\.\d+$/, ""), pull]));
     for (const { id, status } of open.size > 0 ? workInScope(graph) : []) {
@@ -60,6 +61,11 @@ export class TaskDelivery implements Delivery {
       if (pull && (await findBrief(this.#run, id))?.data.pullRequest !== pull.url)
         await this.#watcher.adopt(id, pull.headRefName, pull.url);
     }
+    const known = this.#watcher.open;
+    for (const task of maybeUnsettled(graph).filter(({ id }) => !known.has(id)))
+      await settleFinished(this.#run, this.#reader, repository, task).catch((error) =>
+        this.#watcher.passOver(task.id, error),
+      );
     for (const attempt of refusedPushes(workspace, graph, target.name).filter(({ tasks }) => tasks.length === 1))
       reroute(workspace, attempt, target, { branch: (await findTaskBranch(pulls, attempt.task)).branch });
   }

@@ -67,7 +67,7 @@ export class PullRequestWatcher {
       const isNews = isAtRest && this.#seen.get(id) !== standing;
       if (!isNews && !(isDue && (open.has(id) || (isAtRest && status === "review")))) continue;
       const looking = this.#look(id, graph, isNews ? undefined : open.get(id)?.url);
-      if (await looking.catch((error) => this.#passOver(id, error))) hasChanged = true;
+      if (await looking.catch((error) => this.passOver(id, error))) hasChanged = true;
       if (isAtRest) this.#seen.set(id, standing);
     }
     if (!isDue) return hasChanged;
@@ -97,13 +97,13 @@ export class PullRequestWatcher {
         else if (source === run.source) hasChanged = await this.#settle(tasks, pull);
         else await lookAt(run.workspace, [known], run.signal);
       };
-      await look().catch((error) => this.#passOver(tasks.join(", "), error));
+      await look().catch((error) => this.passOver(tasks.join(", "), error));
     }
     return hasChanged;
   }
 
   /** Trouble with one pull request is not the run's. */
-  #passOver(task: string, error: unknown): false {
+  passOver(task: string, error: unknown): false {
     if (!(error instanceof CoppiceError) || hasCode(error, "unavailable", "unauthorised", "storage")) throw error;
     this.#parts.run.workspace.warn(`The pull request of ${task} cannot be seen to. ${error.message}`);
     return false;

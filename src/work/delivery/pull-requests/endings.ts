@@ -26,6 +26,7 @@ export function recordOpen({ db }: Workspace, source: string, tasks: string[], p
 /**
  * Finishes the tasks of a pull request that has been merged, or blocks those of one that was closed. Children come first in
  * `tasks`. A task's `base` says that it still waits for the merge, so that is cleared last, and this can be done again.
+ * One that has been reopened since the merge is open again, and is not returned.
  */
 export async function settleEnded(
   workspace: Workspace,
@@ -41,7 +42,7 @@ export async function settleEnded(
       if (!isOvertaken(error)) throw error;
     });
     await tracker.setTaskData(id, { base: "" });
-    settled.push(brief);
+    if (!isReopenedSince(brief, pull)) settled.push(brief);
   }
   forgetPullRequest(workspace.db, pull.url);
   return settled;
@@ -65,17 +66,18 @@ export function closedWords({ url, lastComment }: PullRequestState): Shareable {
   return ownWords`Its pull request, ${named(url)}, was closed without being merged.${why}`;
 }
 
-async function finish(
-  { db }: Workspace,
-  tracker: Tracker,
-  { id, status, data }: TaskBrief,
-  pull: PullRequestState,
-): Promise<void> {
+async function finish({ db }: Workspace, tracker: Tracker, brief: TaskBrief, pull: PullRequestState): Promise<void> {
+  const { id, status, data } = brief;
   const { url, baseRefName: branch, mergeCommit, headRefOid } = pull;
   const commit = mergeCommit ?? headRefOid;
   await tracker.setTaskData(id, { commit, branch });
   const last = attemptsAt(db, id).findLast(landedAs);
   if (last?.proposal) updateAttempt(db, last.id, { mergedAs: commit });
+  if (isReopenedSince(brief, pull)) {
+    if (status === "review")
+      await tracker.setTaskStatus(id, "open", ownWords`It was reopened after ${named(url)} was merged.`);
+    return;
+  }
   if (status === "cancelled" || (status === "done" && data.part)) return;
   if (status === "blocked" || status === "failed" || data.part) await tracker.setTaskStatus(id, "open");
   if (!data.part)
@@ -86,6 +88,13 @@ async function finish(
     );
 }
 
+/** Whoever did that wants more than the merge brought. */
+function isReopenedSince({ status, reopenedAt }: TaskBrief, { mergedAt }: PullRequestState): boolean {
+  return !isFinished(status) && !!reopenedAt && !!mergedAt && Date.parse(reopenedAt) > Date.parse(mergedAt);
+}
+
 async function block(_: Workspace, tracker: Tracker, { id, status }: TaskBrief, pull: PullRequestState): Promise<void> {
+  // It was finished by hand, so nothing is to wait for the work that was turned down.
+  if (status === "done") await tracker.setTaskData(id, { commit: "" });
   if (!isFinished(status) && status !== "failed") await tracker.setTaskStatus(id, "blocked", closedWords(pull));
 }
