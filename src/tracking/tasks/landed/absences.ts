@@ -13,6 +13,7 @@ import { readMeta, writeMeta } from "../../../platform/store/meta.ts";
 import type { Effect, Patch } from "./content.ts";
 import { effectsOn } from "./content.ts";
 import type { History, TaskCommit } from "./history.ts";
+import { revertsOfCopies } from "./reverted-copies.ts";
 
 /** Work that was found on a branch by its content. It is still there after any commits but a revert. */
 interface Found {
@@ -65,13 +66,17 @@ export function findAbsences(
   const lacking = lackedBy(root, [branch.tip], fetched);
   const doubted = fetched.filter(({ task, commit }) => suspects.has(task) || lacking.has(commit));
   const missing = missingByContent(workspace, branch, history, doubted, lacking);
-  const reasons = reasonsFor(
-    root,
-    branch,
-    missing.filter(({ task }) => !suspects.has(task)),
+  const unexplained = missing.filter(({ task }) => !suspects.has(task));
+  const reasons = reasonsFor(root, branch, unexplained);
+  const revertOf = revertsOfCopies(
+    workspace,
+    history,
+    unexplained.map(({ commit }) => commit),
   );
-  for (const { task, branch } of missing)
-    absences.set(task, { task, reason: reasons.get(task) ?? "reverted", branch, by: suspects.get(task) });
+  for (const { task, branch, commit } of missing) {
+    const by = suspects.get(task) ?? revertOf[commit] ?? undefined;
+    absences.set(task, { task, reason: by ? "reverted" : (reasons.get(task) ?? "elsewhere"), branch, by });
+  }
   for (const { task, branch } of yetToPull(
     workspace,
     unclear.filter(({ task, commit }) => !known.has(commit) && !suspects.has(task)),

@@ -64,7 +64,7 @@ test("work on another branch holds up its dependents until it is merged, rebased
     expect(standing()).toEqual(THERE);
   }
   repo.git("revert", "--no-edit", "HEAD");
-  expect(standing()).toEqual(["done", "elsewhere", false]);
+  expect(standing()).toEqual(["done", "reverted", false]);
 });
 
 test("a revert or a reset blocks the task, until the work is back or a person says otherwise", async () => {
@@ -92,6 +92,23 @@ test("a revert or a reset blocks the task, until the work is back or a person sa
   expect(standing()).toEqual(BLOCKED);
   for (const verb of ["reopen", "done"]) transition(workspace, blocker, verb);
   repo.commit();
+  expect(standing()).toEqual(THERE);
+});
+
+test("reverting a squash that has no trailer blocks the task, and another revert does not", async () => {
+  const { repo, show, blocker, edit, land, standing } = withBlocker(await openIn());
+  repo.git("switch", "-c", "side");
+  land(blocker);
+  repo.git("switch", "main");
+  edit("7", "seven");
+  repo.git("revert", "--no-edit", repo.commit());
+  expect(standing()).toEqual(["done", "elsewhere", false]);
+
+  repo.git("merge", "--squash", "side");
+  repo.git("revert", "--no-edit", repo.commit("No trailers here"));
+  const revert = repo.git("rev-parse", "--short=10", "HEAD");
+  expect([standing(), show(blocker).resolution]).toEqual([BLOCKED, expect.stringContaining(`reverted by ${revert}`)]);
+  repo.git("revert", "--no-edit", "HEAD");
   expect(standing()).toEqual(THERE);
 });
 

@@ -29,6 +29,8 @@ export interface History {
   landings: Map<string, TaskCommit>;
   /** The commit that reverted this one, unless that was reverted too. */
   revertOf(commit: string): string | undefined;
+  /** Those that have not been reverted themselves, newest first. */
+  reverts: Pick<Entry, "commit" | "at">[];
   lastRevert: string | undefined;
 }
 
@@ -62,7 +64,8 @@ export function readHistory(workspace: Workspace, tip: string): History {
     const isPlain = undoes.some((undone) => names.has(undone.slice(0, SHORTEST_NAME)));
     if (title !== undefined && !isPlain && !quoted.has(bare(title))) quoted.set(bare(title), commit);
   }
-  return { landings, revertOf, lastRevert };
+  const standing = entries.filter(({ commit, undoes }) => undoes && !revertOf(commit));
+  return { landings, revertOf, reverts: standing, lastRevert };
 }
 
 /** Whether nothing suggests that the commit has been reverted. */
