@@ -9,6 +9,8 @@ for (const name of Object.keys(process.env)) {
   if (/^(GIT_|COPPICE_|GH_|GITHUB_|LINEAR_|TICKETS_DIR|NODE_EXTRA_CA_CERTS|FORCE_COLOR)/.test(name))
     delete process.env[name];
 }
+// npm passes on this project's own setting, which no user's install would have.
+delete process.env.npm_config_legacy_peer_deps;
 process.env.GIT_CONFIG_GLOBAL = "/dev/null";
 process.env.GIT_CONFIG_NOSYSTEM = "1";
 process.env.XDG_CACHE_HOME = join(tmpdir(), "coppice-test-cache");
