@@ -59,8 +59,8 @@ export interface BusyState {
 
 /** Its work is finished but has not landed, and no run has it. Like a `detail`, the `reason` stays on this machine. */
 export type WaitingState =
-  /** For a person's verdict. */
-  | { name: "awaiting"; reason: string }
+  /** For a person's verdict. `cause` is as much of the reason as may travel. */
+  | { name: "awaiting"; reason: string; cause?: Shareable }
   /** For something in the user's checkout to be out of the way. */
   | { name: "held"; reason: string }
   /** For any run, which goes on with `next`. */

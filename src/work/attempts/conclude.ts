@@ -1,15 +1,24 @@
 import { type Attempt, NATIVE } from "../../model/attempt.ts";
-import { type Ending, endingOf, isFault, landedAs, type StatusReport } from "../../model/attempt-state.ts";
+import {
+  type Ending,
+  endingOf,
+  isFault,
+  isWaiting,
+  landedAs,
+  type StatusReport,
+  type WaitingState,
+} from "../../model/attempt-state.ts";
 import { destinationOf, mergeBaseOf } from "../../model/delivery.ts";
-import { hasCode } from "../../model/errors.ts";
+import { hasCode, messageOf } from "../../model/errors.ts";
 import { type Question, writeQuestion } from "../../model/question.ts";
 import { named, ownWords, type Shareable, saidOnPurpose } from "../../model/shareable.ts";
 import type { TaskBrief } from "../../model/tracker.ts";
 import { totalUsage } from "../../model/usage.ts";
 import { attemptsAt } from "../../platform/store/attempts.ts";
+import { isHostedId } from "../../tracking/trackers/source.ts";
 import { type ActiveAttempt, type Conclusion, findBrief, isHeldForRun } from "./active-attempt.ts";
 import { workOn } from "./claim.ts";
-import { givingUpWords, wordsFor } from "./outcome-words.ts";
+import { givingUpWords, waitingWords, wordsFor } from "./outcome-words.ts";
 import { isRejectedByAgent, sinceReopened } from "./retries.ts";
 import type { Run } from "./run.ts";
 
@@ -33,6 +42,7 @@ export function settle(active: ActiveAttempt, conclusion: Conclusion): void {
 export async function deliverReport(active: ActiveAttempt): Promise<void> {
   const { run, attempt } = active;
   const { state, tasks, waiting = [], said: { resolutions = {} } = {} } = attempt;
+  if (isWaiting(state)) return tellWhyWaiting(active, state);
   if (state.name !== "reporting") return;
   const { ending, report } = state;
   for (const id of tasks) {
@@ -59,6 +69,19 @@ export async function deliverReport(active: ActiveAttempt): Promise<void> {
   }
   active.move({ name: "ended", ending, report });
   run.onLeave?.(active.attempt);
+}
+
+/** Only this clone has the attempt, so people and runs elsewhere have nothing but the tracker to go by. */
+async function tellWhyWaiting({ run, attempt }: ActiveAttempt, state: WaitingState): Promise<void> {
+  if (!isHostedId(run.source) || run.signal.aborted) return;
+  try {
+    for (const id of attempt.tasks)
+      if ((await findBrief(run, id))?.status === "review")
+        await run.tracker.setTaskStatus(id, "review", waitingWords(state));
+  } catch (error) {
+    if (!isOvertaken(error))
+      run.workspace.warn(`The tracker has not heard why ${attempt.task} waits. ${messageOf(error)}`);
+  }
 }
 
 /** Coppice's own store is on this machine, and `sync` cleans what leaves it. Another tracker has it at once. */

@@ -9,6 +9,7 @@ import { draftMessage } from "../landing/message.ts";
 import type { ActiveAttempt, Conclusion } from "./active-attempt.ts";
 import { isAmended, takeWork } from "./branches.ts";
 import { landedEnding } from "./conclude.ts";
+import { CHANGES_CHECKS } from "./outcome-words.ts";
 import { assess, describeHeldWork, stillToShow } from "./scrutiny.ts";
 import { rememberPass } from "./try-target.ts";
 
@@ -83,7 +84,7 @@ async function conclusionOf(
     case "held":
       return { name: "held", reason: result.detail };
     case "awaiting":
-      return { name: "awaiting", reason: describeHeldWork(attempt, result.detail) };
+      return { name: "awaiting", reason: describeHeldWork(attempt, result.detail), cause: CHANGES_CHECKS };
     case "interrupted":
       return parked("the run ended before it was checked");
     case "withdrawn":

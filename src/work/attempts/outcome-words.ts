@@ -1,5 +1,5 @@
 import type { Attempt } from "../../model/attempt.ts";
-import type { Ending, Outcome } from "../../model/attempt-state.ts";
+import type { Ending, Outcome, WaitingState } from "../../model/attempt-state.ts";
 import { named, ownWords, type Shareable, saidOnPurpose } from "../../model/shareable.ts";
 
 /** Even the check's command is left out: one given as a flag is not in the repository, and may hold a password. */
@@ -40,4 +40,20 @@ export function givingUpWords({ work }: Attempt, attempts: number, cause: Sharea
   const count = attempts === 1 ? ownWords`1 attempt` : ownWords`${attempts} attempts`;
   const kept = work?.branch ? ownWords` Its work is on the branch ${named(work.branch)}.` : ownWords``;
   return ownWords`Gave up after ${count}.${kept}\n${cause}`;
+}
+
+export const CHANGES_CHECKS = ownWords`it changes the tests or how work is checked`;
+const AWAITS_PERSON = ownWords`Its work waits for a person`;
+
+/** Why finished work has not landed, for its tracker. */
+export function waitingWords(state: WaitingState): Shareable {
+  const redo = ownWords`To have it done again, set the task back to open: on GitHub, remove the issue's label coppice:review.`;
+  return state.name === "awaiting"
+    ? ownWords`${AWAITS_PERSON}, since ${state.cause ?? ownWords`it needs a review`}.\nAccept or reject it in the clone that ran it. ${redo}`
+    : ownWords`Its work could not land yet. The clone that ran it says why, and lands it when it can.\n${redo}`;
+}
+
+/** Whether this is what a tracker was told of work that some clone keeps for a verdict. */
+export function saysAwaitsPerson(resolution: string | null | undefined): boolean {
+  return resolution?.startsWith(AWAITS_PERSON) === true;
 }

@@ -155,10 +155,13 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
       wanted,
       children.map(({ task }) => task),
     );
+    const { report, comment } = reportOn(issue);
     const isUnderWay = status === "in_progress" || status === "review";
-    if ((status !== from || issue.isUnsettled) && (message || (!isUnderWay && reportOn(issue).comment))) {
-      await this.#amendReport(issue, { status, message });
-    }
+    const hasMoved = status !== from || issue.isUnsettled;
+    const outdatesComment = hasMoved && (isUnderWay ? report.status : comment) !== undefined;
+    // A task that waits can come to wait for something else.
+    const isNews = message && (hasMoved || status === "review" || status === "blocked");
+    if (isNews || outdatesComment) await this.#amendReport(issue, { status, message });
     await this.#service.setStatus(issue, status, status === "done" && this.#awaitsMerge(issue, children));
     this.#update({ ...issue, task: { ...issue.task, status } });
 
