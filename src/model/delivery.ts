@@ -24,6 +24,8 @@ export interface Round {
   feedback: Feedback[];
   /** The replies are on the pull request. */
   isAnswered?: boolean;
+  /** The pull request has been told that it waits for a person. */
+  isWaitTold?: boolean;
 }
 
 /** A failed CI job, or what a collaborator has said. Its text is untrusted. */

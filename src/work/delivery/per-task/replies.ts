@@ -1,8 +1,9 @@
 import type { Attempt } from "../../../model/attempt.ts";
-import { landedAs } from "../../../model/attempt-state.ts";
+import { landedAs, reportOf } from "../../../model/attempt-state.ts";
 import type { Feedback, Round } from "../../../model/delivery.ts";
 import { hasCode, messageOf } from "../../../model/errors.ts";
 import { groupBy } from "../../../model/group-by.ts";
+import type { Shareable } from "../../../model/shareable.ts";
 import { fenced, keepHead, printable } from "../../../model/text.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import { withoutSecrets } from "../../../platform/secrets/secrets.ts";
@@ -10,11 +11,21 @@ import { attemptsAt, updateAttempt } from "../../../platform/store/attempts.ts";
 import type { PullRequestState } from "../../../tracking/trackers/github/pull-request-reader.ts";
 import { formatReply } from "../../../tracking/trackers/github/pull-request-replies.ts";
 import type { PullRequests } from "../../../tracking/trackers/github/pull-requests.ts";
+import { waitingWords } from "../../attempts/outcome-words.ts";
 import { paragraphs } from "../../attempts/prompt.ts";
 import { codeSpan } from "../pull-requests/wording.ts";
 import { describeCost } from "./description.ts";
 
 const LONGEST_ANSWER = 4000;
+/** In place of a reply's keys. The round counts, and what it was for is still to be answered. */
+const WAITS = "waits";
+
+interface Answer {
+  round: string;
+  feedback: Feedback[];
+  text(items: Feedback[]): string;
+  isWait?: boolean;
+}
 
 type RoundAttempt = Attempt & { proposal: { round: Round } };
 
@@ -33,36 +44,62 @@ export function unanswered({ db }: Workspace, task: string): RoundAttempt[] {
   return attemptsAt(db, task).filter(isOwed);
 }
 
-/**
- * Answers in each thread that a round was for, and once on the pull request for all else. Each reply names its round, so
- * one that is there already is not posted again.
- */
+/** Replies for each round that is pushed, and for the last if it has come to wait for a person. */
 export async function answerRounds(
   workspace: Workspace,
   pulls: PullRequests,
   task: string,
   pull: PullRequestState,
 ): Promise<void> {
+  const { db } = workspace;
   for (const attempt of unanswered(workspace, task)) {
     const { url, feedback } = attempt.proposal.round;
-    const places = groupBy(feedback, ({ thread }) => thread);
-    if (places.size === 0) places.set(undefined, []);
-    for (const [thread, items] of url === pull.url ? places : []) {
-      const isThere = pull.replies.some((reply) => reply.round === attempt.id && reply.thread === thread);
-      if (isThere || (thread !== undefined && !pull.threads.includes(thread))) continue;
-      const text = await withoutSecrets(workspace.root, replyTo(attempt, items));
-      const reply = formatReply(
-        text,
-        attempt.id,
-        items.map(({ key }) => key),
-      );
-      await pulls.reply(pull, thread, reply).catch((error) => {
-        // The conversation may be locked.
-        if (!hasCode(error, "refused", "unauthorised")) throw error;
-        workspace.warn(`${url} takes no reply. ${messageOf(error)}`);
-      });
-    }
-    updateAttempt(workspace.db, attempt.id, { proposal: { round: { isAnswered: true } } });
+    if (url === pull.url)
+      await post(workspace, pulls, pull, { round: attempt.id, feedback, text: (items) => replyTo(attempt, items) });
+    updateAttempt(db, attempt.id, { proposal: { round: { isAnswered: true } } });
+  }
+
+  const last = attemptsAt(db, task).findLast(({ role }) => role === "work");
+  const [round, why] = [last?.proposal?.round, last && whyWaiting(last)];
+  if (!last || !why || round?.url !== pull.url || round.isWaitTold) return;
+  const text = paragraphs(
+    "has pushed nothing for this, and waits for a person.",
+    fenced(keepHead(printable(why), LONGEST_ANSWER)),
+  );
+  await post(workspace, pulls, pull, { round: last.id, feedback: round.feedback, text: () => text, isWait: true });
+  updateAttempt(db, last.id, { proposal: { round: { isWaitTold: true } } });
+}
+
+function whyWaiting({ state }: Attempt): Shareable | undefined {
+  if (state.name === "awaiting") return waitingWords(state);
+  const { status, message } = reportOf({ state }) ?? {};
+  return status === "blocked" || status === "failed" ? message : undefined;
+}
+
+/**
+ * Answers in each thread that a round was for, and once on the pull request for all else. Each reply names its round, so
+ * one that is there already is not posted again.
+ */
+async function post(
+  workspace: Workspace,
+  pulls: PullRequests,
+  pull: PullRequestState,
+  { round, feedback, text, isWait = false }: Answer,
+): Promise<void> {
+  const places = groupBy(feedback, ({ thread }) => thread);
+  if (places.size === 0) places.set(undefined, []);
+  for (const [thread, items] of places) {
+    const isThere = pull.replies.some(
+      (reply) => reply.round === round && reply.thread === thread && reply.keys.includes(WAITS) === isWait,
+    );
+    if (isThere || (thread !== undefined && !pull.threads.includes(thread))) continue;
+    const keys = isWait ? [WAITS] : items.map(({ key }) => key);
+    const reply = formatReply(await withoutSecrets(workspace.root, text(items)), round, keys);
+    await pulls.reply(pull, thread, reply).catch((error) => {
+      // The conversation may be locked.
+      if (!hasCode(error, "refused", "unauthorised")) throw error;
+      workspace.warn(`${pull.url} takes no reply. ${messageOf(error)}`);
+    });
   }
 }
 

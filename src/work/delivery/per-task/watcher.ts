@@ -11,6 +11,7 @@ import { knownPullRequests } from "../../../platform/store/pull-requests.ts";
 import type { PullRequestReader, PullRequestState } from "../../../tracking/trackers/github/pull-request-reader.ts";
 import type { BranchRecord, PullRequest } from "../../../tracking/trackers/github/pull-requests.ts";
 import { findBrief } from "../../attempts/active-attempt.ts";
+import { saysAwaitsPerson } from "../../attempts/outcome-words.ts";
 import { SENT_BACK } from "../../attempts/round.ts";
 import type { Run } from "../../attempts/run.ts";
 import { closedWords, lookAt, recordOpen, settleEnded } from "../pull-requests/endings.ts";
@@ -62,8 +63,8 @@ export class PullRequestWatcher {
       const mayHaveOne = open.has(id) || ["review", "blocked", "failed"].includes(status);
       if (external || !mayHaveOne || run.signal.aborted) continue;
       const last = attemptsAt(run.workspace.db, id).findLast(({ role }) => role === "work");
-      const isAtRest = !last || last.endedAt !== undefined;
-      const standing = `${status} ${last?.id}`;
+      const isAtRest = !last || last.endedAt !== undefined || (open.has(id) && last.state.name === "awaiting");
+      const standing = `${status} ${last?.id} ${last?.state.name}`;
       const isNews = isAtRest && this.#seen.get(id) !== standing;
       if (!isNews && !(isDue && (open.has(id) || (isAtRest && status === "review")))) continue;
       const looking = this.#look(id, graph, isNews ? undefined : open.get(id)?.url);
@@ -180,7 +181,11 @@ export class PullRequestWatcher {
     const task = graph.nodes.get(id)?.task;
     if (task?.status !== "review" || openAttemptAt(run.workspace.db, id) || isClaimedElsewhere(id)) return false;
 
-    const { isDue, impasse } = (trouble.mayHaveAny(id, pull) && (await trouble.find(id, pull))) || {};
+    const mayHaveTrouble = trouble.mayHaveAny(id, pull);
+    // A round that waits for a verdict may be in another clone, or gone with a runner.
+    if ((mayHaveTrouble || merging) && saysAwaitsPerson((await findBrief(run, id))?.resolution)) return false;
+
+    const { isDue, impasse } = (mayHaveTrouble && (await trouble.find(id, pull))) || {};
     if (!isDue && !impasse) {
       if (!(await merging?.askIfDue(id, pull))) return false;
       // It may have been merged there and then.
