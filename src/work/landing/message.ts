@@ -1,10 +1,13 @@
 import type { Attempt } from "../../model/attempt.ts";
+import type { Round } from "../../model/delivery.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Kind } from "../../model/task.ts";
 import { keepHead, oneLine, printable } from "../../model/text.ts";
 
 export const TASK_TRAILER = "Coppice-Task";
 export const ATTEMPT_TRAILER = "Coppice-Attempt";
+/** The key of something on a pull request that the commit answers. */
+export const ANSWERS_TRAILER = "Coppice-Answers";
 
 /** Work that leaves its task unfinished must not carry the trailer from which a fresh clone takes it to be done. */
 const PARTIAL_TRAILER = "Coppice-Part-Of";
@@ -51,8 +54,13 @@ export function draftMessage(attempt: Attempt, subjectTemplate: string | undefin
     ),
     isPrescribed: prescribed !== undefined,
     body: keepHead(body, 4000).trim(),
-    trailers: [...trailers, `${ATTEMPT_TRAILER}: ${id}`],
+    trailers: [...trailers, ...answerTrailers(attempt.proposal?.round), `${ATTEMPT_TRAILER}: ${id}`],
   };
+}
+
+/** They reach the remote with the fix, so no kill can leave it pushed and its feedback looking new. */
+export function answerTrailers(round: Round | undefined): string[] {
+  return round?.feedback.map(({ key }) => `${ANSWERS_TRAILER}: ${key}`) ?? [];
 }
 
 export function renderMessageDraft({ subject, body, trailers }: MessageDraft): string {

@@ -7,7 +7,7 @@ import type { Shareable } from "../../../model/shareable.ts";
 import { fenced, keepHead, printable } from "../../../model/text.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import { withoutSecrets } from "../../../platform/secrets/secrets.ts";
-import { attemptsAt, updateAttempt } from "../../../platform/store/attempts.ts";
+import { attemptsAt, readAttempt, updateAttempt } from "../../../platform/store/attempts.ts";
 import type { PullRequestState } from "../../../tracking/trackers/github/pull-request-reader.ts";
 import { formatReply } from "../../../tracking/trackers/github/pull-request-replies.ts";
 import type { PullRequests } from "../../../tracking/trackers/github/pull-requests.ts";
@@ -15,15 +15,16 @@ import { waitingWords } from "../../attempts/outcome-words.ts";
 import { paragraphs } from "../../attempts/prompt.ts";
 import { codeSpan } from "../pull-requests/wording.ts";
 import { describeCost } from "./description.ts";
+import type { PushedRound } from "./pushed-rounds.ts";
 
 const LONGEST_ANSWER = 4000;
 /** In place of a reply's keys. The round counts, and what it was for is still to be answered. */
 const WAITS = "waits";
 
-interface Answer {
+interface Answer<Item> {
   round: string;
-  feedback: Feedback[];
-  text(items: Feedback[]): string;
+  feedback: Item[];
+  text(items: Item[]): string;
   isWait?: boolean;
 }
 
@@ -70,6 +71,24 @@ export async function answerRounds(
   updateAttempt(db, last.id, { proposal: { round: { isWaitTold: true } } });
 }
 
+/** Replies for a run in another clone that ended between its push and its reply. */
+export async function answerForOthers(
+  workspace: Workspace,
+  pulls: PullRequests,
+  pull: PullRequestState,
+  pushed: PushedRound[],
+): Promise<void> {
+  const answered = new Set(pull.replies.flatMap(({ keys }) => keys));
+  for (const { round, commit, keys } of pushed) {
+    const feedback = keys
+      .filter((key) => !answered.has(key))
+      .map((key) => pull.comments.find((comment) => comment.key === key) ?? { key });
+    if (feedback.length === 0 || readAttempt(workspace.db, round)) continue;
+    const text = () => `pushed ${commit} in answer. The run that made it ended before it could say more.`;
+    await post(workspace, pulls, pull, { round, feedback, text });
+  }
+}
+
 function whyWaiting({ state }: Attempt): Shareable | undefined {
   if (state.name === "awaiting") return waitingWords(state);
   const { status, message } = reportOf({ state }) ?? {};
@@ -80,11 +99,11 @@ function whyWaiting({ state }: Attempt): Shareable | undefined {
  * Answers in each thread that a round was for, and once on the pull request for all else. Each reply names its round, so
  * one that is there already is not posted again.
  */
-async function post(
+async function post<Item extends Pick<Feedback, "key" | "thread">>(
   workspace: Workspace,
   pulls: PullRequests,
   pull: PullRequestState,
-  { round, feedback, text, isWait = false }: Answer,
+  { round, feedback, text, isWait = false }: Answer<Item>,
 ): Promise<void> {
   const places = groupBy(feedback, ({ thread }) => thread);
   if (places.size === 0) places.set(undefined, []);

@@ -12,6 +12,7 @@ import type { FailedJob, PullRequestState } from "../../../tracking/trackers/git
 import { feedbackKey } from "../../../tracking/trackers/github/pull-request-replies.ts";
 import type { Run } from "../../attempts/run.ts";
 import type { Forge } from "../pull-requests/forge.ts";
+import { type PushedRound, readPushedRounds } from "./pushed-rounds.ts";
 
 const MOST_JOBS = 10;
 const MOST_COMMENTS = 100;
@@ -25,6 +26,8 @@ export interface Trouble {
   isDue: boolean;
   /** Why no agent should be asked unless a person says so. */
   impasse: Shareable | undefined;
+  /** The rounds on its branch. */
+  pushed: PushedRound[];
 }
 
 /** Finds what an open pull request has met that has not been answered yet. */
@@ -55,7 +58,8 @@ export class TroubleFinder {
     if (!head) return undefined;
     // Just after a push, GitHub may still be telling of the commit before.
     const isCurrent = head === headRefOid;
-    const { keys, rounds } = this.#answeredOn(task, pull);
+    const pushed = await readPushedRounds(this.#run.workspace.root, this.#run.target.ref, head);
+    const { keys, rounds } = this.#answeredOn(task, pull, pushed);
     const failures: Feedback[] = [];
     for (const job of isCurrent ? pull.failedJobs.slice(0, MOST_JOBS) : [])
       failures.push(await this.#failureOf(pull, job));
@@ -70,22 +74,26 @@ export class TroubleFinder {
         : !isDue && failures[0]
           ? ownWords`The job ${named(failures[0].from)} fails on ${named(url)} as it did before the agent's answer, so that is not sent again.`
           : undefined;
-    return { round: { url, head, feedback, ...(whole && { whole }) }, isDue, impasse };
+    return { round: { url, head, feedback, ...(whole && { whole }) }, isDue, impasse, pushed };
   }
 
   #needsBase({ standing, isBehind, baseRefName }: PullRequestState): boolean {
     return baseRefName === this.#run.target.name && (standing === "conflict" || (isBehind && this.#mustBeCurrent));
   }
 
-  /** The replies on the pull request tell any clone. This one also knows of its own, should a reply be deleted. */
-  #answeredOn(task: string, { url, replies }: PullRequestState): { keys: Set<string>; rounds: number } {
+  /** The pull request's replies and commits tell any clone. This one also knows of its own, should a reply be deleted. */
+  #answeredOn(
+    task: string,
+    { url, replies }: PullRequestState,
+    pushed: PushedRound[] = [],
+  ): { keys: Set<string>; rounds: number } {
     const own = attemptsAt(this.#run.workspace.db, task).flatMap((attempt) => {
       const round = attempt.proposal?.round;
       return round?.url === url && attempt.turn && landedAs(attempt)
         ? { round: attempt.id, keys: round.feedback.map(({ key }) => key) }
         : [];
     });
-    const all = [...replies, ...own];
+    const all = [...replies, ...pushed, ...own];
     return { keys: new Set(all.flatMap(({ keys }) => keys)), rounds: new Set(all.map(({ round }) => round)).size };
   }
 

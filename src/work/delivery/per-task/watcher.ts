@@ -19,7 +19,7 @@ import type { Forge } from "../pull-requests/forge.ts";
 import { isBranchOf } from "./branch.ts";
 import { describeTask } from "./description.ts";
 import type { Merging } from "./merging.ts";
-import { answerRounds } from "./replies.ts";
+import { answerForOthers, answerRounds } from "./replies.ts";
 import type { TroubleFinder } from "./trouble.ts";
 
 export interface WatcherParts {
@@ -185,7 +185,8 @@ export class PullRequestWatcher {
     // A round that waits for a verdict may be in another clone, or gone with a runner.
     if ((mayHaveTrouble || merging) && saysAwaitsPerson((await findBrief(run, id))?.resolution)) return false;
 
-    const { isDue, impasse } = (mayHaveTrouble && (await trouble.find(id, pull))) || {};
+    const { isDue, impasse, pushed = [] } = (mayHaveTrouble && (await trouble.find(id, pull))) || {};
+    await answerForOthers(run.workspace, forge.pulls, pull, pushed);
     if (!isDue && !impasse) {
       if (!(await merging?.askIfDue(id, pull))) return false;
       // It may have been merged there and then.

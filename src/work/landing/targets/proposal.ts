@@ -5,7 +5,7 @@ import { Remote } from "../../../platform/git/remote.ts";
 import { resolveRef } from "../../../platform/git/repository.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import type { Sandbox } from "../../../platform/sandbox/sandbox.ts";
-import { ATTEMPT_TRAILER } from "../message.ts";
+import { ATTEMPT_TRAILER, answerTrailers } from "../message.ts";
 import { wantsSignatures } from "../signing.ts";
 import type { Advance } from "../target.ts";
 import { Target } from "../target.ts";
@@ -66,7 +66,8 @@ export class ProposalTarget extends Target {
 
   async #merge(head: string, base: string, checked: string): Promise<string> {
     const { root } = this.workspace;
-    const message = `Merge branch '${this.name}' into ${this.#proposal.branch}\n\n${ATTEMPT_TRAILER}: ${this.#attempt}\n`;
+    const trailers = [...answerTrailers(this.#proposal.round), `${ATTEMPT_TRAILER}: ${this.#attempt}`];
+    const message = `Merge branch '${this.name}' into ${this.#proposal.branch}\n\n${trailers.join("\n")}\n`;
     const signing = (await wantsSignatures(root)) ? ["-S"] : [];
     return git(root, ["commit-tree", ...signing, "-p", head, "-p", base, `${checked}^{tree}`], { input: message });
   }
