@@ -12,6 +12,8 @@ export interface Proposal {
   branch: string;
   /** Present once the pull request is open. */
   round?: Round;
+  /** The task's last pull request, if that was closed unmerged, with what collaborators wrote there. */
+  closed?: { url: string; feedback: Feedback[] };
 }
 
 /** One answer to what an open pull request has met. */

@@ -12,7 +12,7 @@ import { findBrief } from "./active-attempt.ts";
 import type { Claim } from "./claim.ts";
 import type { Job } from "./executor.ts";
 import { Handout } from "./handout.ts";
-import { describeRound } from "./round.ts";
+import { describeClosed, describeRound } from "./round.ts";
 import type { Run } from "./run.ts";
 import { describeThread, threadOf } from "./thread.ts";
 
@@ -41,6 +41,7 @@ export async function workPrompt({ active, group, briefs, earlier }: Claim, grap
     context && `## What this is part of\n\n${context}`,
     delivered && `## Already done\n\n${delivered}`,
     neighbours && `## Tasks in the same file\n\nDo only your own.\n\n${neighbours}`,
+    describeClosed(attempt, handout),
     describeRound(attempt, handout),
     describeSetback(earlier, handout),
     describeFailingTarget(run, handout),

@@ -1,6 +1,6 @@
 import type { Attempt } from "../../model/attempt.ts";
 import { branchFor, refsFor } from "../../model/attempt.ts";
-import type { Round } from "../../model/delivery.ts";
+import type { Feedback, Round } from "../../model/delivery.ts";
 import { ownWords } from "../../model/shareable.ts";
 import { fenced, keepHead, keepTail, oneLine } from "../../model/text.ts";
 import { setRefs } from "../../platform/git/plumbing.ts";
@@ -17,12 +17,7 @@ export const SENT_BACK = ownWords`Its pull request needs more work.`;
 export function describeRound({ proposal, target }: Attempt, handout: Handout): string | undefined {
   const round = proposal?.round;
   if (!round) return undefined;
-  const items = round.feedback.map(({ key, kind, from, place, text }) => {
-    const heading = kind === "check" ? `The CI job "${from}" failed` : `${from} says${place ? `, at ${place}` : ""}`;
-    const shown = kind === "check" ? keepTail(text, MOST_CHARACTERS) : keepHead(text, MOST_CHARACTERS);
-    const rest = shown === text ? "" : `\n\n${handout.attach(text, `${kind}-${key}.txt`)}`;
-    return `### ${oneLine(heading)}\n\n${fenced(shown)}${rest}`;
-  });
+  const items = describeFeedback(round.feedback, handout);
   return [
     "## Its pull request needs more work",
     `The task has been done once, and that work is in this folder, with whatever people have added to it. Keep their changes.${round.whole ? ` It has been put on top of ${target} as that is now.` : ""}`,
@@ -33,6 +28,26 @@ export function describeRound({ proposal, target }: Attempt, handout: Handout): 
         ]
       : []),
   ].join("\n\n");
+}
+
+/** For the prompt: why the task is being done again. */
+export function describeClosed({ proposal }: Attempt, handout: Handout): string | undefined {
+  if (!proposal?.closed) return undefined;
+  const { url, feedback } = proposal.closed;
+  return [
+    "## Its last pull request was closed without being merged",
+    `None of the work of ${url} is in this folder. ${feedback.length > 0 ? "Heed what was said there." : "No reason was given."}`,
+    ...describeFeedback(feedback, handout),
+  ].join("\n\n");
+}
+
+function describeFeedback(feedback: Feedback[], handout: Handout): string[] {
+  return feedback.map(({ key, kind, from, place, text }) => {
+    const heading = kind === "check" ? `The CI job "${from}" failed` : `${from} says${place ? `, at ${place}` : ""}`;
+    const shown = kind === "check" ? keepTail(text, MOST_CHARACTERS) : keepHead(text, MOST_CHARACTERS);
+    const rest = shown === text ? "" : `\n\n${handout.attach(text, `${kind}-${key}.txt`)}`;
+    return `### ${oneLine(heading)}\n\n${fenced(shown)}${rest}`;
+  });
 }
 
 /** Whether work from the earlier attempt can be put where this one starts. A merge is of one tip of the branch alone. */

@@ -24,6 +24,8 @@ import { TroubleFinder } from "./trouble.ts";
 import { maybeUnsettled, settleFinished } from "./unsettled.ts";
 import { PullRequestWatcher } from "./watcher.ts";
 
+const MOST_CLOSING_COMMENTS = 20;
+
 /** Each task goes by a pull request of its own. What a task has come to is read from GitHub, so any clone can go on with it. */
 export class TaskDelivery implements Delivery {
   readonly #run: Run;
@@ -101,7 +103,7 @@ export class TaskDelivery implements Delivery {
     this.#begun.add(group.task.id);
     return this.#sharing.reserve(group, async () => {
       const proposal = await this.#proposalFor(group.task.id);
-      return proposal && { proposal };
+      return proposal && { proposal: await this.#withClosed(group.task.id, proposal) };
     });
   }
 
@@ -143,13 +145,23 @@ export class TaskDelivery implements Delivery {
     const { data, resolution } = await this.#run.tracker.getTask(task);
     const { branch, open, ended } = await findTaskBranch(pulls, task);
     if (open && data.pullRequest === open.url) {
-      const { round, isDue } = (await this.#trouble.find(task, await this.#reader.read(open.url))) ?? {};
-      if (round && (isDue || resolution !== SENT_BACK)) return { branch, round };
+      const isAskedFor = resolution !== SENT_BACK;
+      const { round, isDue } = (await this.#trouble.find(task, await this.#reader.read(open.url), isAskedFor)) ?? {};
+      if (round && (isDue || isAskedFor)) return { branch, round };
     }
     if (open || (await head.fetch(branch))) return this.#adopt(task, branch, open?.url);
     const isSettled =
       !ended || (!data.base && (data.pullRequest === ended.url || (ended.state === "MERGED" && data.commit)));
     return isSettled ? { branch } : this.#adopt(task, ended.headRefName, ended.url);
+  }
+
+  /** A task that is done again must not repeat what had its last pull request closed. */
+  async #withClosed(task: string, proposal: Proposal): Promise<Proposal> {
+    if (proposal.round || proposal.branch === firstBranchOf(task)) return proposal;
+    const { ended } = await findTaskBranch(this.#forge.pulls, task);
+    if (ended?.state !== "CLOSED") return proposal;
+    const { url, comments } = await this.#reader.read(ended.url);
+    return { ...proposal, closed: { url, feedback: comments.slice(-MOST_CLOSING_COMMENTS) } };
   }
 
   async #adopt(task: string, branch: string, url: string | undefined): Promise<undefined> {

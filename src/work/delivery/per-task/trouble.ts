@@ -51,8 +51,8 @@ export class TroubleFinder {
     return pull.failedJobs.length > 0 || this.#needsBase(pull) || pull.comments.some(({ key }) => !answered.has(key));
   }
 
-  /** Undefined if its branch is gone. */
-  async find(task: string, pull: PullRequestState): Promise<Trouble | undefined> {
+  /** Undefined if its branch is gone. A round that `isAskedFor` has every job that still fails, sent before or not. */
+  async find(task: string, pull: PullRequestState, isAskedFor = false): Promise<Trouble | undefined> {
     const { url, headRefName, headRefOid } = pull;
     const head = await this.#forge.head.fetch(headRefName);
     if (!head) return undefined;
@@ -63,10 +63,12 @@ export class TroubleFinder {
     const failures: Feedback[] = [];
     for (const job of isCurrent ? pull.failedJobs.slice(0, MOST_JOBS) : [])
       failures.push(await this.#failureOf(pull, job));
-    const feedback = [...failures, ...pull.comments].filter(({ key }) => !keys.has(key)).slice(0, MOST_COMMENTS);
+    const isNew = ({ key }: Feedback) => !keys.has(key);
+    const jobs = isAskedFor ? failures : failures.filter(isNew);
+    const feedback = [...jobs, ...pull.comments.filter(isNew)].slice(0, MOST_COMMENTS);
     const whole = isCurrent && this.#needsBase(pull) ? await this.#wholeChange(head) : undefined;
 
-    const isDue = feedback.length > 0 || whole !== undefined;
+    const isDue = feedback.some(isNew) || whole !== undefined;
     const limit = this.#run.settings.pullRequestRounds;
     const impasse =
       isDue && rounds >= limit
