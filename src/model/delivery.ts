@@ -66,6 +66,11 @@ export const STANDING_WORDS = {
   mergeable: "waits to be merged",
 } as const;
 
+/** A summary's reason for a task that needs nothing else. */
+export function awaitingMerge({ url }: OpenPullRequest): string {
+  return `waits for ${url} to be merged`;
+}
+
 interface Destined {
   target: string;
   route?: DeliveryRoute | undefined;

@@ -5,6 +5,7 @@ import { type Question, readQuestion } from "../../model/question.ts";
 import { NEEDS, type Need } from "../../model/report.ts";
 import type { Task } from "../../model/task.ts";
 import { shellWords } from "../../model/text.ts";
+import type { TaskBrief } from "../../model/tracker.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { attemptsAt, lastAttemptsElsewhere } from "../../platform/store/attempts.ts";
 import { selectTasks } from "../../platform/store/task-lists.ts";
@@ -26,7 +27,20 @@ export function needsOf(workspace: Workspace): Need[] {
     ...own.flatMap((task) => needOfTask(workspace, task) ?? []),
     ...elsewhere.flatMap((attempt) => needAfter(attempt) ?? []),
   ];
-  return needs.sort((a, b) => NEEDS.indexOf(a.reason) - NEEDS.indexOf(b.reason));
+  return inOrder(needs);
+}
+
+export function inOrder(needs: Need[]): Need[] {
+  return needs.toSorted((a, b) => NEEDS.indexOf(a.reason) - NEEDS.indexOf(b.reason));
+}
+
+/** What a task needs by its tracker's word, where no attempt here can say. */
+export function needIn({ id, title, status, resolution, remarks = [] }: TaskBrief): Need | undefined {
+  if (!resolution || (status !== "blocked" && status !== "failed")) return undefined;
+  const isQuestion = remarks.findLast(({ kind }) => kind === "question")?.text.trim() === resolution.trim();
+  return isQuestion
+    ? asking({ id, title }, readQuestion(resolution))
+    : setAside({ id, title }, status, resolution, undefined);
 }
 
 /** What an attempt that has left its run needs of a person, if anything. */

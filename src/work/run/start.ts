@@ -159,7 +159,7 @@ export async function runTasks(workspace: Workspace, options: RunOptions): Promi
   const last = await graph.fresh();
   const strayed = await strayedTasks(run, last, [...everInScope.values()]);
   const stopped = signal.aborted ? "Interrupted." : pace.stopped;
-  const summary = delivery.amend(summarise(run, last, { unlanded, strayed, stopped }), last);
+  const summary = delivery.amend(await summarise(run, last, { unlanded, strayed, stopped }), last);
   updateRun(workspace.db, run.id, { stopped: summary.stopped });
   await notifier.runEnded(run.id, summary);
   return summary;

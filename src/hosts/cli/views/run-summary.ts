@@ -1,4 +1,5 @@
 import type { RunPreview } from "../../../app/results.ts";
+import { awaitingMerge } from "../../../model/delivery.ts";
 import { formatDuration } from "../../../model/duration.ts";
 import { gistOf } from "../../../model/key-lines.ts";
 import type { RunSummary } from "../../../model/run-summary.ts";
@@ -26,9 +27,10 @@ export function summaryLines(summary: RunSummary): string[] {
   const usage = describeUsage(summary.usage);
   const what = `Landed ${plural(landed.length, "task")} on ${oneLine(remote ? `${remote}/${target}` : target)}${checked || landed.length === 0 ? "" : ", unchecked,"}`;
   // Those that wait for others come last: what they wait for is the thing to look at.
-  const needed = new Set([...summary.needsYou.map(({ id }) => id), ...pullRequests.flatMap(({ tasks }) => tasks)]);
+  const needed = new Set(summary.needsYou.map(({ id }) => id));
+  const merges = new Set(pullRequests.map(awaitingMerge));
   const sorted = unfinished
-    .filter(({ id }) => !needed.has(id))
+    .filter(({ id, reason }) => !needed.has(id) && !merges.has(reason))
     .sort((a, b) => Number(a.status === "open") - Number(b.status === "open"));
   return [
     "",

@@ -1,4 +1,4 @@
-import type { Proposal } from "../../../model/delivery.ts";
+import { awaitingMerge, type OpenPullRequest, type Proposal } from "../../../model/delivery.ts";
 import { findCycles } from "../../../model/graph/cycles.ts";
 import type { TaskGraph } from "../../../model/graph/graph.ts";
 import { linksOf, pendingLinksOf } from "../../../model/graph/graph.ts";
@@ -14,6 +14,7 @@ import { SENT_BACK } from "../../attempts/round.ts";
 import type { Run } from "../../attempts/run.ts";
 import type { Admission, Delivery } from "../../run/delivery.ts";
 import { workInScope } from "../../run/scope.ts";
+import { IN_REVIEW } from "../../run/summary.ts";
 import type { Sharing } from "../claims/sharing.ts";
 import type { Forge } from "../pull-requests/forge.ts";
 import { refusedPushes, reroute } from "../pull-requests/reroute.ts";
@@ -115,13 +116,15 @@ export class TaskDelivery implements Delivery {
     const { open, merged } = this.#watcher;
     const summary = this.#sharing.amend(given);
     const proposed = new Set(
-      [...open.keys()].filter(
-        (id) => graph.nodes.get(id)?.task.status === "review" && !openAttemptAt(this.#run.workspace.db, id),
-      ),
+      given.unfinished
+        .filter(
+          ({ id, reason }) => open.has(id) && reason === IN_REVIEW && !this.#sharing.claims.elsewhere(id)?.setAside,
+        )
+        .map(({ id }) => id),
     );
     const reasonFor = (id: string) =>
       proposed.has(id)
-        ? `waits for ${open.get(id)?.url} to be merged`
+        ? awaitingMerge(open.get(id) as OpenPullRequest)
         : this.#heldBack.has(id)
           ? "waits for an open pull request to be merged or closed"
           : undefined;
