@@ -211,6 +211,13 @@ test("a refused push goes by a pull request instead, and merges are asked for on
   const merging = () => run(root, "--pr-per-task", "--auto-merge", "-j", "1");
   const asked = () => github.writes.flatMap(({ operation }) => (/Merge|Enqueue/.test(operation) ? operation : []));
 
+  const hook = (script) => backlog.repo.write(".git/hooks/pre-push", `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  hook("echo Not on a Friday; exit 1");
+  const { stopped } = await run(root, "--push", "-j", "1");
+  expect(stopped).toMatch("refused by your pre-push hook: Not on a Friday");
+  expect(stopped).not.toMatch("--pr");
+  hook("");
+
   const refused = await run(root, "--push", "-j", "1");
   expect([refused.status, refused.stopped, ran()]).toEqual([
     1,

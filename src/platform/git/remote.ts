@@ -1,10 +1,11 @@
 import { CoppiceError } from "../../model/errors.ts";
+import { keepTail } from "../../model/text.ts";
 import { git, QUIETLY, tryGit } from "./git.ts";
 import { setRefs } from "./plumbing.ts";
 import { findRepository, resolveRef } from "./repository.ts";
 
-/** `refused`: the remote was reached, and said no. `outrun`: its ref is no longer under the commit. */
-export type PushResult = { outcome: "pushed" } | { outcome: "outrun" | "refused" | "failed"; said: string };
+/** `refused`: the remote was reached, and said no. `hook`: the user's `pre-push` hook did. `outrun`: its ref is no longer under the commit. */
+export type PushResult = { outcome: "pushed" } | { outcome: "outrun" | "refused" | "hook" | "failed"; said: string };
 
 const FETCH = [
   "fetch",
@@ -17,6 +18,8 @@ const FETCH = [
 ];
 const PUSH = ["push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules"];
 const IN_ENGLISH = { env: { LC_ALL: "C" } };
+const PORCELAIN = /^(To .*|Done)$/gm;
+const LONGEST_HOOK_OUTPUT = 1000;
 const OUTRUN =
   /\((fetch first|non-fast-forward|failed to update ref|incorrect old value provided|reference already exists)\)|cannot lock ref/;
 const NO_ACCESS =
@@ -62,7 +65,8 @@ export class Remote {
 
   /** Code goes through the user's `pre-push` hook, which is also what sends LFS files. Coppice's own records do not. */
   push(commit: string, ref: string, copy: string): Promise<PushResult> {
-    const hooks = ref.startsWith("refs/heads/") ? [] : QUIETLY;
+    const isCode = ref.startsWith("refs/heads/");
+    const hooks = isCode ? [] : QUIETLY;
     return inTurn(async () => {
       const { ok, stdout, stderr } = await tryGit(
         this.#root,
@@ -82,10 +86,13 @@ export class Remote {
         .map((line) => line.trim())
         .filter((line) => !/^(hint:|error: failed to push|remote:$|$)/.test(line));
       const said = withoutLogins(lines.join("\n"));
-      // With no word of a broken connection, it was the user's own hook.
-      const isRefused =
-        /\[remote rejected]/.test(said) || NO_ACCESS.test(said) || !/^fatal:|\[remote failure]|RPC failed/m.test(said);
-      return { outcome: OUTRUN.test(said) ? "outrun" : isRefused ? "refused" : "failed", said };
+      if (OUTRUN.test(said)) return { outcome: "outrun", said };
+      if (/\[remote rejected]/.test(said) || NO_ACCESS.test(said)) return { outcome: "refused", said };
+      if (/^fatal:|\[remote failure]|RPC failed/m.test(said)) return { outcome: "failed", said };
+      if (verdicts.length > 0 || !isCode) return { outcome: "refused", said };
+      // With no word from the remote or of a broken connection, it was the user's own hook, which may print to either stream.
+      const printed = withoutLogins(`${stdout.replace(PORCELAIN, "")}\n${said}`).trim();
+      return { outcome: "hook", said: keepTail(printed, LONGEST_HOOK_OUTPUT) || "it gave no reason" };
     });
   }
 }

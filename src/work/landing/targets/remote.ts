@@ -8,6 +8,13 @@ import type { Sandbox } from "../../../platform/sandbox/sandbox.ts";
 import type { Advance } from "../target.ts";
 import { Target } from "../target.ts";
 
+const PUSH_WORDS = {
+  refused: "was refused",
+  hook: "was refused by your pre-push hook",
+  outrun: "failed",
+  failed: "failed",
+};
+
 /** A remote's branch. Landing is a push, and the user's own branch of that name is left alone. */
 export class RemoteTarget extends Target {
   readonly remote: Remote;
@@ -29,11 +36,12 @@ export class RemoteTarget extends Target {
   }
 
   async advance(_: Sandbox, from: string, to: string): Promise<Advance> {
-    const { advance, refusal } = await pushBranch(this.workspace.root, this.remote, this.name, from, to);
+    const { advance, refusal, isByHook } = await pushBranch(this.workspace.root, this.remote, this.name, from, to);
     if (advance === "landed") this.ownMoves.set(to, from);
-    this.refusal =
-      refusal &&
-      `${refusal}\nIf ${this.name} takes only pull requests, run again with --pr-per-task or --pr. Finished work is kept, and goes that way.`;
+    const advice = isByHook
+      ? "Finished work is kept. Run again once that hook allows the push."
+      : `If ${this.name} takes only pull requests, run again with --pr-per-task or --pr. Finished work is kept, and goes that way.`;
+    this.refusal = refusal && `${refusal}\n${advice}`;
     return this.refusal ? { obstacle: this.refusal } : advance;
   }
 }
@@ -45,7 +53,7 @@ export async function pushBranch(
   branch: string,
   from: string | undefined,
   to: string,
-): Promise<{ advance: Advance; refusal?: string }> {
+): Promise<{ advance: Advance; refusal?: string; isByHook?: boolean }> {
   try {
     // A push onto a branch that has been set back would succeed, and bring back what was taken off it.
     if ((await remote.fetch(branch)) !== from) return { advance: "moved" };
@@ -54,8 +62,12 @@ export async function pushBranch(
     // Go by where the branch is, not by how git ended: the connection may have dropped after it moved.
     const now = await remote.fetch(branch);
     if (now !== from) return { advance: now && (await isAncestor(root, to, now)) ? "landed" : "moved" };
-    const obstacle = `the push to ${branch} on ${remote.name} ${pushed.outcome === "refused" ? "was refused" : "failed"}: ${oneLine(pushed.said)}`;
-    return { advance: { obstacle }, ...(pushed.outcome === "refused" && { refusal: obstacle }) };
+    const obstacle = `the push to ${branch} on ${remote.name} ${PUSH_WORDS[pushed.outcome]}: ${oneLine(pushed.said)}`;
+    const isByHook = pushed.outcome === "hook";
+    return {
+      advance: { obstacle },
+      ...((isByHook || pushed.outcome === "refused") && { refusal: obstacle, isByHook }),
+    };
   } catch (error) {
     if (!hasCode(error, "unavailable")) throw error;
     return { advance: { obstacle: oneLine(messageOf(error)) } };
