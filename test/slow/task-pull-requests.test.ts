@@ -288,6 +288,66 @@ test("runs that each begin in a fresh clone, as on a schedule, redo nothing and 
   expect([github.statusOf(task), task.labels.map(({ name }) => name)]).toEqual(["done", ["agent"]]);
 });
 
+test("fresh clones pay once for a round that is held or killed, and tell people and agents why a task waits", async () => {
+  const backlog = await hostedBacklog(new FakeGitHub(), { lease: "2s" });
+  const { store: github, repo, out, ran } = backlog;
+  repo.commit();
+  const { origin } = await pushToGitHub(backlog, github);
+  const { pulls } = github;
+  const task = github.add({ title: "task", labels: ["agent"] });
+  const agent = `cat > "$OUT/prompt"; ${WORK}; echo $$ >> task.txt
+    if grep -q 'Add a line' "$OUT/prompt"; then echo line > long.txt; fi
+    if grep -q 'Drop the CI' "$OUT/prompt"; then mkdir -p .github/workflows; echo 'on: []' > .github/workflows/ci.yml; fi`;
+  const flags = ["--from", "github:acme/app", "--label", "agent", "--exec", agent, "--verify", "true", "--pr-per-task"];
+  const begin = (...more) => cloneOf(origin, repo.env).start("run", ...flags, ...more);
+  const night = async () => summaryOf(await begin("--json").ended);
+  const removeLabel = () => github.edit(task, { labels: task.labels.filter(({ name }) => name === "agent") });
+  const report = () => ours(task.comments).join();
+  pulls.ci = (read) => [{ name: "lint", log: read("long.txt") ? "lint: too long" : undefined }];
+
+  await night();
+  const [pull] = pulls.all;
+  github.comment(pull, "Drop the CI");
+  await night();
+  const { status, stdout } = await begin().ended;
+  expect([status, ran().length]).toEqual([1, 2]);
+  for (const told of [stdout, report(), ...ours(pull.comments)])
+    expect(told).toMatch("waits for a person, since it changes the tests or how work is checked");
+  expect(ours(pull.comments)).toHaveLength(1);
+
+  github.rewrite(pull.comments[0], { body: "Add a line instead" }, "maintainer");
+  removeLabel();
+  const killed = begin();
+  const kill = `#!/bin/sh\ncase "$*" in *coppice-task*) rm "$0"; kill -9 ${killed.child.pid};; esac\n`;
+  origin.write("hooks/post-update", kill, { mode: 0o755 });
+  expect([(await killed.ended).signal, out.read("prompt")]).toEqual(["SIGKILL", expect.stringMatching("Add a line")]);
+  expect(report()).not.toMatch("waits for a person");
+
+  // Its fix fails a job. That takes a round, and the comment takes none.
+  const blocked = { reason: "blocked", detail: expect.stringMatching(/lint fails on .* not sent again/) };
+  await night();
+  expect(out.read("prompt")).not.toMatch("Add a line");
+  expect(await night()).toMatchObject({ status: 1, attempts: 0, needsYou: [blocked] });
+  expect([ran().length, ours(pull.comments).slice(1)]).toEqual([
+    4,
+    [expect.stringMatching(/pushed \w{40} in answer/), expect.stringMatching("for the failed job `lint`")],
+  ]);
+
+  removeLabel();
+  await night();
+  expect([ran().length, out.read("prompt")]).toEqual([5, expect.stringMatching("lint: too long")]);
+
+  github.comment(pull, "Use a class");
+  pull.state = "CLOSED";
+  pulls.ci = () => [];
+  expect((await night()).needsYou).toMatchObject([{ detail: expect.stringMatching("Use a class") }]);
+  removeLabel();
+  await night();
+  expect(out.read("prompt")).toMatch(/closed without being merged[\s\S]*Use a class/);
+  expect(report()).not.toMatch(/blocked|closed/);
+  expect(JSON.stringify(github.writes)).not.toMatch("too long");
+}, 120_000);
+
 test("two entries at one place need no agent, and a merge is made again if someone pushes meanwhile", async () => {
   const backlog = await nativeBacklog();
   const { store, repo, run, start, ran } = backlog;
