@@ -314,6 +314,7 @@ test("fresh clones pay once for a round that is held or killed, and tell people 
   for (const told of [stdout, report(), ...ours(pull.comments)])
     expect(told).toMatch("waits for a person, since it changes the tests or how work is checked");
   expect(ours(pull.comments)).toHaveLength(1);
+  expect(stdout).not.toMatch("waits to be merged");
 
   github.rewrite(pull.comments[0], { body: "Add a line instead" }, "maintainer");
   removeLabel();

@@ -136,9 +136,14 @@ export class TaskDelivery implements Delivery {
       stopped: complete ? null : summary.stopped,
       landed: merged,
       unfinished: summary.unfinished.map((task) => ({ ...task, reason: reasonFor(task.id) ?? task.reason })),
-      pullRequests: [...new Set(open.values())].filter(({ tasks }) =>
-        tasks.some((id) => graph.nodes.get(id)?.task.external === false),
-      ),
+      pullRequests: [...new Set(open.values())]
+        .filter(({ tasks }) => tasks.some((id) => graph.nodes.get(id)?.task.external === false))
+        // GitHub would merge one whose round is held or blocked, but it is not ready.
+        .map((pull) =>
+          pull.standing === "mergeable" && !pull.tasks.some((id) => proposed.has(id))
+            ? { ...pull, standing: "changes_requested" }
+            : pull,
+        ),
     };
   }
 
