@@ -1,5 +1,4 @@
-import type { Absence } from "../absence.ts";
-import { describeAbsence } from "../absence.ts";
+import { type Absence, describeAbsence } from "../absence.ts";
 import { suggestion } from "../text.ts";
 import { type Duration, timesAhead } from "./chains.ts";
 import { type Graph, linksOf, pendingLinksOf, type Schedulable } from "./graph.ts";

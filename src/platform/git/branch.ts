@@ -1,8 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { tryGitSync } from "./git.ts";
-import type { Repository } from "./repository.ts";
-import { readIfThere } from "./repository.ts";
+import { type Repository, readIfThere } from "./repository.ts";
 
 /** A branch as it is at one moment. */
 export interface BranchTip {

@@ -1,22 +1,17 @@
 import type { Absence } from "../../model/absence.ts";
 import { NATIVE } from "../../model/attempt.ts";
-import type { TaskGraph } from "../../model/graph/graph.ts";
-import { buildGraph, hasOwnWork, linksOf } from "../../model/graph/graph.ts";
+import { buildGraph, hasOwnWork, linksOf, type TaskGraph } from "../../model/graph/graph.ts";
 import { descendantsOf } from "../../model/graph/links.ts";
 import { named, ownWords } from "../../model/shareable.ts";
-import type { Status } from "../../model/task.ts";
-import { isFinished } from "../../model/task.ts";
+import { isFinished, type Status } from "../../model/task.ts";
 import type { TaskTree, Tracker, TreeTask } from "../../model/tracker.ts";
-import type { BranchTip } from "../../platform/git/branch.ts";
-import { checkedOutBranch } from "../../platform/git/branch.ts";
+import { type BranchTip, checkedOutBranch } from "../../platform/git/branch.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
-import type { LandedWork } from "../../platform/store/absences.ts";
-import { landedWork } from "../../platform/store/absences.ts";
+import { type LandedWork, landedWork } from "../../platform/store/absences.ts";
 import { tasksVersion } from "../../platform/store/changes.ts";
 import { findAbsences, isTakenBack, withAncestors } from "../tasks/landed/absences.ts";
 import { followBranch, followCheckout, takenBackWords } from "../tasks/landed/follow.ts";
-import type { History, TaskCommit } from "../tasks/landed/history.ts";
-import { isStanding, readHistory } from "../tasks/landed/history.ts";
+import { type History, isStanding, readHistory, type TaskCommit } from "../tasks/landed/history.ts";
 import { recordLandings, unrecordedLandings } from "../tasks/landed/trailers.ts";
 import type { OpenTracker } from "./open.ts";
 

@@ -1,5 +1,4 @@
-import type { Attempt } from "../../model/attempt.ts";
-import { branchFor, refsFor } from "../../model/attempt.ts";
+import { type Attempt, branchFor, refsFor } from "../../model/attempt.ts";
 import type { Feedback, Round } from "../../model/delivery.ts";
 import { ownWords } from "../../model/shareable.ts";
 import { fenced, keepHead, keepTail, oneLine } from "../../model/text.ts";

@@ -15,8 +15,7 @@ import { commitWork, orderPath, type SavedWork, type SaveOrder } from "../../pla
 import { Worktree } from "../../platform/worktrees/worktree.ts";
 import type { Job } from "./executor.ts";
 import { carryOver } from "./local/carry.ts";
-import type { Run } from "./run.ts";
-import { taskFoldersOf } from "./run.ts";
+import { type Run, taskFoldersOf } from "./run.ts";
 
 /** A worktree that a person works in. It belongs to no run, and stays until its work has landed. */
 export interface Taken {

@@ -14,8 +14,7 @@ import type { AgentChoice, Job, JobResult } from "./executor.ts";
 import { workPrompt } from "./prompt.ts";
 import { planRetry } from "./retries.ts";
 import { isContinuedBy } from "./round.ts";
-import type { Run } from "./run.ts";
-import { taskFoldersOf } from "./run.ts";
+import { type Run, taskFoldersOf } from "./run.ts";
 import { findTaken, handOver, isOvertaken } from "./taken-worktree.ts";
 import { type AgentPool, takeTurn } from "./turn.ts";
 

@@ -7,8 +7,7 @@ import type { Run } from "../attempts/run.ts";
 import { chooseTarget } from "../landing/preflight.ts";
 import { RemoteTarget } from "../landing/targets/remote.ts";
 import type { Delivery } from "../run/delivery.ts";
-import type { RunOptions } from "../run/start.ts";
-import { runTasks } from "../run/start.ts";
+import { type RunOptions, runTasks } from "../run/start.ts";
 import { Sharing } from "./claims/sharing.ts";
 import { warnOfUnpushed } from "./unpushed.ts";
 

@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, normalize } from "node:path";
-import type { Attempt } from "../../model/attempt.ts";
-import { BRANCH_FOLDER } from "../../model/attempt.ts";
+import { type Attempt, BRANCH_FOLDER } from "../../model/attempt.ts";
 import { CoppiceError } from "../../model/errors.ts";
 import { git, splitNul, tryGit } from "../../platform/git/git.ts";
 import { requireRecentGit } from "../../platform/git/version.ts";

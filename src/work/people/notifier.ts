@@ -1,8 +1,7 @@
 import type { Attempt } from "../../model/attempt.ts";
 import { reportOf } from "../../model/attempt-state.ts";
 import { messageOf } from "../../model/errors.ts";
-import type { Need } from "../../model/report.ts";
-import { NEED_WORDS } from "../../model/report.ts";
+import { NEED_WORDS, type Need } from "../../model/report.ts";
 import type { RunSummary } from "../../model/run-summary.ts";
 import type { Shareable } from "../../model/shareable.ts";
 import { oneLine, plural, shellWords } from "../../model/text.ts";

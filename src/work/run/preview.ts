@@ -7,8 +7,7 @@ import { describeHold, holdsOn, isReady, rank } from "../../model/graph/readines
 import { readyGroups } from "../../model/graph/task-groups.ts";
 import { isFinished } from "../../model/task.ts";
 import type { TreeTask } from "../../model/tracker.ts";
-import type { BranchTip } from "../../platform/git/branch.ts";
-import { checkedOutBranch } from "../../platform/git/branch.ts";
+import { type BranchTip, checkedOutBranch } from "../../platform/git/branch.ts";
 import { chooseRemote } from "../../platform/git/remote.ts";
 import { requireSettings } from "../../platform/project/settings.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";

@@ -1,10 +1,8 @@
 import type { Undone } from "../../../app/results.ts";
-import type { OpenPullRequest } from "../../../model/delivery.ts";
-import { STANDING_WORDS } from "../../../model/delivery.ts";
+import { type OpenPullRequest, STANDING_WORDS } from "../../../model/delivery.ts";
 import { formatDuration } from "../../../model/duration.ts";
 import { gistOf } from "../../../model/key-lines.ts";
-import type { Need, Report } from "../../../model/report.ts";
-import { NEED_WORDS } from "../../../model/report.ts";
+import { NEED_WORDS, type Need, type Report } from "../../../model/report.ts";
 import { oneLine, plural } from "../../../model/text.ts";
 import { describeUsage } from "../../../model/usage.ts";
 import { paint } from "../output.ts";

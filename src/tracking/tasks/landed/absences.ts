@@ -1,17 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Absence } from "../../../model/absence.ts";
-import type { Links } from "../../../model/graph/links.ts";
-import { ancestorsOf } from "../../../model/graph/links.ts";
-import type { BranchTip } from "../../../platform/git/branch.ts";
-import { isTrunk } from "../../../platform/git/branch.ts";
+import { ancestorsOf, type Links } from "../../../model/graph/links.ts";
+import { type BranchTip, isTrunk } from "../../../platform/git/branch.ts";
 import { gitSync, tryGitSync } from "../../../platform/git/git.ts";
 import { objectsNamed } from "../../../platform/git/plumbing.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import type { LandedWork } from "../../../platform/store/absences.ts";
 import { readMeta, writeMeta } from "../../../platform/store/meta.ts";
-import type { Effect, Patch } from "./content.ts";
-import { effectsOn } from "./content.ts";
+import { type Effect, effectsOn, type Patch } from "./content.ts";
 import type { History, TaskCommit } from "./history.ts";
 import { revertsOfCopies } from "./reverted-copies.ts";
 

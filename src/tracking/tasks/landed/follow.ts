@@ -1,10 +1,7 @@
-import type { Absence } from "../../../model/absence.ts";
-import { describeAbsence } from "../../../model/absence.ts";
+import { type Absence, describeAbsence } from "../../../model/absence.ts";
 import { landedAs } from "../../../model/attempt-state.ts";
-import type { Shareable } from "../../../model/shareable.ts";
-import { named, ownWords } from "../../../model/shareable.ts";
-import type { BranchTip } from "../../../platform/git/branch.ts";
-import { checkedOutBranch, headStamp } from "../../../platform/git/branch.ts";
+import { named, ownWords, type Shareable } from "../../../model/shareable.ts";
+import { type BranchTip, checkedOutBranch, headStamp } from "../../../platform/git/branch.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import { landedWork, replaceAbsences } from "../../../platform/store/absences.ts";
 import { attemptsAt, updateAttempt } from "../../../platform/store/attempts.ts";
@@ -13,8 +10,7 @@ import { parentOf } from "../../../platform/store/queries.ts";
 import { eventsOf, writeData } from "../../../platform/store/state.ts";
 import { applyVerb, closeProjectsFrom, reopenProjectsFrom, SYSTEM, stateOf } from "../status-change.ts";
 import { findAbsences, isTakenBack, withAncestors } from "./absences.ts";
-import type { History } from "./history.ts";
-import { readHistory } from "./history.ts";
+import { type History, readHistory } from "./history.ts";
 import { FOUND_REVERTED, recordLandings, unrecordedLandings, unrecordedReverts } from "./trailers.ts";
 
 /** What the history calls the two changes of status that the code itself makes. */

@@ -2,8 +2,7 @@ import { gitSync } from "../../../platform/git/git.ts";
 import { objectsNamed } from "../../../platform/git/plumbing.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import { readMeta, writeMeta } from "../../../platform/store/meta.ts";
-import type { Patch } from "./content.ts";
-import { effectsOn } from "./content.ts";
+import { effectsOn, type Patch } from "./content.ts";
 import type { History } from "./history.ts";
 
 /** In `meta`. It holds until there is another revert. */

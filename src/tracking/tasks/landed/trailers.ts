@@ -2,16 +2,14 @@ import { RUN_ACTOR } from "../../../model/attempt.ts";
 import { isPullRequestBranch } from "../../../model/delivery.ts";
 import { ancestorsOf } from "../../../model/graph/links.ts";
 import { isFinished } from "../../../model/task.ts";
-import type { BranchTip } from "../../../platform/git/branch.ts";
-import { checkedOutBranch } from "../../../platform/git/branch.ts";
+import { type BranchTip, checkedOutBranch } from "../../../platform/git/branch.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import { openAttemptAt } from "../../../platform/store/attempts.ts";
 import { parentOf, unfinishedChildrenOf } from "../../../platform/store/queries.ts";
 import { eventsOf, readData, readState, writeData } from "../../../platform/store/state.ts";
 import { selectIds } from "../../../platform/store/task-lists.ts";
 import { applyVerb, closeProjectsFrom, stateOf } from "../status-change.ts";
-import type { History, TaskCommit } from "./history.ts";
-import { isStanding, readHistory } from "./history.ts";
+import { type History, isStanding, readHistory, type TaskCommit } from "./history.ts";
 
 /** What the history calls a status that was read from a commit's trailer. */
 const TRAILER_EVENT = "landed";

@@ -1,9 +1,6 @@
-import type { Page } from "../hosted/pages.ts";
-import { PAGE_INFO } from "../hosted/pages.ts";
-import type { PullRequest } from "./pull-requests.ts";
-import { PULL_REQUEST } from "./pull-requests.ts";
-import type { Authored, GitHubRepositoryNode } from "./queries.ts";
-import { AUTHORED, PAGE_SIZE } from "./queries.ts";
+import { PAGE_INFO, type Page } from "../hosted/pages.ts";
+import { PULL_REQUEST, type PullRequest } from "./pull-requests.ts";
+import { AUTHORED, type Authored, type GitHubRepositoryNode, PAGE_SIZE } from "./queries.ts";
 
 export interface RemarkNode extends Authored {
   id: string;

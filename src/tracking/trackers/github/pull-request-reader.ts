@@ -2,20 +2,18 @@ import type { Feedback, OpenPullRequest } from "../../../model/delivery.ts";
 import { CoppiceError } from "../../../model/errors.ts";
 import { oneLine } from "../../../model/text.ts";
 import type { GraphqlClient } from "../hosted/client.ts";
-import type { Page } from "../hosted/pages.ts";
-import { allPages } from "../hosted/pages.ts";
+import { allPages, type Page } from "../hosted/pages.ts";
 import { contributorsTo } from "./authorship.ts";
-import type {
-  CheckNode,
-  PullRequestAnswer,
-  PullRequestNode,
-  RemarkNode,
-  ReviewNode,
-  ThreadNode,
+import {
+  type CheckNode,
+  PULL_REQUEST_STATE,
+  type PullRequestAnswer,
+  type PullRequestNode,
+  type RemarkNode,
+  type ReviewNode,
+  type ThreadNode,
 } from "./pull-request-queries.ts";
-import { PULL_REQUEST_STATE } from "./pull-request-queries.ts";
-import type { RoundReply } from "./pull-request-replies.ts";
-import { feedbackKey, parseReply } from "./pull-request-replies.ts";
+import { feedbackKey, parseReply, type RoundReply } from "./pull-request-replies.ts";
 import type { PullRequest } from "./pull-requests.ts";
 import type { GitHubRepositoryNode } from "./queries.ts";
 import { isPerson, Writers } from "./writers.ts";

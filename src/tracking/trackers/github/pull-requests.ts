@@ -1,7 +1,6 @@
 import { CoppiceError, hasCode } from "../../../model/errors.ts";
 import type { GraphqlClient } from "../hosted/client.ts";
-import type { Page } from "../hosted/pages.ts";
-import { allPages, PAGE_INFO } from "../hosted/pages.ts";
+import { allPages, PAGE_INFO, type Page } from "../hosted/pages.ts";
 import { mutation, PAGE_SIZE } from "./queries.ts";
 
 export interface PullRequest {

@@ -13,8 +13,7 @@ import {
   shownLabels,
   staleLabels,
 } from "../hosted/labels.ts";
-import type { Page } from "../hosted/pages.ts";
-import { allPages, changedMeanwhile, inBatches } from "../hosted/pages.ts";
+import { allPages, changedMeanwhile, inBatches, type Page } from "../hosted/pages.ts";
 import type { Discussion, Issue, Service } from "../hosted/service.ts";
 import { idIn } from "../ids.ts";
 import { kindIn, priorityIn } from "../words.ts";

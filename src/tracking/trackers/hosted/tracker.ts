@@ -9,8 +9,7 @@ import { formatQuestion, parseQuestion } from "./question.ts";
 import { heedingAllowances, type IssueReader } from "./reader.ts";
 import { formatReport, type IssueReport, parseReport } from "./report.ts";
 import type { Discussion, Issue, Service } from "./service.ts";
-import type { Labelled } from "./snapshot.ts";
-import { IssueTree } from "./snapshot.ts";
+import { IssueTree, type Labelled } from "./snapshot.ts";
 
 interface HostedOptions {
   /** Finished issues stay open, for a pull request to close. */

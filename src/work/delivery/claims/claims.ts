@@ -5,8 +5,7 @@ import type { TaskGraph } from "../../../model/graph/graph.ts";
 import { holdsOn } from "../../../model/graph/readiness.ts";
 import { randomId } from "../../../model/ids.ts";
 import { named, ownWords } from "../../../model/shareable.ts";
-import type { Status } from "../../../model/task.ts";
-import { isFinished } from "../../../model/task.ts";
+import { isFinished, type Status } from "../../../model/task.ts";
 import { oneLine } from "../../../model/text.ts";
 import type { Remote } from "../../../platform/git/remote.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
@@ -16,8 +15,7 @@ import { isHostedId } from "../../../tracking/trackers/source.ts";
 import { isHeldForRun } from "../../attempts/active-attempt.ts";
 import type { LiveGraph } from "../../attempts/live-graph.ts";
 import type { Run } from "../../attempts/run.ts";
-import type { RemoteClaim, RemoteClaims } from "./ledger.ts";
-import { Ledger } from "./ledger.ts";
+import { Ledger, type RemoteClaim, type RemoteClaims } from "./ledger.ts";
 
 /** How long a task that waits for a person in one clone is kept from the others. */
 const SET_ASIDE_MS = 7 * 24 * 60 * 60_000;

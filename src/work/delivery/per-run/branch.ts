@@ -6,8 +6,7 @@ import type { Remote } from "../../../platform/git/remote.ts";
 import { resolveRef } from "../../../platform/git/repository.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import type { BranchRecord } from "../../../tracking/trackers/github/pull-requests.ts";
-import type { Forge } from "../pull-requests/forge.ts";
-import { chooseBase } from "../pull-requests/forge.ts";
+import { chooseBase, type Forge } from "../pull-requests/forge.ts";
 import { slugOf } from "../pull-requests/wording.ts";
 import { warnOfUnpushed } from "../unpushed.ts";
 

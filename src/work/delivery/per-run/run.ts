@@ -1,6 +1,5 @@
 import { CoppiceError } from "../../../model/errors.ts";
-import type { TaskGraph } from "../../../model/graph/graph.ts";
-import { buildGraph } from "../../../model/graph/graph.ts";
+import { buildGraph, type TaskGraph } from "../../../model/graph/graph.ts";
 import { groupBy } from "../../../model/group-by.ts";
 import type { RunSummary } from "../../../model/run-summary.ts";
 import type { TaskBrief, TaskTree, TreeTask } from "../../../model/tracker.ts";
@@ -17,19 +16,15 @@ import type { Run } from "../../attempts/run.ts";
 import { ATTEMPT_TRAILER, TASK_TRAILER } from "../../landing/message.ts";
 import { chooseTarget, createTarget } from "../../landing/preflight.ts";
 import { LocalTarget } from "../../landing/targets/local.ts";
-import type { Delivery } from "../../run/delivery.ts";
-import { NO_DELIVERY } from "../../run/delivery.ts";
+import { type Delivery, NO_DELIVERY } from "../../run/delivery.ts";
 import { throughOutage } from "../../run/patient-tracker.ts";
 import { openChosen } from "../../run/source.ts";
-import type { RunOptions } from "../../run/start.ts";
-import { runTasks } from "../../run/start.ts";
+import { type RunOptions, runTasks } from "../../run/start.ts";
 import { settleEnded } from "../pull-requests/endings.ts";
-import type { Forge } from "../pull-requests/forge.ts";
-import { openForge } from "../pull-requests/forge.ts";
+import { type Forge, openForge } from "../pull-requests/forge.ts";
 import { refusedPushes, reroute } from "../pull-requests/reroute.ts";
 import { asIfMerged, viewOfBranch } from "./as-if-merged.ts";
-import type { BranchRoute } from "./branch.ts";
-import { isMerged, prepareBranch } from "./branch.ts";
+import { type BranchRoute, isMerged, prepareBranch } from "./branch.ts";
 import { titleFor, withSection } from "./description.ts";
 
 /** A run that lands on a branch of its own, and then opens that branch's pull request or brings it up to date. */

@@ -1,7 +1,6 @@
 import { awaitingMerge, type OpenPullRequest, type Proposal } from "../../../model/delivery.ts";
 import { findCycles } from "../../../model/graph/cycles.ts";
-import type { TaskGraph } from "../../../model/graph/graph.ts";
-import { linksOf, pendingLinksOf } from "../../../model/graph/graph.ts";
+import { linksOf, pendingLinksOf, type TaskGraph } from "../../../model/graph/graph.ts";
 import { ancestorsOf } from "../../../model/graph/links.ts";
 import { holdsOn } from "../../../model/graph/readiness.ts";
 import type { TaskGroup } from "../../../model/graph/task-groups.ts";

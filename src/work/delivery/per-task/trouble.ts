@@ -1,8 +1,7 @@
 import { landedAs } from "../../../model/attempt-state.ts";
 import type { Feedback, Round } from "../../../model/delivery.ts";
 import { CoppiceError } from "../../../model/errors.ts";
-import type { Shareable } from "../../../model/shareable.ts";
-import { named, ownWords } from "../../../model/shareable.ts";
+import { named, ownWords, type Shareable } from "../../../model/shareable.ts";
 import { printable } from "../../../model/text.ts";
 import { git, tryGit } from "../../../platform/git/git.ts";
 import { attemptsAt } from "../../../platform/store/attempts.ts";

@@ -1,15 +1,13 @@
 import { landedAs } from "../../../model/attempt-state.ts";
 import type { OpenPullRequest } from "../../../model/delivery.ts";
-import type { Shareable } from "../../../model/shareable.ts";
-import { named, ownWords, saidOnPurpose } from "../../../model/shareable.ts";
+import { named, ownWords, type Shareable, saidOnPurpose } from "../../../model/shareable.ts";
 import { isFinished } from "../../../model/task.ts";
 import { keepHead } from "../../../model/text.ts";
 import type { TaskBrief, Tracker } from "../../../model/tracker.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import { attemptsAt, updateAttempt } from "../../../platform/store/attempts.ts";
 import { forgetPullRequest, savePullRequest } from "../../../platform/store/pull-requests.ts";
-import type { PullRequestState } from "../../../tracking/trackers/github/pull-request-reader.ts";
-import { PullRequestReader } from "../../../tracking/trackers/github/pull-request-reader.ts";
+import { PullRequestReader, type PullRequestState } from "../../../tracking/trackers/github/pull-request-reader.ts";
 import { openTracker } from "../../../tracking/trackers/open.ts";
 import { findBrief } from "../../attempts/active-attempt.ts";
 import { isOvertaken } from "../../attempts/conclude.ts";

@@ -13,8 +13,7 @@ import type { Sandbox } from "../../../platform/sandbox/sandbox.ts";
 import { forgetLanding, recordLanding } from "../../../platform/store/runs.ts";
 import { statIn } from "../../../platform/worktrees/file-stats.ts";
 import { backUp, dropBackups, removeLandingLocks, restoreCheckout } from "../repair.ts";
-import type { Advance } from "../target.ts";
-import { Target } from "../target.ts";
+import { type Advance, Target } from "../target.ts";
 
 /** Without these flags git overwrites ignored files, and may stash the user's changes. */
 const FAST_FORWARD =

@@ -7,10 +7,8 @@ import type { Workspace } from "../../../platform/project/workspace.ts";
 import type { Sandbox } from "../../../platform/sandbox/sandbox.ts";
 import { ATTEMPT_TRAILER, answerTrailers } from "../message.ts";
 import { wantsSignatures } from "../signing.ts";
-import type { Advance } from "../target.ts";
-import { Target } from "../target.ts";
-import type { RemoteTarget } from "./remote.ts";
-import { pushBranch } from "./remote.ts";
+import { type Advance, Target } from "../target.ts";
+import { pushBranch, type RemoteTarget } from "./remote.ts";
 
 /**
  * The branch of one task's pull request. Its first commit is made on the base, and a fix on the branch itself. When the

@@ -5,8 +5,7 @@ import { isAncestor } from "../../../platform/git/plumbing.ts";
 import { Remote } from "../../../platform/git/remote.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import type { Sandbox } from "../../../platform/sandbox/sandbox.ts";
-import type { Advance } from "../target.ts";
-import { Target } from "../target.ts";
+import { type Advance, Target } from "../target.ts";
 
 const PUSH_WORDS = {
   refused: "was refused",

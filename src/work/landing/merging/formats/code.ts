@@ -1,7 +1,6 @@
 import type { Language } from "../../../../tracking/anchors/syntax/languages.ts";
 import { parse, type SyntaxNode } from "../../../../tracking/anchors/syntax/parser.ts";
-import type { Reading } from "../entries.ts";
-import { firstLine, type Identity, type Reader } from "../entries.ts";
+import { firstLine, type Identity, type Reader, type Reading } from "../entries.ts";
 import { identityOf, isImport, isSuite, testOf, types } from "./code-identity.ts";
 import { aboveComments, lineBefore, partsOf, type Span, type SpanList, trimmedEnd } from "./spans.ts";
 
