@@ -59,6 +59,7 @@ export class Loop {
   readonly #closed = new Set<string>();
   #graph: TaskGraph | undefined;
   #mode: RunMode = "running";
+  #isLookingAgain = false;
   #prunedAt = Date.now();
   #failure: { error: unknown } | undefined;
 
@@ -123,7 +124,9 @@ export class Loop {
     const willStart = (task: string) => mayStart() && !health.failure && ready.some((group) => group.task.id === task);
     queue.reservations.expect((task) => wereUnderWay.has(task) || this.#underWay.has(task) || willStart(task));
     await this.#trials.tryIfDue(mayStart() && ready.length > 0);
-    if (mayStart()) await this.#fillSlots(graph, this.#worthTrying(ready), open);
+    // A task whose attempt has just ended may be next, which the coming step will show. A busy run waits for only one.
+    this.#isLookingAgain = !this.#isLookingAgain && [...wereUnderWay].some((task) => !this.#underWay.has(task));
+    if (mayStart() && !this.#isLookingAgain) await this.#fillSlots(graph, this.#worthTrying(ready), open);
     if (hasChanged) await this.#closeProjects(graph);
     await this.#prune();
     this.#announce(
