@@ -13,6 +13,13 @@ const RATE_LIMIT = {
   error: { type: "rate_limit_error", message: "Rate limit reached. Try again later." },
 };
 
+/** As any server is on a busy machine. */
+const SLOW_TO_START = {
+  ...ECHO_SERVER,
+  command: "/bin/sh",
+  args: ["-c", 'sleep 3; exec "$@"', "sh", ECHO_SERVER.command, ...ECHO_SERVER.args],
+};
+
 // With a model that it does not know, Codex has only a shell to edit with.
 describe.each([
   { name: "opencode", model: "mock/other", sent: "other", costs: true, retryAfter: 7200 },
@@ -32,7 +39,7 @@ describe.each([
         impatient: true,
       },
     );
-    const request = { cwd: repo.dir, env, mcpServers: [ECHO_SERVER] };
+    const request = { cwd: repo.dir, env, mcpServers: [SLOW_TO_START] };
     const unlessShellOnly = (...steps) => (shellOnly ? [] : steps);
 
     replies = [
@@ -55,11 +62,11 @@ describe.each([
     expect(execFileSync("ps", ["-Aww", "-o", "args="]).includes(repo.path("serve.sh"))).toBe(false);
 
     replies = [
-      ({ write }) => write(repo.path("c.txt"), "Forbidden\n"),
       ({ tools }) => ({
         name: tools.find((tool) => /echo/.test(tool)) ?? "mcp__probe__echo",
         arguments: { text: "it" },
       }),
+      ({ write }) => write(repo.path("c.txt"), "Forbidden\n"),
     ];
     const reader = findAgent(name, {}, { permissions: "read-only" });
     const second = await takeTurn(reader, { ...request, prompt: "Review.", resume: first.sessionId, model });

@@ -6,6 +6,8 @@ export interface Preset extends AcpProgram {
 }
 
 const ASK = { mode: "default" };
+/** How long a program is told to wait for our tools. Untold, on a busy machine it begins without them. */
+const TOOLS_START_MS = 30_000;
 
 export const PRESETS = new Map<string, Preset>(
   Object.entries({
@@ -26,9 +28,8 @@ export const PRESETS = new Map<string, Preset>(
         CLAUDE_CODE_DISABLE_WORKFLOWS: "1",
         // After each turn it would pay its model to guess what a person will type next.
         CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false",
-        // On a busy machine it would begin before it has our tools.
         MCP_CONNECTION_NONBLOCKING: "0",
-        MCP_CONNECT_TIMEOUT_MS: "20000",
+        MCP_CONNECT_TIMEOUT_MS: `${TOOLS_START_MS}`,
       },
       sessionMeta: { claudeCode: { options: { disallowedTools: ["Monitor", "ScheduleWakeup"] } } },
       asking: { worktree: ASK, "read-only": ASK, all: ASK },
@@ -37,6 +38,7 @@ export const PRESETS = new Map<string, Preset>(
     codex: {
       package: "@agentclientprotocol/codex-acp",
       command: ["codex-acp"],
+      sessionMeta: { mcpStartupAwaitTimeoutMs: TOOLS_START_MS },
       asking: {
         worktree: { mode: "workspace-write" },
         "read-only": { mode: "read-only" },
