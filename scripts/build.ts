@@ -4,7 +4,7 @@ import { build, type Metafile, transform } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
 import { COPIED_GRAMMARS, grammarFile } from "../src/tracking/anchors/syntax/grammars.ts";
 import { licenceNotices } from "./notices.ts";
-import { everydayCodeTogether, lazyProcessesInCommander } from "./start-up.ts";
+import { everydayCodeTogether, lazyProcessesInCommander, yamlFromOneFile, zodInEnglish } from "./start-up.ts";
 
 const shared = { platform: "node", target: "node20.19" } as const;
 
@@ -26,7 +26,7 @@ async function buildNodeEntries(): Promise<Metafile> {
     format: "esm",
     metafile: true,
     write: false,
-    plugins: [everydayCodeTogether, lazyProcessesInCommander],
+    plugins: [everydayCodeTogether, lazyProcessesInCommander, yamlFromOneFile, zodInEnglish],
   });
   for (const { path, text } of outputFiles) {
     const { code } = await transform(text, {
@@ -48,6 +48,20 @@ async function buildNodeEntries(): Promise<Metafile> {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, code);
   }
+  return metafile;
+}
+
+async function buildYaml(): Promise<Metafile> {
+  const { metafile } = await build({
+    ...shared,
+    entryPoints: ["yaml"],
+    outfile: "dist/yaml.cjs",
+    bundle: true,
+    format: "cjs",
+    minifyWhitespace: true,
+    minifySyntax: true,
+    metafile: true,
+  });
   return metafile;
 }
 
@@ -101,7 +115,7 @@ function copyGrammars(): string[] {
 }
 
 rmSync("dist", { recursive: true, force: true });
-const bundles = await Promise.all([buildNodeEntries(), buildOpenCodePlugin(), buildBoardPage()]);
+const bundles = await Promise.all([buildNodeEntries(), buildYaml(), buildOpenCodePlugin(), buildBoardPage()]);
 writeFileSync(
   "dist/THIRD-PARTY-NOTICES.txt",
   licenceNotices([...bundles.flatMap(({ inputs }) => Object.keys(inputs)), ...copyGrammars()]),

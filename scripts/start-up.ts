@@ -38,3 +38,22 @@ export const lazyProcessesInCommander: Plugin = {
     }));
   },
 };
+
+/** As its own seventy files, the YAML parser takes five times as long to load. It is no chunk, as those cannot be required. */
+export const yamlFromOneFile: Plugin = {
+  name: "yaml-from-one-file",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^yaml$/ }, () => ({ path: "./yaml.cjs", external: true }));
+    onLoad({ filter: /[\\/]lazy-yaml\.ts$/ }, () => ({ contents: 'export const yaml = () => require("yaml");' }));
+  },
+};
+
+/** Libraries import the whole of zod, which would keep its messages in every language. */
+export const zodInEnglish: Plugin = {
+  name: "zod-in-english",
+  setup({ onLoad }) {
+    onLoad({ filter: /[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};

@@ -13,8 +13,7 @@ function withPackage() {
   const repo = gitRepo();
   for (const path of ["dist", "package.json"])
     cpSync(ours(path), repo.path("node_modules/coppice", path), { recursive: true });
-  for (const name of ["yaml", "@photostructure"])
-    symlinkSync(ours(`node_modules/${name}`), repo.path("node_modules", name));
+  symlinkSync(ours("node_modules/@photostructure"), repo.path("node_modules/@photostructure"));
   return repo;
 }
 

@@ -1,11 +1,6 @@
-import { createRequire } from "node:module";
 import type * as Yaml from "yaml";
 import { CoppiceError } from "../../model/errors.ts";
-
-/** Loaded on first use: most commands parse no file, and this would be half of their time. */
-export function yaml(): typeof Yaml {
-  return createRequire(import.meta.filename)("yaml");
-}
+import { yaml } from "./lazy-yaml.ts";
 
 export interface FrontMatter {
   /** Offsets of the YAML between the fences, and of the body after them. */

@@ -4,7 +4,8 @@ import { messageOf } from "../../model/errors.ts";
 import { checkTitle } from "../../model/limits.ts";
 import { defaultContent, type Source, type TaskContent } from "../../model/task.ts";
 import { foldWord, parseKind, parsePriority } from "../../model/vocabulary.ts";
-import { type FrontMatter, faultAt, findFrontMatter, parseYamlMap, withNewlines, yaml } from "./front-matter.ts";
+import { type FrontMatter, faultAt, findFrontMatter, parseYamlMap, withNewlines } from "./front-matter.ts";
+import { yaml } from "./lazy-yaml.ts";
 
 export type FileKey = Exclude<keyof TaskContent, "description" | "fields">;
 

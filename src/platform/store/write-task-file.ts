@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { hasCode } from "../../model/errors.ts";
 import { checkSize, checkTitle, LIMITS } from "../../model/limits.ts";
 import { isoTime, type TaskContent } from "../../model/task.ts";
-import { findFrontMatter, inlineYaml, parseYamlMap, withNewlines, yaml } from "./front-matter.ts";
+import { findFrontMatter, inlineYaml, parseYamlMap, withNewlines } from "./front-matter.ts";
+import { yaml } from "./lazy-yaml.ts";
 import { FILE_KEYS, type FileKey, fileKey, readTaskFile, TITLE_LINE, tidyDescription } from "./read-task-file.ts";
 
 export type ContentChange = Partial<TaskContent>;
