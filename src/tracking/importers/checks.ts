@@ -1,6 +1,6 @@
 const LABEL = "(?:validat(?:e|ion)|verif(?:y|ication)|check|test)(?: commands?)?";
 /** "Validation: `npm test`", on a line or over a list or a block of code. */
-const LABELLED = new RegExp(String.raw`^[ \t>*_#-]*(?:\[.\] )?[*_]*${LABEL}[*_]*(?::[*_]*|$)(.*)`, "i");
+const LABELLED = new RegExp(String.raw`^[ \t>*_#-]*(?:\[.\] [*_]*)?${LABEL}[*_]*(?::[*_]*|$)(.*)`, "i");
 const RUN = /^[ \t*_-]*run[*_]*:[*_]*(.*)/i;
 const EXPECTED = /^[ \t*_-]*expected[*_]*:(.*)/i;
 /** Other words in code type are as often names of files and functions. */

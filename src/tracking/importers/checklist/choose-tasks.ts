@@ -18,14 +18,14 @@ export function chooseTasks(root: ChecklistEntry, fileName: string, onGuess: OnG
   const headings = taskHeadings(root);
   for (const heading of headings) makeTask(heading);
 
-  const asides = asidesIn(top);
-  const isElsewhere = (entry: ChecklistEntry) => entry.isTask && !asides.some((aside) => isWithin(entry, aside));
-  const others = entriesUnder(root).some(isElsewhere) ? [] : tasksWithoutBoxes(top, fileName, onGuess);
+  const asides = new Set(asidesIn(top));
+  const hasTasksElsewhere = entriesUnder(root, (entry) => asides.has(entry)).some(({ isTask }) => isTask);
+  const others = hasTasksElsewhere ? [] : tasksWithoutBoxes(top, fileName, onGuess);
   for (const entry of [...others, ...bareParts(root)]) makeTask(entry);
   const isExplicit = (entry: ChecklistEntry) => entry.form === "heading" && isWrapper(entry.text) && hasTasks(entry);
   const isPhase = (entry: ChecklistEntry) => entry.form === "heading" && PART_NAME.test(entry.text) && hasTasks(entry);
   if (headings.length + others.length > 0 || top.children.some(isExplicit) || entriesUnder(top).some(isPhase)) {
-    for (const aside of asides.filter(hasTasks)) {
+    for (const aside of [...asides].filter(hasTasks)) {
       onGuess(ASIDE, aside);
       makeText(aside);
     }

@@ -3,7 +3,7 @@ import { checkSize, LIMITS } from "../../../model/limits.ts";
 import type { SourceFile } from "../item.ts";
 import { tooDeep } from "../remarks.ts";
 
-/** Markdown parsers slow down more than in proportion to a file's length, its lines' and its depth. */
+/** Reading slows down more than in proportion to a line's length and to the depth of nesting. */
 export function checkLimits({ name, text }: SourceFile): void {
   checkSize(`The checklist ${name}`, Buffer.byteLength(text), LIMITS.checklistBytes);
   const { nestingLevels, checklistLineCharacters } = LIMITS;

@@ -1,7 +1,6 @@
-import type { Heading, List, ListItem, Nodes, RootContent } from "mdast";
-import { fromMarkdown } from "mdast-util-from-markdown";
 import type { SourceFile } from "../item.ts";
 import { refusal } from "../remarks.ts";
+import { type Block, blocksOf } from "./blocks.ts";
 import { type ChecklistEntry, newEntry } from "./entry.ts";
 import { hasId } from "./labels.ts";
 import { withQuotesMasked } from "./quotes.ts";
@@ -24,81 +23,93 @@ export function outlineOf(file: SourceFile): ChecklistEntry {
   const visible = withQuotesMasked(text)
     .replace(FRONT_MATTER_OR_COMMENT, (hidden) => hidden.replace(/[^\n]/g, " "))
     .replaceAll("\u00a0", " ");
-  // Without these two, stray indentation and <details> would hide the checkboxes in them.
-  const tree = fromMarkdown(visible, { extensions: [{ disable: { null: ["codeIndented", "htmlFlow"] } }] });
+  const blocks = blocksOf(visible);
 
-  const sourceOf = ({ position }: Nodes): string => {
-    const margin = new RegExp(`\\n[ \\t>]{0,${(position?.start.column ?? 1) - 1}}`, "g");
-    return text.slice(position?.start.offset, position?.end.offset).replace(margin, "\n");
+  const lines = text.split("\n");
+  const sourceOf = ({ line, column, end }: Block): string => {
+    const margin = new RegExp(`\\n[ \\t>]{0,${column}}`, "g");
+    return lines
+      .slice(line - 1, end)
+      .join("\n")
+      .slice(column)
+      .replace(margin, "\n");
   };
-  const labelOf = ({ children: [first] }: ListItem) => (first?.type === "paragraph" ? sourceOf(first) : undefined);
-  const boxes = new Map<Nodes, RegExpExecArray>();
-  const findBoxes = (node: Nodes): void => {
-    if (node.type === "list") for (const [item, box] of boxesIn(node, labelOf)) boxes.set(item, box);
-    if ("children" in node) node.children.forEach(findBoxes);
+  const labelOf = (item: Block) => {
+    const paragraph = openingOf(item);
+    return paragraph && sourceOf(paragraph);
   };
-  findBoxes(tree);
-  const holdsBox = (node: Nodes): boolean => boxes.has(node) || ("children" in node && node.children.some(holdsBox));
+  const boxes = new Map<Block, RegExpExecArray>();
+  const findBoxes = (block: Block): void => {
+    if (block.type === "list") for (const [item, box] of boxesIn(block, labelOf)) boxes.set(item, box);
+    block.children.forEach(findBoxes);
+  };
+  blocks.forEach(findBoxes);
+  const holdsBox = (block: Block): boolean => boxes.has(block) || block.children.some(holdsBox);
 
-  const itemOf = (node: ListItem, first: Nodes): ChecklistEntry => {
-    const box = boxes.get(node);
+  const itemOf = (item: Block, first: Block): ChecklistEntry => {
+    const box = boxes.get(item);
     const entry = newEntry({
       form: "item",
       text: sourceOf(first).slice(box?.[0].length).trim(),
-      ...linesOf(node),
-      bodyLine: linesOf(first).end + 1,
-      margin: { width: (first.position?.start.column ?? 1) - 1, end: linesOf(node).end },
+      line: item.line,
+      end: item.end,
+      bodyLine: first.end + 1,
+      margin: { width: first.column, end: item.end },
       mark: box?.[1],
       isOptional: box?.[2] !== undefined,
       isTask: box !== undefined,
     });
-    for (const child of node.children.slice(1)) add(entry, child);
+    for (const child of item.children.slice(1)) add(entry, child);
     return entry;
   };
 
-  const add = (owner: ChecklistEntry, node: RootContent, list?: { caption?: string; isOrdered: boolean }): void => {
-    const { line, end } = linesOf(node);
-    if (node.type === "code") checkClosed(sourceOf(node), `${file.name}:${line}`);
-    const first = node.type === "listItem" && node.children[0]?.type === "paragraph" ? node.children[0] : undefined;
-    if (node.type === "list") {
+  const add = (owner: ChecklistEntry, block: Block, list?: { caption?: string; isOrdered: boolean }): void => {
+    const { type, line, end, isOrdered } = block;
+    if (type === "code") checkClosed(sourceOf(block), `${file.name}:${line}`);
+    const first = openingOf(block);
+    if (type === "list") {
       const before = owner.prose.at(-1);
       const leadsIn = before && !before.isCode && before.line > (owner.children.at(-1)?.line ?? 0);
       const caption = leadsIn ? before.text.split("\n").at(-1) : undefined;
-      for (const child of node.children) add(owner, child, { caption, isOrdered: node.ordered === true });
-    } else if (node.type === "listItem" && first && holdsBox(node)) {
-      owner.children.push({ ...itemOf(node, first), caption: list?.caption });
-    } else if ((node.type === "listItem" || node.type === "blockquote") && holdsBox(node)) {
-      for (const child of node.children) add(owner, child);
+      for (const child of block.children) add(owner, child, { caption, isOrdered });
+    } else if (first && holdsBox(block)) {
+      owner.children.push({ ...itemOf(block, first), caption: list?.caption });
+    } else if (holdsBox(block)) {
+      for (const child of block.children) add(owner, child);
     } else {
-      const source = sourceOf(node);
-      owner.prose.push({ text: source, line, end, isCode: node.type === "code" });
+      const source = sourceOf(block);
+      owner.prose.push({ text: source, line, end, isCode: type === "code" });
       if (owner.form === "item") return;
-      if (node.type === "listItem" && first && list?.isOrdered) {
-        const step = itemOf(node, first);
+      if (first && list?.isOrdered) {
+        const step = itemOf(block, first);
         owner.numbered.push({ ...step, text: `${/^\d+/.exec(source)?.[0]}. ${step.text}`, caption: list.caption });
-      } else if (node.type === "paragraph" && STEP_PARAGRAPH.test(source))
+      } else if (type === "paragraph" && STEP_PARAGRAPH.test(source))
         owner.numbered.push(newEntry({ form: "item", text: source, line, bodyLine: end + 1, end }));
     }
   };
 
-  const root = newEntry({ form: "heading", text: "", line: 1, end: text.split("\n").length });
-  const open: { entry: ChecklistEntry; depth: Heading["depth"] }[] = [];
-  for (const node of tree.children) {
-    if (node.type === "heading") {
-      const { line, end } = linesOf(node);
-      for (const { entry } of open.splice(open.findLastIndex(({ depth }) => depth < node.depth) + 1))
-        entry.end = line - 1;
-      const entry = headingOf(sourceOf(node), { line, bodyLine: end + 1, end: root.end });
+  const root = newEntry({ form: "heading", text: "", line: 1, end: lines.length });
+  const open: { entry: ChecklistEntry; depth: number }[] = [];
+  for (const block of blocks) {
+    if (block.type === "heading") {
+      const { line, end, depth } = block;
+      for (const { entry } of open.splice(open.findLastIndex((outer) => outer.depth < depth) + 1)) entry.end = line - 1;
+      const entry = headingOf(sourceOf(block), { line, bodyLine: end + 1, end: root.end });
       (open.at(-1)?.entry ?? root).children.push(entry);
-      open.push({ entry, depth: node.depth });
-    } else add(open.at(-1)?.entry ?? root, node);
+      open.push({ entry, depth });
+    } else add(open.at(-1)?.entry ?? root, block);
   }
   return root;
 }
 
+/** The paragraph that a list item begins with. */
+function openingOf({ type, children: [first] }: Block): Block | undefined {
+  return type === "item" && first?.type === "paragraph" ? first : undefined;
+}
+
 /** A letter makes a box where an id follows it, or where it stands among other boxes and is not a legend's `[P]`. */
-function boxesIn(list: List, labelOf: (item: ListItem) => string | undefined): [ListItem, RegExpExecArray][] {
-  const found = list.children.flatMap((item): [ListItem, RegExpExecArray][] => {
+function boxesIn(list: Block, labelOf: (item: Block) => string | undefined): [Block, RegExpExecArray][] {
+  const found = list.children.flatMap((item): [Block, RegExpExecArray][] => {
     const box = BOX.exec(labelOf(item) ?? "");
     return box ? [[item, box]] : [];
   });
@@ -113,13 +124,6 @@ function headingOf(source: string, lines: Pick<ChecklistEntry, "line" | "bodyLin
   const text = source.replace(/^#+\s*|\s+#+\s*$|\n\s*[=-]+\s*$/g, "").trim();
   const [box = "", mark] = /^(?:- )?\[([ xX~-])\]\s+/.exec(text) ?? [];
   return newEntry({ form: "heading", text: text.slice(box.length), mark: mark?.trim(), ...lines });
-}
-
-function linesOf({ position }: Nodes): { line: number; end: number } {
-  const { start, end } = position ?? {};
-  const line = start?.line ?? 1;
-  // A block that is left open ends at the start of the next line.
-  return { line, end: Math.max(line, (end?.line ?? 1) - Number(end?.column === 1)) };
 }
 
 function checkClosed(code: string, where: string): void {

@@ -140,6 +140,22 @@ test.each([
   expect(read(`# Plan\n\n${text}`).items[1].status).toBe(status);
 });
 
+test.each([
+  ["a stray indent", "      - [ ] A\n        - [ ] B\n      - [ ] C"],
+  ["a deep indent", "- [ ] A\n          - [ ] B\n- [ ] C"],
+  ["tabs", "-\t[ ] A\n\t\t-\t[ ] B\n  - [ ] C"],
+  ["a line that is not indented", "-   [ ] A\nFiles: a.ts\n    -   [ ] B\n-   [ ] C"],
+  ["a quotation", "> - [ ] A\n>   - [ ] B\n> - [ ] C"],
+  ["HTML around them", "<details>\n- [ ] A\n  - [ ] B\n- [ ] C\n\n</details>"],
+])("checkboxes nest as they look, with %s", (_, text) => {
+  const { plan, items } = read(`# Plan\n\n${text}\n`);
+  expect(items.slice(1).map(({ title, parent }) => [title, parent])).toEqual([
+    ["A", plan.key],
+    ["B", items[1].key],
+    ["C", plan.key],
+  ]);
+});
+
 test("ids may be written in words", () => {
   const { tasks } = read(
     "- [ ] **Task 1.1**: A\n- [ ] **Task 1.2:** B\n- [ ] Subtask 1.3 - C\n- [ ] **TASK-056** D (depends on Task 1.1)\n",

@@ -1,9 +1,10 @@
 import fc from "fast-check";
-import { fromMarkdown } from "mdast-util-from-markdown";
+import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { STATUSES } from "../../../model/task.ts";
 import { formatReport, parseReport } from "./report.ts";
 
+const markdown = new MarkdownIt({ html: true });
 const pieces = fc.constantFrom(
   "```",
   "\n",
@@ -38,7 +39,8 @@ test("any report is read back as it was, and stays inside its code block", () =>
       const comment = formatReport(report);
       expect(parseReport(comment)).toEqual(report);
       expect(parseReport(comment.replaceAll("\n", "\r\n"))).toEqual(report);
-      expect(fromMarkdown(comment).children.map(({ type }) => type)).toEqual(["paragraph", "code"]);
+      const blocks = markdown.parse(comment, {}).filter(({ level, nesting }) => level === 0 && nesting >= 0);
+      expect(blocks.map(({ type }) => type)).toEqual(["paragraph_open", "fence"]);
     }),
     { numRuns: 500 },
   );
