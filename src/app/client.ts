@@ -5,7 +5,7 @@ import { CoppiceError, hasCode } from "../model/errors.ts";
 import { isWithin } from "../model/text.ts";
 import { type ChannelAddress, readAddress } from "../platform/agents/channel-address.ts";
 import { findRepository } from "../platform/git/repository.ts";
-import { trackerVariables } from "../platform/process/withheld.ts";
+import { lentVariables, trackerVariables } from "../platform/process/withheld.ts";
 import { STAND_IN_MARK, stateDirOf } from "../platform/project/paths.ts";
 import type { Workspace, WorkspaceOptions } from "../platform/project/workspace.ts";
 import { openWorkspace } from "../tracking/sync/open.ts";
@@ -37,7 +37,10 @@ export interface Client {
 
 /** An agent that Coppice started gets a client on its channel, and never opens the store. Anyone else is a person. */
 export function openClient(options: ClientOptions): Client {
-  for (const { secretVariables } of ADAPTERS) if (secretVariables) trackerVariables.add(secretVariables);
+  for (const { secretVariables, toolVariables = [] } of ADAPTERS) {
+    if (secretVariables) trackerVariables.add(secretVariables);
+    for (const name of toolVariables) lentVariables.add(name);
+  }
   const cwd = resolve(options.cwd ?? ".");
   const address = readAddress();
   return address && !isOtherProject(address, cwd) ? channelClient(address, cwd, options) : storeClient(options);

@@ -37,6 +37,8 @@ export interface Adapter {
   isHosted: boolean;
   /** The variables that hold its logins. No agent or check is given them. */
   secretVariables?: RegExp;
+  /** Those of them that the user's own tools need, and that the `notify` command and downloads of packages are given. */
+  toolVariables?: string[];
   /** Finds a task's name in its address, as copied from a browser. An address never chooses the server. */
   nameAt?(address: string): string | undefined;
   /** Reads what follows the colon, which may be short for a task `beside` another: `13` for `acme/app#13`. */

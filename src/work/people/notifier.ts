@@ -7,6 +7,7 @@ import type { Shareable } from "../../model/shareable.ts";
 import { oneLine, plural, shellWords } from "../../model/text.ts";
 import { agentEnvironment } from "../../platform/process/environment.ts";
 import { describeFailure, runShell } from "../../platform/process/shell.ts";
+import { lentLogins } from "../../platform/process/withheld.ts";
 import { withoutSecrets } from "../../platform/secrets/secrets.ts";
 import { needAfter } from "./needs.ts";
 
@@ -67,7 +68,7 @@ export class Notifier {
       const clean = await withoutSecrets(this.#root, text);
       const result = await runShell({
         ...{ command, cwd: this.#root, totalMs: LONGEST_MS, signal: new AbortController().signal },
-        env: agentEnvironment({ COPPICE_NOTICE: clean.replaceAll("\0", "") }, ["GH_TOKEN", "GITHUB_TOKEN"]),
+        env: agentEnvironment({ ...lentLogins(), COPPICE_NOTICE: clean.replaceAll("\0", "") }),
         input: `${JSON.stringify({ ...notice, text: clean })}\n`,
       });
       if (result.status !== 0) this.#warn(describeFailure("The notify command", result));

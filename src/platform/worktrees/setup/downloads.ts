@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { randomId } from "../../../model/ids.ts";
+import { lentLogins } from "../../process/withheld.ts";
 import type { Place } from "../../sandbox/place.ts";
 import { removeFolder } from "../../store/remove-folder.ts";
 import { copyFiles } from "../supplied.ts";
@@ -42,7 +43,7 @@ export class Downloads {
       const place = { folder, writable: [folder], readable: [], readOnly: [], cache };
       const { status } = await options.supervisor.runShell({
         ...{ command, cwd, signal, totalMs: options.settings.verifyTimeout },
-        env: sandbox.environment(trackerTokens()),
+        env: sandbox.environment(lentLogins()),
         enclose: sandbox.enclose(place, { withLogins: true }),
       });
       return status === 0;
@@ -50,11 +51,4 @@ export class Downloads {
       await removeFolder(folder);
     }
   }
-}
-
-/** GitHub's package registry takes the same token as its issues. */
-function trackerTokens(): Record<string, string> {
-  return Object.fromEntries(
-    ["GITHUB_TOKEN", "GH_TOKEN"].flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
-  );
 }

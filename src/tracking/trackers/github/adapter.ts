@@ -5,6 +5,8 @@ export const gitHubAdapter: Adapter = {
   forms: ["github:OWNER/REPO#N", "github:OWNER/REPO"],
   isHosted: true,
   secretVariables: /^(GH|GITHUB)_(\w+_)?(TOKEN|PAT|KEY|SECRET)$/,
+  // For `gh`, and for GitHub's package registry.
+  toolVariables: ["GITHUB_TOKEN", "GH_TOKEN"],
   nameAt(address) {
     const [, repository, number] =
       /^(?:https?:\/\/)?(?:www\.)?github\.com\/([^/]+\/[^/]+)(?:\/issues\/(\d+).*|\/issues\/?|\/?)$/.exec(address) ??

@@ -1,4 +1,5 @@
 import { CoppiceError, hasCode, messageOf } from "../../../model/errors.ts";
+import { oneAtATime } from "../../../model/one-at-a-time.ts";
 import { isFinished, type Status } from "../../../model/task.ts";
 import { suggestion } from "../../../model/text.ts";
 import { type IssueText, type TaskBrief, type TaskTree, type Tracker, WITHHELD_TITLE } from "../../../model/tracker.ts";
@@ -37,7 +38,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
   readonly #withheld = new Map<string | null, Set<string>>();
   /** By root. */
   readonly #copies = new Map<string | null, Copy<I>>();
-  #lastCall: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
   /** Projects that were to close but had just gained a child, by key. Each closes after its children. */
   readonly #closingLater = new Map<string | null, { id: string; message: string | undefined }>();
 
@@ -117,8 +118,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
       const issue = await this.#find(id);
       if (issue.task.status !== "done") return;
       await this.#amendReport(issue, { status: "blocked", message: why });
-      await this.#service.setStatus(issue, "blocked", false);
-      this.#update({ ...issue, task: { ...issue.task, status: "blocked" } });
+      await this.#writeStatus(issue, "blocked");
     });
   }
 
@@ -161,8 +161,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
     // A task that waits can come to wait for something else.
     const isNews = message && (hasMoved || status === "review" || status === "blocked");
     if (isNews || outdatesComment) await this.#amendReport(issue, { status, message });
-    await this.#service.setStatus(issue, status, status === "done" && this.#awaitsMerge(issue, children));
-    this.#update({ ...issue, task: { ...issue.task, status } });
+    await this.#writeStatus(issue, status, children);
 
     this.#closingLater.delete(issue.key);
     if (status !== wanted) {
@@ -172,6 +171,11 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
     const parent = isFinished(status) ? this.#closingLater.get(issue.parentKey) : undefined;
     // If that fails, the next run closes it.
     if (parent) await this.#move(parent.id, "done", parent.message).catch(() => {});
+  }
+
+  async #writeStatus(issue: Detail, status: Status, children: I[] = []): Promise<void> {
+    await this.#service.setStatus(issue, status, status === "done" && this.#awaitsMerge(issue, children));
+    this.#update({ ...issue, task: { ...issue.task, status } });
   }
 
   /** A project waits for a pull request if one of its tasks does, whichever run comes to close it. */
@@ -231,12 +235,6 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
 
   #expire(): void {
     for (const copy of this.#copies.values()) copy.goodUntil = 0;
-  }
-
-  #inTurn<T>(call: () => Promise<T>): Promise<T> {
-    const result = this.#lastCall.then(call);
-    this.#lastCall = result.catch(() => {});
-    return result;
   }
 }
 

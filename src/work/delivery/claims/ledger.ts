@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod/mini";
 import { CoppiceError } from "../../../model/errors.ts";
+import { oneAtATime } from "../../../model/one-at-a-time.ts";
 import { STATUSES } from "../../../model/task.ts";
 import { oneLine, shellWords } from "../../../model/text.ts";
 import { git } from "../../../platform/git/git.ts";
@@ -43,7 +44,7 @@ export class Ledger {
   readonly #copy: string;
   #tip: string | undefined;
   #emptyTree: Promise<string> | undefined;
-  #lastCall: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
 
   constructor(root: string, remote: Remote) {
     this.#root = root;
@@ -100,11 +101,5 @@ export class Ledger {
         `The claims on ${this.#remote.name} cannot be read. Upgrade Coppice, or drop them with "${cure}".`,
       );
     }
-  }
-
-  #inTurn(call: () => Promise<void>): Promise<void> {
-    const result = this.#lastCall.then(call);
-    this.#lastCall = result.catch(() => {});
-    return result;
   }
 }
