@@ -19,9 +19,9 @@ function withBlocker(project) {
   repo.write("list.txt", LINES);
   repo.commit();
   const edit = (from, to) => repo.write("list.txt", repo.read("list.txt").replace(from, to));
-  const land = (id, from = "2", to = "two") => {
+  const land = (id, from = "2", to = "two", message = `Do ${id}\n\nCoppice-Task: ${id}`) => {
     edit(from, to);
-    const commit = repo.commit(`Do ${id}\n\nCoppice-Task: ${id}`);
+    const commit = repo.commit(message);
     workspace.db.transaction(() => {
       writeData(workspace.db, id, { commit, branch: repo.git("branch", "--show-current") });
       transition(workspace, id, "done");
@@ -110,6 +110,70 @@ test("reverting a squash that has no trailer blocks the task, and another revert
   expect([standing(), show(blocker).resolution]).toEqual([BLOCKED, expect.stringContaining(`reverted by ${revert}`)]);
   repo.git("revert", "--no-edit", "HEAD");
   expect(standing()).toEqual(THERE);
+});
+
+test("a revert under one's own message blocks the task, in any clone, until the work is put back", async () => {
+  const { first, clone } = await withRemote();
+  const { repo, show, add, blocker, edit, land, standing } = withBlocker(first);
+  const [stacked, squashed] = [add("Stacked"), add("Squashed")];
+  repo.commit();
+  repo.write("logo.bin", "\0\u0001");
+  const work = land(blocker);
+  edit("7", "seven");
+  repo.commit();
+  expect(standing()).toEqual(THERE);
+
+  repo.git("revert", "--no-commit", work);
+  const revert = repo.commit("Back that out");
+  edit("1", "one");
+  repo.commit();
+  expect(standing()).toEqual(BLOCKED);
+  const resolution = expect.stringContaining(`reverted by ${revert.slice(0, 10)}`);
+  expect([show(blocker), (await clone()).show(blocker)]).toMatchObject(
+    Array(2).fill({ status: "blocked", resolution }),
+  );
+
+  repo.git("reset", "--hard", `${revert}^`);
+  expect(standing()).toEqual(THERE);
+  repo.git("reset", "--hard", revert);
+  expect(standing()).toEqual(BLOCKED);
+  repo.git("cherry-pick", "--no-commit", work);
+  repo.commit("It was right after all");
+  expect(standing()).toEqual(THERE);
+
+  const later = [land(stacked, "5", "fife"), land(squashed, "fife", "five", "Its trailer is lost (#7)")];
+  repo.git("revert", "--no-commit", ...later.reverse());
+  repo.commit("Neither of those");
+  expect([blocker, stacked, squashed].map((id) => show(id).status)).toEqual(["done", "blocked", "blocked"]);
+});
+
+test("work that is only changed later stays done", async () => {
+  const { repo, add, show, edit, land } = withBlocker(await openIn());
+  const remove = (path) => repo.git("rm", path);
+  const fates = {
+    renamed: (path) => repo.git("mv", path, "elsewhere.txt"),
+    "cut short": (path) => repo.write(path, "second\n"),
+    replaced: (path) => [remove(path), repo.write("better.txt", "Quite another way\n")],
+    "copied and then deleted": (path) => [repo.write("copy.txt", `  ${repo.read(path)}`), repo.commit(), remove(path)],
+    "removed by another task": (path) => [remove(path), repo.commit("Tidy\n\nCoppice-Task: t-other")],
+  };
+  const tasks = [...Object.keys(fates), "turned back", "repeated"].map((title) => add(title));
+  repo.commit();
+  for (const [index, [name, fate]] of Object.entries(fates).entries()) {
+    repo.write(`${index}.txt`, `The work that is ${name}\nsecond\n`);
+    land(tasks[index], "", "");
+    fate(`${index}.txt`);
+    repo.commit();
+  }
+  // A task that undoes a person's commit, and a person who takes out a line like the one that a task added.
+  edit("2", "two");
+  repo.commit();
+  land(tasks[5], "two", "2");
+  land(tasks[6], "8", "8\n4");
+  edit("4\n", "");
+  repo.commit();
+
+  expect(tasks.map((id) => show(id))).toMatchObject(tasks.map(() => ({ status: "done" })));
 });
 
 test("a project counts only with all its work, and a parent waits for its children's", async () => {

@@ -2,7 +2,9 @@ import { join } from "node:path";
 import { splitNul, tryGitSync } from "../../../platform/git/git.ts";
 import { readIfThere } from "../../../platform/git/repository.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
+import { landedWork } from "../../../platform/store/absences.ts";
 import { readMeta, writeMeta } from "../../../platform/store/meta.ts";
+import { findUnmarkedReverts, MOST_SUSPECTS } from "./unmarked-reverts.ts";
 
 /** A commit that finishes tasks, or reverts other commits. */
 interface Entry {
@@ -12,8 +14,14 @@ interface Entry {
   at: number;
   subject: string;
   tasks?: string[];
-  /** The commits that it names as reverted, perhaps in short. */
-  undoes?: string[];
+  /** The commits that it reverts, perhaps in short. */
+  undoes?: string[] | undefined;
+}
+
+/** Any commit. One that `mayRevert` is a person's, and no merge, and its message says nothing of tasks or reverts. */
+interface Logged {
+  entry: Entry;
+  mayRevert: boolean;
 }
 
 export interface TaskCommit extends Pick<Entry, "commit" | "author" | "at"> {
@@ -23,7 +31,7 @@ export interface TaskCommit extends Pick<Entry, "commit" | "author" | "at"> {
   doubtedBy: string | undefined;
 }
 
-/** What a branch's commit messages say of tasks. */
+/** What a branch's commits say of tasks. */
 export interface History {
   /** The latest commit that has each task's trailer. */
   landings: Map<string, TaskCommit>;
@@ -39,6 +47,9 @@ const TRAILER = /^[ \t]*Coppice-Task:[ \t]*(\S.*?)\s*$/gim;
 const REVERT = /^[ \t]*This reverts commit ([0-9a-f]{7,})(?:, reversing\s+changes made to ([0-9a-f]{7,}))?/gm;
 const QUOTED_SUBJECT = /^Revert "(.*)"/;
 const SHORTEST_NAME = 7;
+const TELLING = ["-i", "--basic-regexp", "--grep=Coppice-Task:", "--grep=This reverts commit", '--grep=^Revert "'];
+/** A run's commit may undo an earlier task's work because that is its own task. */
+const BY_A_RUN = /^[ \t]*Coppice-Attempt:/im;
 
 export function readHistory(workspace: Workspace, tip: string): History {
   const landings = new Map<string, TaskCommit>();
@@ -79,7 +90,8 @@ function bare(subject: string): string {
 }
 
 /** The entries of the last commit that was asked about are kept, so only the commits between the two are read. */
-function entriesAt({ db, root, repository }: Workspace, tip: string): Entry[] {
+function entriesAt(workspace: Workspace, tip: string): Entry[] {
+  const { db, root, repository } = workspace;
   const shallow = readIfThere(join(repository.commonDir, "shallow"));
   const [known, kept] = db.json<[{ tip: string; shallow: string } | null, Entry[] | null]>(
     `SELECT json_array(json((SELECT value FROM meta WHERE key = 'history tip')), json((SELECT value FROM meta WHERE key = 'history')))`,
@@ -87,12 +99,13 @@ function entriesAt({ db, root, repository }: Workspace, tip: string): Entry[] {
   const isUsable = known?.shallow === shallow && kept !== null;
   if (isUsable && known.tip === tip) return kept;
 
-  const since = isUsable ? readLog(root, `${known.tip}...${tip}`) : undefined;
-  const { gained = [], lost = new Set() } = since ?? readLog(root, tip) ?? {};
-  const entries = [...gained, ...(since && kept ? kept.filter(({ commit }) => !lost.has(commit)) : [])];
+  const since = isUsable ? readLog(root, [`${known.tip}...${tip}`]) : undefined;
+  const older = since && kept ? kept.filter(({ commit }) => !since.lost.has(commit)) : [];
+  const gained = entriesAmong(workspace, since?.gained ?? readWholeLog(root, tip), older);
+  const entries = [...gained, ...older];
   db.unsynced(() =>
     db.transaction(() => {
-      const isSame = since && gained.length + lost.size === 0;
+      const isSame = since && gained.length === 0 && older.length === kept?.length;
       if (isSame && readMeta<{ tip: string }>(db, "history tip")?.tip !== known?.tip) return;
       if (!isSame) writeMeta(db, "history", entries);
       writeMeta(db, "history tip", { tip, shallow });
@@ -101,16 +114,46 @@ function entriesAt({ db, root, repository }: Workspace, tip: string): Entry[] {
   return entries;
 }
 
+/** Those of the new commits that finish tasks or revert others, whether or not they say that they revert. */
+function entriesAmong(workspace: Workspace, log: Logged[], older: Entry[]): Entry[] {
+  const isEntry = ({ tasks, undoes }: Entry) => (tasks ?? undoes) !== undefined;
+  const fresh = log.map(({ entry }) => entry);
+  const suspects = log.flatMap(({ entry, mayRevert }) => (mayRevert ? entry.commit : []));
+  if (suspects.length === 0) return fresh.filter(isEntry);
+  const marked = [...fresh.filter(isEntry), ...older];
+  const trailed = new Set(marked.flatMap(({ tasks = [] }) => tasks));
+  // A squash may have dropped a task's trailer.
+  const recorded = new Set(
+    landedWork(workspace.db, "done").flatMap(({ task, commit }) => (trailed.has(task) ? [] : commit)),
+  );
+  const undoable = trailed.size + recorded.size > 0 ? [...marked.map(({ commit }) => commit), ...recorded] : [];
+  const undone = findUnmarkedReverts(
+    workspace,
+    suspects.filter((commit) => !recorded.has(commit)),
+    undoable,
+  );
+  return fresh
+    .map((entry) => (undone.has(entry.commit) ? { ...entry, undoes: undone.get(entry.commit) } : entry))
+    .filter(isEntry);
+}
+
+/** The latest commits, and of the rest only those whose messages tell something. */
+function readWholeLog(root: string, tip: string): Logged[] {
+  const telling = readLog(root, [...TELLING, tip])?.gained ?? [];
+  const latest = readLog(root, [`--max-count=${MOST_SUSPECTS}`, tip])?.gained ?? [];
+  const listed = new Set(latest.map(({ entry }) => entry.commit));
+  return [...latest, ...telling.filter(({ entry }) => !listed.has(entry.commit))];
+}
+
 /** Undefined if git no longer has a commit that the range names. */
-function readLog(root: string, range: string): { gained: Entry[]; lost: Set<string> } | undefined {
-  const wanted = ["-i", "--basic-regexp", "--grep=Coppice-Task:", "--grep=This reverts commit", '--grep=^Revert "'];
-  const format = ["--no-commit-header", "--left-right", "--encoding=UTF-8", "--format=%x00%m%n%H%n%an%n%at%n%B"];
-  const { ok, stdout } = tryGitSync(root, ["rev-list", "--topo-order", ...format, ...wanted, range, "--"]);
+function readLog(root: string, range: string[]): { gained: Logged[]; lost: Set<string> } | undefined {
+  const format = ["--no-commit-header", "--left-right", "--encoding=UTF-8", "--format=%x00%m%n%H%n%P%n%an%n%at%n%B"];
+  const { ok, stdout } = tryGitSync(root, ["rev-list", "--topo-order", ...format, ...range, "--"]);
   if (!ok) return undefined;
-  const gained: Entry[] = [];
+  const gained: Logged[] = [];
   const lost = new Set<string>();
   for (const text of splitNul(stdout)) {
-    const [side, commit = "", author = "", seconds, subject = ""] = text.split("\n", 5);
+    const [side, commit = "", parents = "", author = "", seconds, subject = ""] = text.split("\n", 6);
     if (side === "<") {
       lost.add(commit);
       continue;
@@ -125,14 +168,15 @@ function readLog(root: string, range: string): { gained: Entry[]; lost: Set<stri
         : undone,
     );
     const isRevert = undoes.length > 0 || QUOTED_SUBJECT.test(subject);
-    gained.push({
+    const entry = {
       commit,
       author,
       at: 1000 * Number(seconds),
       subject,
       ...(tasks.length > 0 && { tasks }),
       ...(isRevert && { undoes }),
-    });
+    };
+    gained.push({ entry, mayRevert: !isRevert && tasks.length === 0 && /^\w+$/.test(parents) && !BY_A_RUN.test(text) });
   }
   return { gained, lost };
 }
