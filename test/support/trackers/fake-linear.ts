@@ -75,17 +75,26 @@ export class FakeLinear extends FakeService {
   }
 
   edit(issue, fields) {
+    if (issue.state && fields.state && fields.state !== issue.state)
+      this.#record(issue, "maintainer", { fromState: issue.state, toState: fields.state });
     return Object.assign(issue, fields, { updatedAt: nextTime() });
   }
 
   /** Changes an issue as this person, which its history records. */
   rewrite(issue, fields, by) {
     const [actor, updatedDescription] = [this.#user(by), "description" in fields];
-    issue.history.push({
-      ...{ createdAt: nextTime(), actor, botActor: null, toTitle: fields.title ?? null, updatedDescription },
+    this.#record(issue, by, {
+      ...{ toTitle: fields.title ?? null, updatedDescription },
       descriptionUpdatedBy: updatedDescription && actor ? [actor] : null,
     });
     return this.edit(issue, fields);
+  }
+
+  #record(issue, by, change) {
+    issue.history.push({
+      ...{ createdAt: nextTime(), actor: this.#user(by), botActor: null, fromState: null, toState: null },
+      ...{ toTitle: null, updatedDescription: false, descriptionUpdatedBy: null, ...change },
+    });
   }
 
   demote(login) {

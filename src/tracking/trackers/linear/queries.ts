@@ -45,6 +45,8 @@ export interface LinearLists {
   inverseRelations: { type: string; issue: { id: string } };
   comments: LinearCommentNode;
   history: LinearChangeNode;
+  /** The history again, for its changes of state. Those would make a page of issues too dear. */
+  moves: { createdAt: string; fromState: State | null; toState: State | null };
 }
 
 export type LinearPaged<Name extends keyof LinearLists> = { id: string } & { [N in Name]: Page<LinearLists[N]> };
@@ -70,7 +72,7 @@ export interface LinearIssueNode
   integrationSourceType: string | null;
 }
 
-export type LinearDetailNode = LinearIssueNode & LinearPaged<"comments"> & { description: string | null };
+export type LinearDetailNode = LinearIssueNode & LinearPaged<"comments" | "moves"> & { description: string | null };
 
 const STATE = "id name type position";
 const USER = "{ displayName isMe active guest app }";
@@ -80,10 +82,12 @@ const SELECTIONS: Record<keyof LinearLists, string> = {
   inverseRelations: "type issue { id }",
   comments: `id body createdAt user ${USER} externalUser { id } botActor { type }`,
   history: `createdAt actor ${USER} botActor { type } toTitle updatedDescription descriptionUpdatedBy ${USER}`,
+  moves: `createdAt fromState { ${STATE} } toState { ${STATE} }`,
 };
 
 function list(name: keyof LinearLists, size: number, after = "null"): string {
-  return `${name}(first: ${size}, after: ${after}, includeArchived: true) { ${PAGE_INFO} nodes { ${SELECTIONS[name]} } }`;
+  const field = name === "moves" ? "moves: history" : name;
+  return `${field}(first: ${size}, after: ${after}, includeArchived: true) { ${PAGE_INFO} nodes { ${SELECTIONS[name]} } }`;
 }
 
 const ISSUE = `
@@ -97,7 +101,9 @@ const ISSUE = `
 
 const HISTORY = list("history", HISTORY_PAGE_SIZE);
 
-export const FIND = `query Find($id: String!) { issue(id: $id) { ${ISSUE} ${HISTORY} description ${list("comments", PAGE_SIZE)} } }`;
+export const FIND = `query Find($id: String!) {
+  issue(id: $id) { ${ISSUE} ${HISTORY} description ${list("comments", PAGE_SIZE)} ${list("moves", HISTORY_PAGE_SIZE)} }
+}`;
 
 export const VIEWER = `query Viewer { viewer ${USER} }`;
 

@@ -44,7 +44,12 @@ export class LinearIssues implements Service<LinearIssue, LinearDetail> {
     }
     const comments = (await this.#all(issue, "comments")).sort(byAge).flatMap(heededComment);
     this.#editors.delete(issue.id);
-    return { ...(await this.#issueOf(issue)), description: issue.description ?? "", comments };
+    const reopenedAt = (await this.#all(issue, "moves"))
+      .sort(byAge)
+      .findLast(
+        ({ fromState, toState }) => fromState && toState && this.#workflow.isReopening(fromState, toState),
+      )?.createdAt;
+    return { ...(await this.#issueOf(issue)), description: issue.description ?? "", comments, reopenedAt };
   }
 
   load(keys: string[]): Promise<LinearIssue[]> {

@@ -54,6 +54,10 @@ export class Workflow {
     return { state, label: needsLabel ? labelFor(status) : undefined };
   }
 
+  isReopening(from: State, to: State): boolean {
+    return isFinished(this.#statusOf(from)) && !isFinished(this.#statusOf(to));
+  }
+
   #stateFor(status: Status, team: Team, current: State): State {
     if (this.#statusOf(current) === status) return current;
     const name = this.#names[status];
