@@ -54,9 +54,10 @@ test("a question reaches the person everywhere, costs no retry, and the whole th
 test("last words and a failing check's lines are in the report, and in no notice", () => {
   const { repo, out } = runProject({
     retries: 0,
-    notify: 'cat >> "$OUT/notices"',
+    notify: 'cat >> "$OUT/notices"; echo "$GH_TOKEN$LINEAR_API_KEY" > "$OUT/lent"',
     verify: "test ! -e b.txt || { echo Error: printed by the check; false; }",
   });
+  Object.assign(repo.env, { GH_TOKEN: "for-gh", LINEAR_API_KEY: "withheld" });
   writeTasks(repo, { a: {}, b: {} });
   const { stdout } = repo.run(
     "run",
@@ -70,6 +71,7 @@ test("last words and a failing check's lines are in the report, and in no notice
     ])
       expect(text).toMatch(part);
   expect(out.read("notices").match(/needs_you|printed/g)).toEqual(["needs_you", "needs_you"]);
+  expect(out.read("lent")).toBe("for-gh\n");
 });
 
 test("a note to a shell command's task gives it another turn before anything lands", async () => {

@@ -51,8 +51,13 @@ export interface OpenPullRequest {
   tasks: string[];
   /** Where those tasks are kept. */
   source: string;
-  standing: keyof typeof STANDING_WORDS;
+  standing: PullRequestStanding;
 }
+
+export type PullRequestStanding = keyof typeof STANDING_WORDS;
+
+/** Why a pull request is not ready, whatever GitHub says: its task waits for a person, or has gone back to an agent. */
+export type TaskHold = Extract<PullRequestStanding, "held" | "changes_requested">;
 
 /** Each completes "The pull request …". */
 export const STANDING_WORDS = {
@@ -60,11 +65,17 @@ export const STANDING_WORDS = {
   conflict: "conflicts with its base",
   failing: "fails its checks",
   changes_requested: "needs changes",
+  held: "waits for a person to see to its task",
   checking: "is being checked",
   merging: "is set to merge",
   needs_review: "waits for a review",
   mergeable: "waits to be merged",
 } as const;
+
+/** A hold replaces only a standing that would suggest that all is well. */
+export function standingWith(standing: PullRequestStanding, hold: TaskHold | undefined): PullRequestStanding {
+  return hold && ["checking", "needs_review", "mergeable", "held"].includes(standing) ? hold : standing;
+}
 
 /** A summary's reason for a task that needs nothing else. */
 export function awaitingMerge({ url }: OpenPullRequest): string {

@@ -60,7 +60,9 @@ export interface TaskBrief {
   remarks?: Remark[];
   /** It is blocked on a question, and a person has replied in the tracker itself. */
   isAnswered?: boolean;
-  /** When it was last reopened, by the service's clock. Only GitHub says. */
+  /** It is in review, and some clone keeps its work for a person's verdict. Only a hosted tracker says. */
+  awaitsVerdict?: boolean;
+  /** When it was last reopened, by the service's clock. Only a hosted tracker says. */
   reopenedAt?: string | undefined;
   anchors: Anchor[];
   /** The task's own check, and its leave to change what tests expect. Only Coppice's own task files can give these. */
@@ -89,6 +91,8 @@ export interface Tracker {
   setTaskStatus(id: string, status: Status, message?: Shareable, by?: string): Promise<void>;
   /** Takes a task from `done` to `blocked` without its ever being open. Coppice's own store does that by itself. */
   takeBack?(id: string, why: Shareable): Promise<void>;
+  /** Tells all clones that a task in review `awaitsVerdict`, until it is given another status or message. */
+  holdForVerdict?(id: string, why: Shareable): Promise<void>;
   /** Blocks the task on a question, put where people will see it. Asking again what is still unanswered changes nothing. */
   ask(id: string, question: Shareable, by?: string): Promise<void>;
   addNote(id: string, text: Shareable): Promise<void>;

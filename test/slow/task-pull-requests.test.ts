@@ -195,6 +195,7 @@ test("from a fork: pull requests are capped and reported, a fresh clone goes on 
   pulls.review(pulls.all[2], "", { state: "APPROVED" });
   await json("reopen", unwanted.ref);
   expect((await again()).landed).toMatchObject([{ id: stubborn.ref, commit: first.mergeCommit.oid }]);
+  expect((await json("report")).pullRequests).toMatchObject([{ standing: "held" }, { standing: "failing" }]);
   expect([show(third.ref).resolution, pulls.all[3].headRefName]).toEqual([
     expect.stringContaining("0 rounds"),
     `${second.headRefName}.2`,
@@ -308,13 +309,18 @@ test("fresh clones pay once for a round that is held or killed, and tell people 
   await night();
   const [pull] = pulls.all;
   github.comment(pull, "Drop the CI");
-  await night();
-  const { status, stdout } = await begin().ended;
+  const [holder, other] = [cloneOf(origin, repo.env), cloneOf(origin, repo.env)];
+  await holder.start("run", ...flags).ended;
+  // What people are told is theirs to reword.
+  const told = report();
+  task.comments[0].body = told.replace("Its work waits", "Mind: it waits");
+  const { status, stdout } = await other.start("run", ...flags).ended;
   expect([status, ran().length]).toEqual([1, 2]);
-  for (const told of [stdout, report(), ...ours(pull.comments)])
-    expect(told).toMatch("waits for a person, since it changes the tests or how work is checked");
+  for (const text of [stdout, told, ...ours(pull.comments)])
+    expect(text).toMatch("waits for a person, since it changes the tests or how work is checked");
   expect(ours(pull.comments)).toHaveLength(1);
   expect(stdout).not.toMatch("waits to be merged");
+  for (const clone of [holder, other]) expect(clone.json("report").pullRequests).toMatchObject([{ standing: "held" }]);
 
   github.rewrite(pull.comments[0], { body: "Add a line instead" }, "maintainer");
   removeLabel();
@@ -349,13 +355,13 @@ test("fresh clones pay once for a round that is held or killed, and tell people 
   expect(JSON.stringify(github.writes)).not.toMatch("too long");
 }, 120_000);
 
-test("two entries at one place need no agent, and a merge is made again if someone pushes meanwhile", async () => {
+test("two entries at one place need no agent, a merge is made again if someone pushes meanwhile, and any clone asks once to merge it", async () => {
   const backlog = await nativeBacklog();
   const { store, repo, run, start, ran } = backlog;
   repo.write("CHANGELOG.md", "# Changes\n\n- old\n");
+  const [root] = addProject(store, "one", "two");
   repo.commit();
   const { github, origin } = await pushToGitHub(backlog, new FakeGitHub());
-  const [root] = addProject(store, "one", "two");
   const flags = ["--pr-per-task", "-j", "1", "--exec", `${WORK}; echo "- $COPPICE_TASK_TITLE" >> CHANGELOG.md`];
   await run(root, ...flags);
   const [first, second] = github.pulls.all;
@@ -372,6 +378,13 @@ test("two entries at one place need no agent, and a merge is made again if someo
   await goOn();
 
   expect(summaryOf(await ended)).toMatchObject({ status: 0, pullRequests: [{ standing: "mergeable" }] });
+
+  github.pulls.rules.needsReview = true;
+  const night = async () =>
+    summaryOf(await cloneOf(origin, repo.env).start("run", "--json", ...flags, "--auto-merge").ended);
+  expect((await night()).pullRequests).toMatchObject([{ standing: "merging" }]);
+  second.autoMergeRequest = null;
+  expect((await night()).pullRequests).toMatchObject([{ standing: "needs_review" }]);
   github.pulls.merge(second);
   expect([
     origin.git("show", "main:CHANGELOG.md"),

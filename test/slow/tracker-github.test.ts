@@ -1,4 +1,6 @@
 import { expect, test, vi } from "vitest";
+import { PullRequestReader } from "../../src/tracking/trackers/github/pull-request-reader.ts";
+import { gitHubClient } from "../../src/work/delivery/pull-requests/forge.ts";
 import { gitRepo } from "../support/repo.ts";
 import { landedIds } from "../support/run.ts";
 import { addProject, hostedBacklog, refs } from "../support/trackers/backlogs.ts";
@@ -126,6 +128,21 @@ test("a comment that a moderator without write access has edited is left out, ev
   for (const comment of task.comments) store.rewrite(comment, { body: comment.body }, "guest");
 
   expect(await (await open(task)).getTask(task.ref)).toMatchObject({ status: "blocked", notes: [] });
+});
+
+test("a pull request's description is trusted only if no outsider wrote or last edited it", async () => {
+  const { store, workspace } = await setUp();
+  const reader = new PullRequestReader(await gitHubClient(workspace));
+  const ended = { repository: store.repository(), state: "CLOSED", headRefOid: "0".repeat(40) };
+  const add = (fields = {}) =>
+    store.pulls.add({ ...ended, body: "", baseRefName: "main", headRefName: "a", ...fields });
+  const pulls = [
+    add(),
+    ...["maintainer", "guest"].map((by) => store.rewrite(add(), { body: "Edited" }, by)),
+    add({ author: { __typename: "User", login: "guest" }, viewerDidAuthor: false }),
+  ];
+  const states = await Promise.all(pulls.map(({ url }) => reader.read(url)));
+  expect(states.map(({ isBodyTrusted }) => isBodyTrusted)).toEqual([true, true, false, false]);
 });
 
 test("a token that may not see who can write trusts only its own issues, and says so", async () => {

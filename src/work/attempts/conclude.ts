@@ -76,7 +76,8 @@ async function tellWhyWaiting({ run, attempt }: ActiveAttempt, state: WaitingSta
   if (!isHostedId(run.source) || run.signal.aborted) return;
   try {
     for (const id of attempt.tasks)
-      if ((await findBrief(run, id))?.status === "review")
+      if (state.name === "awaiting") await run.tracker.holdForVerdict?.(id, waitingWords(state));
+      else if ((await findBrief(run, id))?.status === "review")
         await run.tracker.setTaskStatus(id, "review", waitingWords(state));
   } catch (error) {
     if (!isOvertaken(error))

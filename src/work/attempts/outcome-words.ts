@@ -43,17 +43,11 @@ export function givingUpWords({ work }: Attempt, attempts: number, cause: Sharea
 }
 
 export const CHANGES_CHECKS = ownWords`it changes the tests or how work is checked`;
-const AWAITS_PERSON = ownWords`Its work waits for a person`;
 
 /** Why finished work has not landed, for its tracker. */
 export function waitingWords(state: WaitingState): Shareable {
   const redo = ownWords`To have it done again, set the task back to open: on GitHub, remove the issue's label coppice:review.`;
   return state.name === "awaiting"
-    ? ownWords`${AWAITS_PERSON}, since ${state.cause ?? ownWords`it needs a review`}.\nAccept or reject it in the clone that ran it. ${redo}`
+    ? ownWords`Its work waits for a person, since ${state.cause ?? ownWords`it needs a review`}.\nAccept or reject it in the clone that ran it. ${redo}`
     : ownWords`Its work could not land yet. The clone that ran it says why, and lands it when it can.\n${redo}`;
-}
-
-/** Whether this is what a tracker was told of work that some clone keeps for a verdict. */
-export function saysAwaitsPerson(resolution: string | null | undefined): boolean {
-  return resolution?.startsWith(AWAITS_PERSON) === true;
 }

@@ -7,7 +7,6 @@ import { totalUsage } from "../../model/usage.ts";
 import { isSupervising } from "../../platform/process/liveness.ts";
 import type { Workspace } from "../../platform/project/workspace.ts";
 import { attemptsSince } from "../../platform/store/attempts.ts";
-import { knownPullRequests } from "../../platform/store/pull-requests.ts";
 import { runsWithAgents } from "../../platform/store/runs.ts";
 import { readState } from "../../platform/store/state.ts";
 import { selectTasks } from "../../platform/store/task-lists.ts";
@@ -16,6 +15,7 @@ import { followCheckout } from "../../tracking/tasks/landed/follow.ts";
 import { askOwedQuestions } from "../attempts/owed.ts";
 import { allTaken } from "../attempts/taken-worktree.ts";
 import { needsOf } from "./needs.ts";
+import { pullRequestsNow } from "./pull-requests.ts";
 
 /** With no time, it is of all since the last run began. */
 export async function reportSince(workspace: Workspace, time: number | undefined): Promise<Report> {
@@ -28,16 +28,17 @@ export async function reportSince(workspace: Workspace, time: number | undefined
   const attempts = attemptsSince(db, since ?? 0);
   const begun = attempts.filter(({ startedAt }) => startedAt >= (since ?? 0));
   const wasKilled = last !== undefined && (last.wasKilled || (!last.endedAt && !isSupervising(stateDir, last.id)));
+  const needsYou = needsOf(workspace);
   return {
     since: since === undefined ? null : isoTime(since),
     landed: landedBy(attempts, (id) => selectTasks(db, { ids: [id] })[0]?.title),
-    needsYou: needsOf(workspace),
+    needsYou,
     running: attempts.flatMap((attempt) => {
       const { task: id, title, state, role } = attempt;
       const run = holderOf(attempt);
       return run && role === "work" && isSupervising(stateDir, run) ? { id, title, stage: state.name, run } : [];
     }),
-    pullRequests: knownPullRequests(db).filter(({ tasks }) =>
+    pullRequests: pullRequestsNow(workspace, needsYou).filter(({ tasks }) =>
       tasks.some((id) => !isFinished(readState(db, id)?.status ?? "review")),
     ),
     taken: allTaken(workspace).map(({ task, order }) => ({ id: task, path: order.worktree })),

@@ -12,6 +12,7 @@ export function patiently(tracker: Tracker, firstWaitMs: number, signal: AbortSi
     getTask: (id) => insist(() => tracker.getTask(id)),
     setTaskStatus: (id, status, message, by) => insist(() => tracker.setTaskStatus(id, status, message, by)),
     takeBack: (id, why) => insist(async () => tracker.takeBack?.(id, why)),
+    holdForVerdict: (id, why) => insist(async () => tracker.holdForVerdict?.(id, why)),
     ask: (id, question, by) => insist(() => tracker.ask(id, question, by)),
     addNote: (id, text) => tracker.addNote(id, text),
     setTaskData: (id, data) => insist(() => tracker.setTaskData(id, data)),

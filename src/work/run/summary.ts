@@ -12,7 +12,6 @@ import { totalUsage } from "../../model/usage.ts";
 import { attemptsAt, attemptsSince } from "../../platform/store/attempts.ts";
 import { findBrief } from "../attempts/active-attempt.ts";
 import { workOn } from "../attempts/claim.ts";
-import { saysAwaitsPerson } from "../attempts/outcome-words.ts";
 import type { Run } from "../attempts/run.ts";
 import { inOrder, needIn, needsOf } from "../people/needs.ts";
 import { landedBy } from "../people/report.ts";
@@ -25,9 +24,6 @@ export interface Leftovers {
 }
 
 const STRAYED = "left the run's scope unfinished: its file is gone, or it was moved";
-
-/** The reason for a task in review of which nothing more is known. */
-export const IN_REVIEW = "waits for someone to accept it";
 
 export async function summarise(
   run: Run,
@@ -44,7 +40,7 @@ export async function summarise(
     left.filter(({ id }) => !needs.some((need) => need.id === id)),
   );
   const unfinished = [
-    ...left.map((task) => ({ ...task, ...explained(reasonFor(run, graph, task, briefs.get(task.id)?.resolution)) })),
+    ...left.map((task) => ({ ...task, ...explained(reasonFor(run, graph, task, briefs.get(task.id))) })),
     ...strayed.map((task) => ({ ...task, reason: STRAYED, lines: [] })),
   ];
   const titleOf = (id: string) => graph.nodes.get(id)?.task.title;
@@ -101,14 +97,14 @@ function reasonFor(
   { workspace }: Run,
   graph: TaskGraph,
   { id, status, assignee }: TreeTask,
-  resolution?: string | null,
+  { resolution, awaitsVerdict }: Partial<TaskBrief> = {},
 ): string {
   const [hold] = holdsOn(graph, id);
   if (status === "open") return hold ? describeHold(hold, id) : "is ready";
   const last = attemptsAt(workspace.db, id).findLast(({ role }) => role === "work");
   if (last && !last.endedAt) return describeOpen(id, last.state);
   if (status === "in_progress") return `is held by ${assignee ?? "someone else"}`;
-  if (status === "review") return saysAwaitsPerson(resolution) ? `has not landed: ${resolution}` : IN_REVIEW;
+  if (status === "review") return awaitsVerdict ? `has not landed: ${resolution}` : "waits for someone to accept it";
   const report = last && reportOf(last);
   const why = last && report?.status === status ? (explanationOf(last) ?? report.message) : resolution;
   return `${status === "failed" ? "failed" : "is blocked"}${why ? `: ${why}` : ""}`;

@@ -27,6 +27,7 @@ export class FakePulls {
     const number = 1001 + this.all.length;
     const url = `${this.#github.url}/${fields.repository.name}/pull/${number}`;
     const blank = {
+      ...this.#parts.authoredBy("viewer"),
       title: "",
       comments: [],
       reviews: [],
@@ -92,7 +93,7 @@ export class FakePulls {
   mutations = {
     createPullRequest: (input) => ({ pullRequest: this.view(this.#open(input)) }),
     updatePullRequest: ({ pullRequestId, body }) => {
-      this.#parts.node(pullRequestId).body = this.#parts.checked(body, "body");
+      this.#github.rewrite(this.#parts.node(pullRequestId), { body: this.#parts.checked(body, "body") }, "viewer");
     },
     addPullRequestReviewThreadReply: ({ pullRequestReviewThreadId, body }) =>
       void this.#addToThread(this.#parts.node(pullRequestReviewThreadId), body, "viewer"),

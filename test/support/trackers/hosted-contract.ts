@@ -200,6 +200,35 @@ export function hostedContract(setUp, tokenVariable) {
     expect(store.statusOf(root)).toBe("done");
   });
 
+  test("any clone can tell that work awaits a verdict, until its status is next set", async () => {
+    const { store, open } = await setUp();
+    const task = store.add({ title: "task" });
+    const tracker = await open(task);
+    const awaits = async () => (await (await open(task)).getTask(task.ref)).awaitsVerdict;
+    await tracker.setTaskStatus(task.ref, "review", "Its work waits for a person, says its agent.");
+    expect(await awaits()).toBe(false);
+    await tracker.holdForVerdict(task.ref, "In any words.");
+    await tracker.setTaskData(task.ref, { costUsd: "1" });
+    expect(await awaits()).toBe(true);
+    await tracker.setTaskStatus(task.ref, "review", "Landed.");
+    expect(await awaits()).toBe(false);
+  });
+
+  test("a task says when it was last reopened, however long its history", async () => {
+    const { store, open } = await setUp();
+    const task = store.add({ title: "task" });
+    store.pageSize = 2;
+    const tracker = await open(task);
+    const after = async (...statuses) => {
+      for (const status of statuses) await tracker.setTaskStatus(task.ref, status);
+      return (await tracker.getTask(task.ref)).reopenedAt;
+    };
+    expect(await after("review", "open", "done")).toBeUndefined();
+    const first = await after("open");
+    expect(await after("review", "open")).toBe(first);
+    expect(Date.parse(await after("done", "open"))).toBeGreaterThan(Date.parse(first));
+  });
+
   test("a teammate's report is no note for the agent", async () => {
     const { store, open } = await setUp();
     const [theirs, task] = [store.add({ title: "theirs" }), store.add({ title: "task" })];

@@ -30,7 +30,7 @@ export function heededComment(node: GitHubCommentNode, repository: GitHubReposit
   return [{ key, text, at, author: author?.login ?? "", editable: viewerDidAuthor || viewerCanUpdate, isByWriter }];
 }
 
-function isViewer(actor: Actor | null, { author, viewerDidAuthor }: Authored): boolean {
+export function isViewer(actor: Actor | null, { author, viewerDidAuthor }: Authored): boolean {
   return viewerDidAuthor && actor?.login === author?.login && actor?.__typename === author?.__typename;
 }
 

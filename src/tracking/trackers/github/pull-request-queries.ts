@@ -46,7 +46,7 @@ export type CheckNode =
       targetUrl: string | null;
     };
 
-export interface PullRequestNode extends PullRequest {
+export interface PullRequestNode extends PullRequest, Authored {
   isDraft: boolean;
   mergeable: string;
   mergeStateStatus: string;
@@ -81,7 +81,7 @@ export const PULL_REQUEST_STATE = `query PullRequestState(
   repository(owner: $owner, name: $name) {
     id nameWithOwner viewerPermission viewerDefaultMergeMethod
     pullRequest(number: $number) {
-      ${PULL_REQUEST} isDraft mergeable mergeStateStatus reviewDecision mergeCommit { oid } mergedAt
+      ${PULL_REQUEST} ${AUTHORED} isDraft mergeable mergeStateStatus reviewDecision mergeCommit { oid } mergedAt
       isMergeQueueEnabled isInMergeQueue viewerCanEnableAutoMerge autoMergeRequest { enabledAt }
       statusCheckRollup {
         commit { oid }

@@ -3,7 +3,7 @@ import { CoppiceError } from "../../../model/errors.ts";
 import { oneLine } from "../../../model/text.ts";
 import type { GraphqlClient } from "../hosted/client.ts";
 import { allPages, type Page } from "../hosted/pages.ts";
-import { contributorsTo } from "./authorship.ts";
+import { contributorsTo, isViewer } from "./authorship.ts";
 import {
   type CheckNode,
   PULL_REQUEST_STATE,
@@ -26,7 +26,7 @@ export interface FailedJob {
   summary: string;
 }
 
-/** A pull request as it is now. It holds no text by anyone without write access. */
+/** A pull request as it is now. Its comments are only by those with write access. */
 export interface PullRequestState extends PullRequest {
   standing: OpenPullRequest["standing"];
   mergeCommit: string | undefined;
@@ -40,6 +40,8 @@ export interface PullRequestState extends PullRequest {
   lastComment: Feedback | undefined;
   replies: RoundReply[];
   threads: string[];
+  /** Nobody but this token and those with write access has had a hand in its description. */
+  isBodyTrusted: boolean;
   isBehind: boolean;
   /** No rule of the repository's is in the way. */
   canMergeNow: boolean;
@@ -97,6 +99,7 @@ export class PullRequestReader {
     return {
       ...{ id, number: node.number, url, title, state, body, baseRefName, headRefName, headRefOid },
       ...(await this.#discussion(repository, reviews, comments, threads)),
+      isBodyTrusted: await this.#isByInsiders(repository, node),
       standing: standingOf(node, checks),
       mergeCommit: node.mergeCommit?.oid,
       mergedAt: node.mergedAt,
@@ -108,6 +111,12 @@ export class PullRequestReader {
       hasQueue: node.isMergeQueueEnabled,
       mergeMethod: repository.viewerDefaultMergeMethod,
     };
+  }
+
+  async #isByInsiders(repository: GitHubRepositoryNode, node: PullRequestNode): Promise<boolean> {
+    const others = contributorsTo(node).filter((actor) => !isViewer(actor, node));
+    await this.#writers.learn(repository, others);
+    return others.every((actor) => this.#writers.has(repository, actor, node));
   }
 
   async #discussion(

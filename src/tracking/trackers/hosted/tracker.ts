@@ -78,6 +78,7 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
         notes: notes.map(({ text, author, at }) => ({ text, author, at })),
         remarks: questions,
         isAnswered: lastQuestionOn(issue)?.isAnswered === true && isBlockedOnIt(issue),
+        awaitsVerdict: report.status === task.status && report.awaits === "verdict",
         ...(issue.reopenedAt && { reopenedAt: issue.reopenedAt }),
         anchors: [],
         data: report.data ?? {},
@@ -119,6 +120,14 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
       if (issue.task.status !== "done") return;
       await this.#amendReport(issue, { status: "blocked", message: why });
       await this.#writeStatus(issue, "blocked");
+    });
+  }
+
+  holdForVerdict(id: string, why: string): Promise<void> {
+    return this.#inTurn(async () => {
+      const issue = await this.#find(id);
+      if (issue.task.status === "review")
+        await this.#amendReport(issue, { status: "review", awaits: "verdict", message: why });
     });
   }
 
@@ -184,9 +193,10 @@ export class HostedTracker<I extends Issue, Detail extends I & Discussion> imple
     return children.length > 0 ? children.some(({ awaitsMerge }) => awaitsMerge) : this.#options.closesOnMerge;
   }
 
+  /** Only the data outlasts a status. */
   async #amendReport(issue: Detail, change: IssueReport): Promise<void> {
     const { report, comment } = reportOn(issue);
-    const text = formatReport({ ...report, ...change });
+    const text = formatReport(change.status ? { data: report.data, ...change } : { ...report, ...change });
     if (text !== formatReport(report)) await this.#service.saveComment(issue, text, comment?.key);
   }
 

@@ -5,15 +5,15 @@ import { ancestorsOf } from "../../../model/graph/links.ts";
 import { holdsOn } from "../../../model/graph/readiness.ts";
 import type { TaskGroup } from "../../../model/graph/task-groups.ts";
 import type { RunSummary } from "../../../model/run-summary.ts";
+import type { TaskBrief } from "../../../model/tracker.ts";
 import { openAttemptAt } from "../../../platform/store/attempts.ts";
 import { PullRequestReader } from "../../../tracking/trackers/github/pull-request-reader.ts";
 import { findBrief } from "../../attempts/active-attempt.ts";
 import type { Reserved } from "../../attempts/claim.ts";
-import { SENT_BACK } from "../../attempts/round.ts";
 import type { Run } from "../../attempts/run.ts";
+import { pullRequestsNow } from "../../people/pull-requests.ts";
 import type { Admission, Delivery } from "../../run/delivery.ts";
 import { workInScope } from "../../run/scope.ts";
-import { IN_REVIEW } from "../../run/summary.ts";
 import type { Sharing } from "../claims/sharing.ts";
 import type { Forge } from "../pull-requests/forge.ts";
 import { refusedPushes, reroute } from "../pull-requests/reroute.ts";
@@ -48,7 +48,7 @@ export class TaskDelivery implements Delivery {
     this.#watcher = new PullRequestWatcher({
       ...{ run, forge, reader: this.#reader, trouble: this.#trouble },
       merging: merges ? new Merging(run, forge.pulls) : undefined,
-      isClaimedElsewhere: (task) => sharing.claims.elsewhere(task) !== undefined,
+      claims: sharing.claims,
     });
   }
 
@@ -102,8 +102,12 @@ export class TaskDelivery implements Delivery {
   reserve(group: TaskGroup): Promise<Reserved | undefined> {
     this.#begun.add(group.task.id);
     return this.#sharing.reserve(group, async () => {
-      const proposal = await this.#proposalFor(group.task.id);
-      return proposal && { proposal: await this.#withClosed(group.task.id, proposal) };
+      const { tracker } = this.#run;
+      const { id, data } = await tracker.getTask(group.task.id);
+      const proposal = await this.#proposalFor(id, data);
+      // The next time that the task is found open, it may be a person's doing.
+      if (data.sentBack) await tracker.setTaskData(id, { sentBack: "" });
+      return proposal && { proposal: await this.#withClosed(id, proposal) };
     });
   }
 
@@ -112,14 +116,12 @@ export class TaskDelivery implements Delivery {
   }
 
   amend(given: RunSummary, graph: TaskGraph): RunSummary {
-    const { open, merged } = this.#watcher;
+    const { workspace } = this.#run;
+    const { open, merged, heldElsewhere } = this.#watcher;
     const summary = this.#sharing.amend(given);
+    const isProposed = (id: string) => open.has(id) && !heldElsewhere.has(id) && !openAttemptAt(workspace.db, id);
     const proposed = new Set(
-      given.unfinished
-        .filter(
-          ({ id, reason }) => open.has(id) && reason === IN_REVIEW && !this.#sharing.claims.elsewhere(id)?.setAside,
-        )
-        .map(({ id }) => id),
+      given.unfinished.flatMap(({ id, status }) => (status === "review" && isProposed(id) ? id : [])),
     );
     const reasonFor = (id: string) =>
       proposed.has(id)
@@ -135,24 +137,18 @@ export class TaskDelivery implements Delivery {
       stopped: complete ? null : summary.stopped,
       landed: merged,
       unfinished: summary.unfinished.map((task) => ({ ...task, reason: reasonFor(task.id) ?? task.reason })),
-      pullRequests: [...new Set(open.values())]
-        .filter(({ tasks }) => tasks.some((id) => graph.nodes.get(id)?.task.external === false))
-        // GitHub would merge one whose round is held or blocked, but it is not ready.
-        .map((pull) =>
-          pull.standing === "mergeable" && !pull.tasks.some((id) => proposed.has(id))
-            ? { ...pull, standing: "changes_requested" }
-            : pull,
-        ),
+      pullRequests: pullRequestsNow(workspace, summary.needsYou).filter(({ tasks }) =>
+        tasks.some((id) => graph.nodes.get(id)?.task.external === false),
+      ),
     };
   }
 
   /** Undefined where no agent is needed: the work is pushed already, or what it was sent back for has passed. */
-  async #proposalFor(task: string): Promise<Proposal | undefined> {
+  async #proposalFor(task: string, data: TaskBrief["data"]): Promise<Proposal | undefined> {
     const { pulls, head } = this.#forge;
-    const { data, resolution } = await this.#run.tracker.getTask(task);
     const { branch, open, ended } = await findTaskBranch(pulls, task);
     if (open && data.pullRequest === open.url) {
-      const isAskedFor = resolution !== SENT_BACK;
+      const isAskedFor = !data.sentBack;
       const { round, isDue } = (await this.#trouble.find(task, await this.#reader.read(open.url), isAskedFor)) ?? {};
       if (round && (isDue || isAskedFor)) return { branch, round };
     }

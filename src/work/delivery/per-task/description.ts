@@ -8,16 +8,18 @@ import { git, splitNul } from "../../../platform/git/git.ts";
 import { secretRemover } from "../../../platform/secrets/secrets.ts";
 import { attemptsAt } from "../../../platform/store/attempts.ts";
 import { usualCheck } from "../../../platform/worktrees/setup/usual-check.ts";
+import { isHostedId } from "../../../tracking/trackers/source.ts";
 import { paragraphs } from "../../attempts/prompt.ts";
 import type { Run } from "../../attempts/run.ts";
 import { TASK_TRAILER } from "../../landing/message.ts";
 import { codeSpan, fitTitle, mention } from "../pull-requests/wording.ts";
+import { formatNote } from "./checked-note.ts";
 
 const MOST_FILES = 30;
 
 /** The title and body of a task's pull request. They are made of its commit and Coppice's own words, and of nothing that was printed. */
 export async function describeTask(
-  { workspace, target }: Run,
+  { workspace, target, source }: Run,
   brief: TaskBrief,
   head: string,
 ): Promise<{ title: string; body: string }> {
@@ -46,6 +48,7 @@ export async function describeTask(
     "## How it was checked",
     attempt ? describeChecks(root, attempt, verify) : "By a run in another clone, which ended before it could say.",
     attempt && paragraphs("## What it cost", describeCost(attempts)),
+    attempt && !isHostedId(source) && formatNote({ commit: head, isAsked: false }),
     // A squash may take its message from here.
     `Made by \`coppice run\`.${data.part ? "" : `\n\n${TASK_TRAILER}: ${oneLine(id)}`}`,
   );

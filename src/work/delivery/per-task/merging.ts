@@ -4,6 +4,7 @@ import { attemptsAt } from "../../../platform/store/attempts.ts";
 import type { PullRequestState } from "../../../tracking/trackers/github/pull-request-reader.ts";
 import type { PullRequests } from "../../../tracking/trackers/github/pull-requests.ts";
 import type { Run } from "../../attempts/run.ts";
+import { noteChecked, notedOn } from "./checked-note.ts";
 
 /** Just after a push, a repository with CI looks like one without. */
 const POLLS_FOR_CI_TO_BEGIN = 2;
@@ -24,10 +25,12 @@ export class Merging {
     const { standing, headRefOid, url } = pull;
     if (!["checking", "needs_review", "mergeable"].includes(standing)) return false;
     const { commit, mergeAsked } = (await tracker.getTask(task)).data;
-    if (commit !== headRefOid)
+    const noted = notedOn(pull);
+    const isChecked = commit === headRefOid || noted !== undefined;
+    if (!isChecked)
       workspace.warn(`${url} has commits that no run is known to have checked, so merging it is left to you.`);
     // Whoever turned auto-merge off, or whatever threw it out of the queue, had a reason.
-    if (commit !== headRefOid || mergeAsked === headRefOid) return false;
+    if (!isChecked || mergeAsked === headRefOid || noted?.isAsked) return false;
 
     const pushedAt = attemptsAt(workspace.db, task).find((each) => landedAs(each) === headRefOid)?.endedAt ?? 0;
     const hasSettled = pull.hasChecks || Date.now() >= pushedAt + POLLS_FOR_CI_TO_BEGIN * settings.poll;
@@ -49,6 +52,7 @@ export class Merging {
       return false;
     }
     await tracker.setTaskData(task, { mergeAsked: headRefOid });
+    if (way !== "now") await noteChecked(this.#run, this.#pulls, task, pull);
     return true;
   }
 }

@@ -89,6 +89,11 @@ export async function answerForOthers(
   }
 }
 
+/** Whether any of its rounds has come to wait for a person. That may be over. */
+export function hasToldOfWait({ replies }: PullRequestState): boolean {
+  return replies.some(({ keys }) => keys.includes(WAITS));
+}
+
 function whyWaiting({ state }: Attempt): Shareable | undefined {
   if (state.name === "awaiting") return waitingWords(state);
   const { status, message } = reportOf({ state }) ?? {};

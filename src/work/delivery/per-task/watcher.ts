@@ -1,24 +1,28 @@
-import type { OpenPullRequest } from "../../../model/delivery.ts";
+import { NATIVE } from "../../../model/attempt.ts";
+import type { OpenPullRequest, TaskHold } from "../../../model/delivery.ts";
 import { CoppiceError, hasCode, messageOf } from "../../../model/errors.ts";
 import type { TaskGraph } from "../../../model/graph/graph.ts";
 import { holdsOn } from "../../../model/graph/readiness.ts";
 import type { LandedTask } from "../../../model/report.ts";
 import { named, ownWords, type Shareable } from "../../../model/shareable.ts";
+import type { Status } from "../../../model/task.ts";
 import type { TaskBrief } from "../../../model/tracker.ts";
 import { attemptsAt, openAttemptAt } from "../../../platform/store/attempts.ts";
 import { knownPullRequests } from "../../../platform/store/pull-requests.ts";
 import type { PullRequestReader, PullRequestState } from "../../../tracking/trackers/github/pull-request-reader.ts";
 import type { BranchRecord, PullRequest } from "../../../tracking/trackers/github/pull-requests.ts";
 import { findBrief } from "../../attempts/active-attempt.ts";
-import { saysAwaitsPerson } from "../../attempts/outcome-words.ts";
 import { SENT_BACK } from "../../attempts/round.ts";
 import type { Run } from "../../attempts/run.ts";
-import { closedWords, lookAt, recordOpen, settleEnded } from "../pull-requests/endings.ts";
+import { needsOf } from "../../people/needs.ts";
+import type { Claims } from "../claims/claims.ts";
+import { closedWords, lookAt, recordOpen, recordStillOpen, settleEnded } from "../pull-requests/endings.ts";
 import type { Forge } from "../pull-requests/forge.ts";
 import { isBranchOf } from "./branch.ts";
+import { noteChecked } from "./checked-note.ts";
 import { describeTask } from "./description.ts";
 import type { Merging } from "./merging.ts";
-import { answerForOthers, answerRounds } from "./replies.ts";
+import { answerForOthers, answerRounds, hasToldOfWait } from "./replies.ts";
 import type { TroubleFinder } from "./trouble.ts";
 
 export interface WatcherParts {
@@ -28,13 +32,15 @@ export interface WatcherParts {
   trouble: TroubleFinder;
   /** Absent unless the user has asked for merges. */
   merging: Merging | undefined;
-  isClaimedElsewhere(task: string): boolean;
+  claims: Pick<Claims, "elsewhere">;
 }
 
 /** Sees each task's pull request through: opens it, answers it, sends it back to an agent, and notes how it ends. */
 export class PullRequestWatcher {
   /** Those that it has seen merged. */
   readonly merged: LandedTask[] = [];
+  /** The tasks whose round another clone keeps for a person, as last seen. */
+  readonly heldElsewhere = new Set<string>();
   readonly #parts: WatcherParts;
   /** How each task stood when it was last looked at. */
   readonly #seen = new Map<string, string>();
@@ -93,7 +99,7 @@ export class PullRequestWatcher {
       if (tasks.some((id) => nodes.get(id)?.task.external === false)) continue;
       const look = async () => {
         const pull = await reader.read(url);
-        if (pull.state === "OPEN") recordOpen(run.workspace, source, tasks, pull);
+        if (pull.state === "OPEN") recordStillOpen(run.workspace, known, pull);
         else if (source === run.source) hasChanged = await this.#settle(tasks, pull);
         else await lookAt(run.workspace, [known], run.signal);
       };
@@ -116,17 +122,44 @@ export class PullRequestWatcher {
     const pull = await reader.read(url);
     const tasks = this.open.get(task)?.tasks ?? [task];
     if (pull.state !== "OPEN") return this.#settle(tasks, pull);
-    recordOpen(run.workspace, run.source, tasks, pull);
-    return isBranchOf(task, pull.headRefName) && this.#tend(task, graph, pull);
+    if (!isBranchOf(task, pull.headRefName)) {
+      recordOpen(run.workspace, run.source, tasks, pull);
+      return false;
+    }
+    recordOpen(run.workspace, run.source, tasks, pull, await this.#holdOn(task, graph, pull));
+    return this.#tend(task, graph, pull);
+  }
+
+  /** What only the tracker or the claims can tell. This clone's own attempts and store speak for themselves. */
+  async #holdOn(id: string, graph: TaskGraph, pull: PullRequestState): Promise<TaskHold | undefined> {
+    const { run, claims, trouble, merging } = this.#parts;
+    const status = graph.nodes.get(id)?.task.status;
+    const claim = claims.elsewhere(id);
+    // Asking takes a request, so it is left out where nothing hangs on it and nothing hints at a round.
+    const mayBeHeld = status === "review" && (merging || hasToldOfWait(pull) || trouble.mayHaveAny(id, pull));
+    const isHere = openAttemptAt(run.workspace.db, id) !== undefined;
+    const isHeld = !isHere && (claim?.setAside || (mayBeHeld && (await findBrief(run, id))?.awaitsVerdict));
+    if (isHeld) this.heldElsewhere.add(id);
+    else this.heldElsewhere.delete(id);
+    if (isHeld) return "held";
+    return isHere ? undefined : this.#holdIn(id, status);
+  }
+
+  #holdIn(id: string, status: Status | undefined): TaskHold | undefined {
+    const { source, workspace } = this.#parts.run;
+    if (source === NATIVE) return undefined;
+    if (status === "open" || status === "in_progress") return "changes_requested";
+    const isSetAside = status === "blocked" || status === "failed";
+    return isSetAside && !needsOf(workspace).some((need) => need.id === id) ? "held" : undefined;
   }
 
   /** Opens the pull request, if the work is pushed and there is none yet. */
   async #urlOf(task: string): Promise<string | undefined> {
-    const { run, forge, isClaimedElsewhere } = this.#parts;
+    const { run, forge, claims } = this.#parts;
     const brief = await findBrief(run, task);
     const { base, branch, pullRequest } = brief?.data ?? {};
     if (!brief || !base) return this.open.get(task)?.url;
-    if (pullRequest || brief.status !== "review" || !isBranchOf(task, branch) || isClaimedElsewhere(task))
+    if (pullRequest || brief.status !== "review" || !isBranchOf(task, branch) || claims.elsewhere(task))
       return pullRequest;
 
     const record = await forge.pulls.of(branch);
@@ -175,16 +208,14 @@ export class PullRequestWatcher {
   }
 
   async #tend(id: string, graph: TaskGraph, pull: PullRequestState): Promise<boolean> {
-    const { run, forge, trouble, merging, isClaimedElsewhere } = this.#parts;
+    const { run, forge, trouble, merging, claims } = this.#parts;
     await answerRounds(run.workspace, forge.pulls, id, pull);
     const task = graph.nodes.get(id)?.task;
-    if (task?.status !== "review" || openAttemptAt(run.workspace.db, id) || isClaimedElsewhere(id)) return false;
+    if (task?.status !== "review" || openAttemptAt(run.workspace.db, id)) return false;
+    await noteChecked(run, forge.pulls, id, pull);
+    if (claims.elsewhere(id) || this.heldElsewhere.has(id)) return false;
 
-    const mayHaveTrouble = trouble.mayHaveAny(id, pull);
-    // A round that waits for a verdict may be in another clone, or gone with a runner.
-    if ((mayHaveTrouble || merging) && saysAwaitsPerson((await findBrief(run, id))?.resolution)) return false;
-
-    const { isDue, impasse, pushed = [] } = (mayHaveTrouble && (await trouble.find(id, pull))) || {};
+    const { isDue, impasse, pushed = [] } = (trouble.mayHaveAny(id, pull) && (await trouble.find(id, pull))) || {};
     await answerForOthers(run.workspace, forge.pulls, pull, pushed);
     if (!isDue && !impasse) {
       if (!(await merging?.askIfDue(id, pull))) return false;
@@ -198,9 +229,11 @@ export class PullRequestWatcher {
     if (holdsOn(graph, id).length > 0 || (await findBrief(run, id))?.status !== "review") return false;
     if (impasse) await this.#block(task, impasse);
     else {
+      await run.tracker.setTaskData(id, { sentBack: "true" });
       await run.tracker.setTaskStatus(id, "open", SENT_BACK);
       run.emit({ type: "pull_request", task, url: pull.url, news: "sent back" });
     }
+    recordOpen(run.workspace, run.source, [id], pull, this.#holdIn(id, impasse ? "blocked" : "open"));
     return true;
   }
 

@@ -1,5 +1,6 @@
 import { landedAs } from "../../../model/attempt-state.ts";
-import type { OpenPullRequest } from "../../../model/delivery.ts";
+import type { OpenPullRequest, TaskHold } from "../../../model/delivery.ts";
+import { standingWith } from "../../../model/delivery.ts";
 import { named, ownWords, type Shareable, saidOnPurpose } from "../../../model/shareable.ts";
 import { isFinished } from "../../../model/task.ts";
 import { keepHead } from "../../../model/text.ts";
@@ -15,10 +16,25 @@ import { gitHubClient } from "./forge.ts";
 
 const LONGEST_REASON = 1000;
 
-/** Keeps what `report` and the board show of an open pull request. */
-export function recordOpen({ db }: Workspace, source: string, tasks: string[], pull: PullRequestState): void {
+/** Keeps what `report` and the board show of an open pull request. `hold` is one that they could not find out here. */
+export function recordOpen(
+  { db }: Workspace,
+  source: string,
+  tasks: string[],
+  pull: PullRequestState,
+  hold?: TaskHold,
+): void {
   const { number, url, title, standing } = pull;
-  savePullRequest(db, { number, url, title, tasks, source, standing });
+  savePullRequest(db, { number, url, title, tasks, source, standing: standingWith(standing, hold) });
+}
+
+/** The same for one whose tasks are not being looked at, so that a hold on them stands. */
+export function recordStillOpen(
+  workspace: Workspace,
+  { source, tasks, standing }: OpenPullRequest,
+  pull: PullRequestState,
+): void {
+  recordOpen(workspace, source, tasks, pull, standing === "held" ? standing : undefined);
 }
 
 /**
@@ -49,9 +65,10 @@ export async function settleEnded(
 /** Brings what is known of these up to date, and settles those that have ended, whichever tracker their tasks are in. */
 export async function lookAt(workspace: Workspace, known: OpenPullRequest[], signal?: AbortSignal): Promise<void> {
   const reader = new PullRequestReader(await gitHubClient(workspace, signal));
-  for (const { url, source, tasks } of known) {
+  for (const each of known) {
+    const { url, source, tasks } = each;
     const pull = await reader.read(url);
-    if (pull.state === "OPEN") recordOpen(workspace, source, tasks, pull);
+    if (pull.state === "OPEN") recordStillOpen(workspace, each, pull);
     else
       await settleEnded(workspace, (await openTracker(workspace, source, undefined, { signal })).tracker, tasks, pull);
   }
