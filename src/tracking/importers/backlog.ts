@@ -7,6 +7,7 @@ import { findFrontMatter, parseYamlMap } from "../../platform/store/front-matter
 import { asTyped } from "../../platform/store/read-task-file.ts";
 import { type Item, type ItemNote, newItem, type Reader, type SourceFile } from "./item.ts";
 import type { Fields } from "./json.ts";
+import { plainWord } from "./plain.ts";
 import { ForeignRecord, timeOf } from "./record.ts";
 import { type Remarks, refusal } from "./remarks.ts";
 
@@ -89,13 +90,13 @@ function statusesIn(config: SourceFile | undefined): string[] {
   const list = /^statuses:(.*(?:\n[ \t]*- .*)*)/m.exec(config?.text ?? "")?.[1]?.replace(/\s#.*/g, "") ?? "";
   return list
     .split(/\n[ \t]*- |[[\],]/)
-    .map((word) => foldWord(word.trim().replace(/^["']|["']$/g, "")))
+    .map((word) => foldWord(plainWord(word.trim().replace(/^["']|["']$/g, ""))))
     .filter(Boolean);
 }
 
 /** The last status is the finished one, and only finished tasks are filed under `completed/`. */
 function statusOf(record: ForeignRecord, statuses: string[], isFiled: boolean): Status {
-  const word = foldWord(record.peek("status") ?? "");
+  const word = foldWord(record.word("status") ?? "");
   const guess = guessStatus(word);
   // Some projects add a column such as "Blocked" after their "Done".
   const isAfterDone = guess !== undefined && guess !== "done" && statuses.some((each) => guessStatus(each) === "done");

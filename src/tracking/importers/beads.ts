@@ -3,6 +3,7 @@ import { isFinished } from "../../model/task.ts";
 import { type BeadsIssue, childrenIn, withLinks } from "./beads-links.ts";
 import { FOR_A_PERSON, type Item, nameOf, newItem, type Reader } from "./item.ts";
 import { rowsOf } from "./json.ts";
+import { plainWord } from "./plain.ts";
 import { ForeignRecord, timeOf } from "./record.ts";
 import type { Remarks } from "./remarks.ts";
 
@@ -43,12 +44,12 @@ function readIssue(record: ForeignRecord): BeadsIssue {
   const base = { key: id.toLowerCase(), name: { id }, where: record.where };
   record.name = id;
   const updatedAt = record.time("updated_at");
-  if (record.peek("status")?.toLowerCase() === "tombstone") {
+  if (record.word("status")?.toLowerCase() === "tombstone") {
     return { item: newItem({ ...base, title: id, updatedAt }), deleted: true, links: [] };
   }
 
   const links = record.records("dependencies").map((link) => ({
-    type: (link.text("type") ?? link.text("dependency_type") ?? "blocks").toLowerCase(),
+    type: plainWord(link.text("type") ?? link.text("dependency_type") ?? "blocks").toLowerCase(),
     to: link.text("depends_on_id") ?? link.required("id"),
     isAny: /any-children/.test(JSON.stringify(link.take("metadata") ?? "")),
   }));
@@ -78,10 +79,10 @@ function readIssue(record: ForeignRecord): BeadsIssue {
 
 /** What the record is, if it is not work. */
 function natureOf(record: ForeignRecord): string | undefined {
-  const type = record.peek("issue_type")?.toLowerCase() ?? "";
+  const type = record.word("issue_type")?.toLowerCase() ?? "";
   if (type === "gate" || record.peek("await_type")) return "gate";
   const flagged = Object.entries(RECORD_FLAGS).find(([key]) => record.flag(key))?.[1];
-  if (flagged ?? record.peek("status")?.toLowerCase() === "pinned") return flagged ?? "pinned";
+  if (flagged ?? record.word("status")?.toLowerCase() === "pinned") return flagged ?? "pinned";
   return RECORD_TYPE.test(type) ? type : undefined;
 }
 

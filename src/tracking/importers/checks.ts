@@ -14,7 +14,9 @@ const UNFIT =
 const UNSEEN = /[\p{Cc}\p{Cf}]/u;
 
 /** The commands that a task's text gives as its validation, as one. Those that it expects to fail are left out. */
-export function checkIn(description: string): string | undefined {
+export function checkIn(typed: string): string | undefined {
+  // A shell would take a no-break space for part of a word.
+  const description = typed.replaceAll("\u00a0", " ");
   const automated = Array.from(
     description.matchAll(/<automated>([^\n]*?)<\/automated>/g),
     ([, command = ""]) => command,

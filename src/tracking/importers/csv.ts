@@ -2,6 +2,7 @@ import { CsvError, type Info, parse } from "csv-parse/sync";
 
 import type { SourceFile } from "./item.ts";
 import type { Row } from "./json.ts";
+import { plain } from "./plain.ts";
 import { ForeignRecord } from "./record.ts";
 import { type Remarks, refusal } from "./remarks.ts";
 
@@ -17,9 +18,10 @@ interface Header {
 
 /** The first row that has a column of this name, given as a pattern, among others. */
 export function headerOf(text: string, column: string): Header | undefined {
-  const cell = new RegExp(String.raw`(?:^|([,;\t|]))[ "\u00a0]*${column}[ "\u00a0]*(?:([,;\t|])|$)`, "i");
-  for (const [index, line] of text.split("\n", MOST_ROWS_ABOVE).entries()) {
-    const [, before, delimiter = before] = cell.exec(line.normalize()) ?? [];
+  const cell = new RegExp(String.raw`(?:^|([,;\t|]))[ "]*${column}[ "]*(?:([,;\t|])|$)`, "i");
+  for (const [index, typed] of text.split("\n", MOST_ROWS_ABOVE).entries()) {
+    const line = plain(typed).normalize();
+    const [, before, delimiter = before] = cell.exec(line) ?? [];
     const columns = delimiter
       ? line
           .split(delimiter)
@@ -37,7 +39,7 @@ export function csvRowsOf({ name, text }: SourceFile, column: string, rename = (
   if (!header)
     throw refusal(`${name}:1`, `expected a header row with a column for the title, such as "Summary" or "Title".`);
   const [head, ...rows] = recordsOf(text, name, header);
-  const columns = head?.record.map((cell) => cell.normalize("NFKC").trim()) ?? [];
+  const columns = head?.record.map((cell) => plain(cell).normalize().trim()) ?? [];
   const keys = columns.map(rename);
   return rows.flatMap(({ record, info }) => {
     const where = `${name}:${info.lines - record.join("").split("\n").length + 1}`;
@@ -53,8 +55,8 @@ export function csvRowsOf({ name, text }: SourceFile, column: string, rename = (
       const key = keys[index] || `column ${index + 1}`;
       const earlier = cells.get(key);
       // The quote keeps a spreadsheet from taking the text for a formula.
-      const value = cell.replace(/^ *'(?=[=+\-@>])/, "");
-      if (value.trim() !== "") cells.set(key, earlier === undefined ? value : [earlier, value].flat());
+      const value = cell.trim().replace(/^'(?=[=+\-@>])/, "");
+      if (value !== "") cells.set(key, earlier === undefined ? value : [earlier, value].flat());
     }
     return [{ fields: Object.fromEntries(cells), where }];
   });
@@ -89,9 +91,25 @@ function recordsOf(text: string, name: string, { line, delimiter }: Header): { r
 /** Less the rows that a person or a spreadsheet has added around the issues, such as a total: they have no id and no status. */
 export function issueRows(rows: Row[], idColumn: string, remarks: Remarks): ForeignRecord[] {
   const records = rows.map(({ fields, where }) => new ForeignRecord(fields, where, remarks));
-  const isIssue = (record: ForeignRecord) => (record.peek(idColumn) ?? record.peek("Status")) !== undefined;
-  if (!records.some((record) => record.peek(idColumn) !== undefined)) return records;
+  const hasId = (record: ForeignRecord) => /\d/.test(record.word(idColumn) ?? "");
+  const isIssue = (record: ForeignRecord) => hasId(record) || record.peek("Status") !== undefined;
+  if (!records.some(hasId)) return records;
   for (const record of records)
     if (!isIssue(record)) remarks.add("Skipped, as the row has no id and no status", record.where);
   return records.filter(isIssue);
+}
+
+/** An id that a spreadsheet may have taken for a number, and written as `10,023`, `10023.00` or `1.0023E+04`. */
+export function idIn(record: ForeignRecord, column: string): string | undefined {
+  const id = record.id(column);
+  const [, first, rest = "", power] = /^(\d)(?:[.,](\d+))?e\+?(\d\d?)$/i.exec(id ?? "") ?? [];
+  if (power === undefined) {
+    const isGrouped = /^\d{1,3}(?:[,.' ]\d{3})+(?:[.,]00?)?$/.test(id ?? "");
+    return (isGrouped ? id?.replace(/[,.' ](?=\d{3})/g, "") : id)?.replace(/^(\d+)[.,]0+$/, "$1");
+  }
+  if (rest.length >= Number(power)) return first + rest.slice(0, Number(power));
+  throw refusal(
+    record.where,
+    `the ${column} "${id}" has been rounded by a spreadsheet, so it could be any of several issues. Export the file again, or save that column as text.`,
+  );
 }

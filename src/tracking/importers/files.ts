@@ -79,7 +79,10 @@ export class ImportPath {
     // PowerShell's ">" and Excel's "Unicode text" write UTF-16, and say so in their first two bytes.
     const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
     const text = encoding ? new TextDecoder(encoding).decode(bytes) : decodeText(bytes, this.name);
-    if (text.includes("\0")) throw new CoppiceError("invalid_input", `${this.name} is not UTF-8 text.`);
+    if (text.includes("\0")) {
+      const line = text.slice(0, text.indexOf("\0")).split("\n").length;
+      throw new CoppiceError("invalid_input", `${this.name} is not UTF-8 text: line ${line} has a NUL character.`);
+    }
     return text.replace(/\r+\n|\r/g, "\n");
   }
 

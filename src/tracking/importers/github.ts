@@ -2,6 +2,7 @@ import type { Kind, Status } from "../../model/task.ts";
 import { foldWord } from "../../model/vocabulary.ts";
 import { type Item, type ItemNote, idFromTitle, newItem, type Reader } from "./item.ts";
 import { type Fields, isFields, rowsOf } from "./json.ts";
+import { plainWord } from "./plain.ts";
 import { ForeignRecord } from "./record.ts";
 import type { Remarks } from "./remarks.ts";
 
@@ -30,9 +31,9 @@ export const readGitHub: Reader = (files, { remarks }) =>
 function readIssue(record: ForeignRecord, remarks: Remarks): Item {
   const title = record.required("title");
   const url = record.peek("html_url") ?? record.peek("url");
-  const id = record.text("number") ?? /\/issues\/(\d+)$/.exec(url ?? "")?.[1] ?? idFromTitle(title);
+  const id = record.id("number") ?? /\/issues\/(\d+)$/.exec(url ?? "")?.[1] ?? idFromTitle(title);
   record.name = id;
-  const labels = namesIn(record.take("labels"));
+  const labels = namesIn(record.take("labels")).map(plainWord);
   const [author] = namesIn(record.take("author") ?? record.take("user"));
   const [type = ""] = namesIn(record.take("issueType") ?? record.take("type"));
   const kind = [type, ...labels].map(foldWord).find((word) => Object.hasOwn(KINDS_BY_LABEL, word));
@@ -72,13 +73,13 @@ function readIssue(record: ForeignRecord, remarks: Remarks): Item {
 function statusOf(record: ForeignRecord): Status {
   const isClosed = record.flag("closed") || record.peek("closedAt") !== undefined;
   const status = record.peek("state") === undefined ? (isClosed ? "done" : "open") : record.status("state");
-  return status === "done" && /^(notplanned|duplicate)$/.test(foldWord(record.peek("stateReason") ?? ""))
+  return status === "done" && /^(notplanned|duplicate)$/.test(foldWord(record.word("stateReason") ?? ""))
     ? "cancelled"
     : status;
 }
 
 function isByOutsider(record: ForeignRecord): boolean {
-  return !INSIDERS.includes(record.peek("authorAssociation")?.toLowerCase() ?? "owner");
+  return !INSIDERS.includes(record.word("authorAssociation")?.toLowerCase() ?? "owner");
 }
 
 /** Notes reach the agent, and anyone can comment on a public issue. */

@@ -1,9 +1,10 @@
 import { guessStatus } from "../../model/status-words.ts";
 import type { Kind, Status } from "../../model/task.ts";
 
-import { csvRowsOf, issueRows } from "./csv.ts";
+import { csvRowsOf, idIn, issueRows } from "./csv.ts";
 import { type Item, type ItemNote, idFromTitle, newItem, type Reader } from "./item.ts";
 import { categoryOf, EPIC, englishColumn, NOT_DONE, PLAIN_TASK, SUMMARY } from "./jira-words.ts";
+import { nameKey, plainWord } from "./plain.ts";
 import { type ForeignRecord, timeOf } from "./record.ts";
 
 const TEXTS = {
@@ -36,21 +37,21 @@ export const readJira: Reader = (files, { remarks }) => {
   const rows = files.flatMap((file) => csvRowsOf(file, SUMMARY, englishColumn));
   const issues = issueRows(rows, "Issue key", remarks).map(readIssue);
   const byName = new Map(
-    issues.flatMap(({ item, aliases }) => [...aliases, item.key].map((name) => [name.toLowerCase(), item])),
+    issues.flatMap(({ item, aliases }) => [...aliases, item.key].map((name) => [nameKey(name), item])),
   );
-  const keyOf = (name: string) => byName.get(name.toLowerCase())?.key ?? name;
+  const keyOf = (name: string) => byName.get(nameKey(name))?.key ?? name;
   for (const { item, blocks } of issues) {
     item.parent &&= keyOf(item.parent);
     item.dependsOn = item.dependsOn.map(keyOf);
-    for (const name of blocks) byName.get(name.toLowerCase())?.dependsOn.push(item.key);
+    for (const name of blocks) byName.get(nameKey(name))?.dependsOn.push(item.key);
   }
   return issues.map(({ item }) => item);
 };
 
 function readIssue(record: ForeignRecord): JiraIssue {
   const title = record.required("Summary");
-  const number = record.text("Issue id");
-  const id = record.text("Issue key") ?? number ?? idFromTitle(title);
+  const number = idIn(record, "Issue id");
+  const id = record.id("Issue key") ?? number ?? idFromTitle(title);
   record.name = id;
   const kind = kindOf(record);
   const aliases = [
@@ -58,8 +59,8 @@ function readIssue(record: ForeignRecord): JiraIssue {
     record.text("Custom field (Epic Name)") ?? record.text("Epic Name"),
     kind === "project" ? title : undefined,
   ];
-  const blocks = record.list("Outward issue link (Blocks)");
-  const resolution = record.text("Resolution")?.replace(/^unresolved$/i, "") || null;
+  const blocks = record.names("Outward issue link (Blocks)");
+  const resolution = plainWord(record.text("Resolution") ?? "").replace(/^unresolved$/i, "") || null;
   const item = newItem({
     key: id.toLowerCase(),
     name: { id },
@@ -70,10 +71,11 @@ function readIssue(record: ForeignRecord): JiraIssue {
     resolution,
     kind,
     priority: record.priority(),
-    labels: record.list("Labels"),
+    // Each has a column of its own, and their order means nothing.
+    labels: record.names("Labels").sort(),
     assignee: record.text("Assignee") ?? null,
-    parent: PARENT_COLUMNS.map((column) => record.text(column)).find(Boolean) ?? null,
-    dependsOn: record.list("Inward issue link (Blocks)"),
+    parent: PARENT_COLUMNS.map((column) => idIn(record, column)).find(Boolean) ?? null,
+    dependsOn: record.names("Inward issue link (Blocks)"),
     createdAt: record.time("Created"),
     updatedAt: record.time("Updated"),
     notes: [record.take("Comment") ?? []].flat().map((comment) => noteOf(`${comment}`)),
@@ -83,7 +85,7 @@ function readIssue(record: ForeignRecord): JiraIssue {
 }
 
 function kindOf(record: ForeignRecord): Kind {
-  const type = record.peek("Issue Type") ?? "";
+  const type = record.word("Issue Type") ?? "";
   const kind = EPIC.test(type) ? "project" : PLAIN_TASK.test(type) ? "task" : undefined;
   if (kind) record.take("Issue Type");
   return kind ?? record.kind("Issue Type");
@@ -91,7 +93,7 @@ function kindOf(record: ForeignRecord): Kind {
 
 /** Each project names its own statuses. Their category, or else a resolution, says whether the work is over. */
 function statusOf(record: ForeignRecord, resolution: string | null): Status {
-  const category = categoryOf(record.peek("Status Category")) ?? categoryOf(record.peek("Status"));
+  const category = categoryOf(record.word("Status Category")) ?? categoryOf(record.word("Status"));
   const status = record.status("Status", (word) => {
     const guess = guessStatus(word);
     if (category === "done" || (!category && !guess && resolution))

@@ -58,9 +58,9 @@ function readStory(record: ForeignRecord): { item: Item; rank: number } {
   const { title } = splitTitle(
     stated ?? record.peek("story") ?? record.peek("description") ?? record.required("title"),
   );
-  const id = record.text("id") ?? idFromTitle(title);
+  const id = record.id("id") ?? idFromTitle(title);
   record.name = id;
-  const rank = Number(record.peek("priority"));
+  const rank = Number(record.word("priority"));
   if (!Number.isNaN(rank)) record.take("priority");
   const passes = record.peek("passes") === undefined ? undefined : record.flag("passes");
   record.take("passes");
@@ -74,8 +74,8 @@ function readStory(record: ForeignRecord): { item: Item; rank: number } {
     // `passes` is what Ralph goes by.
     status: passes ? "done" : passes === false && said === "done" ? "open" : said,
     priority: record.priority(),
-    labels: [...record.list("labels"), ...record.list("category")],
-    dependsOn: LINK_KEYS.flatMap((key) => record.list(key)).map((other) => other.toLowerCase()),
+    labels: [...record.names("labels"), ...record.names("category")],
+    dependsOn: LINK_KEYS.flatMap((key) => record.names(key)).map((other) => other.toLowerCase()),
     description: describe(record, TEXTS),
   });
   const criteria = /^## Acceptance Criteria\n([\s\S]*?)(?=\n## |(?![\s\S]))/m.exec(item.description)?.[1] ?? "";

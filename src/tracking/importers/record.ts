@@ -3,6 +3,7 @@ import { DEFAULT_PRIORITY, type Kind, type Status } from "../../model/task.ts";
 import { foldWord, parseKind, parsePriority, parseStatus } from "../../model/vocabulary.ts";
 import { toTime } from "../../platform/store/read-task-file.ts";
 import type { Fields } from "./json.ts";
+import { plain, plainWord } from "./plain.ts";
 import { type Remarks, refusal } from "./remarks.ts";
 
 /** Jira's "15/Feb/26 12:25 PM", and "Tue Aug 23 2022 13:54:01 GMT+0000" in Linear's exports. */
@@ -29,8 +30,10 @@ export class ForeignRecord {
     this.name = where;
     this.#remarks = remarks;
     this.#unread = new Map(Object.entries(fields).filter(([, value]) => !isEmpty(value)));
-    for (const key of this.#unread.keys())
-      if (!this.#spellings.has(foldWord(key))) this.#spellings.set(foldWord(key), key);
+    for (const key of this.#unread.keys()) {
+      const folded = foldWord(plain(key));
+      if (!this.#spellings.has(folded)) this.#spellings.set(folded, key);
+    }
   }
 
   take(key: string): unknown {
@@ -46,9 +49,15 @@ export class ForeignRecord {
     return value === undefined || typeof value === "object" ? undefined : String(value).trim();
   }
 
+  /** Looks at a word from a list, such as a status, without using it up. */
+  word(key: string): string | undefined {
+    const text = this.peek(key);
+    return text && plainWord(text);
+  }
+
   /** Databases write these as 1 and 0. */
   flag(key: string): boolean {
-    return /^(true|yes|1)$/i.test(this.peek(key) ?? "");
+    return /^(true|yes|1)$/i.test(this.word(key) ?? "");
   }
 
   /** An object, such as an issue's parent. */
@@ -63,6 +72,12 @@ export class ForeignRecord {
     return undefined;
   }
 
+  /** This item's id, or another's. */
+  id(key: string): string | undefined {
+    const text = this.text(key);
+    return text && plainWord(text);
+  }
+
   required(key: string): string {
     const value = this.text(key);
     if (!value) throw refusal(this.where, `this item has no ${key}. Give it one, or check --format.`);
@@ -72,11 +87,16 @@ export class ForeignRecord {
   /** A list, or one text with commas. */
   list(key: string): string[] {
     const value = this.take(key) ?? [];
-    const values = Array.isArray(value) ? value : typeof value === "string" ? value.split(",") : [value];
+    const values = Array.isArray(value) ? value : typeof value === "string" ? value.split(/[,，]/) : [value];
     if (values.some((item) => typeof item === "object" && item !== null)) {
       throw refusal(this.where, `${key} must be a list of plain values.`);
     }
     return values.map((item) => String(item ?? "").trim()).filter(Boolean);
+  }
+
+  /** A list of ids or labels. */
+  names(key: string): string[] {
+    return this.list(key).map(plainWord);
   }
 
   /** A list of objects, such as subtasks. */
@@ -136,17 +156,20 @@ export class ForeignRecord {
 
   #parsed<T>(key: string, parse: (text: string) => T, guess: (text: string) => T): T | undefined {
     const text = this.text(key);
-    const known = text === undefined ? text : attempt(parse, text);
-    if (text === undefined || known !== undefined) return known;
-    const guessed = guess(text);
+    if (text === undefined) return text;
+    const word = plainWord(text);
+    const known = attempt(parse, word);
+    if (known !== undefined) return known;
+    const guessed = guess(word);
     this.keep(`original ${key}`, text);
-    this.#remarks.add(`The ${key} "${text}" was read as ${guessed}`, this.name);
+    this.#remarks.add(`The ${key} "${word}" was read as ${guessed}`, this.name);
     return guessed;
   }
 }
 
 /** A date with its month in figures first or second could be either way round, so it is not read. */
-export function timeOf(text: string): number | undefined {
+export function timeOf(typed: string): number | undefined {
+  const text = plain(typed);
   const written = MONTH_BY_NAME.exec(text.replace(/\s+/g, " ").replace(/ \(.*\)$/, ""));
   if (!written) return attempt(toTime, text.replace(/^(\d{4})\/(\d\d)\/(\d\d)/, "$1-$2-$3"));
   const { day, month, dayAfter, year = "", clock = "", zone = "UTC" } = written.groups ?? {};

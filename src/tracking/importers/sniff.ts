@@ -7,6 +7,7 @@ import type { ImportPath } from "./files.ts";
 import { FORMATS, type Format } from "./formats.ts";
 import { englishColumn, SUMMARY } from "./jira-words.ts";
 import { type Fields, isFields, parseJson } from "./json.ts";
+import { plain } from "./plain.ts";
 import { isStory, storiesKeyIn } from "./ralph.ts";
 import { refusal } from "./remarks.ts";
 
@@ -18,7 +19,9 @@ const LINEAR_COLUMNS = ["team", "parentissue", "cyclenumber", "cyclename"];
 export function formatOfFile(place: ImportPath, text: string): Format {
   if (text.trim() === "") throw refusal(`${place.name}:1`, "the file is empty, so nothing was imported.");
   const isJson = /^\s*(\[\s*)?\{/.test(text) || /\.(json|jsonl|ndjson)$/i.test(place.name);
-  const format = isJson ? formatOfJson(place, text) : (formatOfTable(place, text) ?? formatOfMarkdown(place, text));
+  const format = isJson
+    ? formatOfJson(place, text)
+    : (formatOfTable(place, text) ?? formatOfMarkdown(place, plain(text)));
   if (format) return format;
   const advice = isJson ? ' With "--format coppice", any JSON whose items have an id and a title is read.' : "";
   throw refusal(
@@ -50,7 +53,7 @@ function formatOfMarkdown({ name, absolute }: ImportPath, text: string): Format 
 function formatOfTable({ name }: ImportPath, text: string): Format | undefined {
   if (/\.(md|markdown)$/i.test(name)) return undefined;
   const has = (title: string, others: string[]) =>
-    headerOf(text, title)?.columns.some((column) => others.includes(foldWord(englishColumn(column.normalize()))));
+    headerOf(text, title)?.columns.some((column) => others.includes(foldWord(englishColumn(column))));
   return has(SUMMARY, JIRA_COLUMNS) ? "jira" : has("Title", LINEAR_COLUMNS) ? "linear" : undefined;
 }
 

@@ -16,7 +16,8 @@ export function arrange(outline: ChecklistEntry, fileName: string): ChecklistEnt
   const plan = unwrapped(outline);
   for (const entry of [plan, ...entriesUnder(plan)]) nestByNumber(entry);
   const isNamedByFolder = /^tasks\.md$/i.test(basename(fileName)) && dirname(fileName) !== ".";
-  return { ...plan, text: plan.text || basename(isNamedByFolder ? dirname(fileName) : fileName) };
+  const name = basename(isNamedByFolder ? dirname(fileName) : fileName);
+  return plan.text ? plan : { ...plan, text: name, typed: name };
 }
 
 /** Sheds the headings that wrap everything. The first is the plan's title, and the others stay in its text. */
@@ -31,9 +32,9 @@ function unwrapped(outline: ChecklistEntry): ChecklistEntry {
         !children.some(({ form, isTask }) => isTask && form === "item"));
     const shed = sections.find((entry) => !entry.isTask && (isOnlyWrapping(entry) || isWrapper(entry.text)));
     if (!shed) return plan;
-    const { text, line, bodyLine } = plan.text || (sections.length > 1 && isWrapper(shed.text)) ? plan : shed;
+    const { text, typed, line, bodyLine } = plan.text || (sections.length > 1 && isWrapper(shed.text)) ? plan : shed;
     const children = plan.children.flatMap((child) => (child === shed ? shed.children : [child]));
-    plan = { ...plan, text, line, bodyLine, prose: [...plan.prose, ...shed.prose], children };
+    plan = { ...plan, text, typed, line, bodyLine, prose: [...plan.prose, ...shed.prose], children };
   }
 }
 

@@ -1,8 +1,12 @@
+import { plain } from "../plain.ts";
+
 /** A part of a plan that may be a task or hold some. Lines count from 1. */
 export interface ChecklistEntry {
   /** An `item` is a checkbox, a bullet with checkboxes under it, or a numbered step. */
   form: "heading" | "item";
   /** The heading, or the item's first paragraph, after any box. */
+  typed: string;
+  /** The same with plain spaces and widths, to be matched. So is its prose. */
   text: string;
   line: number;
   /** The first line after `text`. */
@@ -32,9 +36,17 @@ export interface Prose {
 }
 
 export function newEntry(
-  given: Pick<ChecklistEntry, "form" | "text" | "line" | "end"> & Partial<ChecklistEntry>,
+  given: Pick<ChecklistEntry, "form" | "typed" | "line" | "end"> & Partial<ChecklistEntry>,
 ): ChecklistEntry {
-  return { bodyLine: given.line, isTask: false, prose: [], children: [], numbered: [], ...given };
+  return {
+    text: plain(given.typed),
+    bodyLine: given.line,
+    isTask: false,
+    prose: [],
+    children: [],
+    numbered: [],
+    ...given,
+  };
 }
 
 export function hasTasks(entry: ChecklistEntry): boolean {

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { FOR_A_PERSON, type Item, newGroup, newItem, type ReadOptions, type SourceFile } from "../item.ts";
+import { plain } from "../plain.ts";
 import { refusal } from "../remarks.ts";
-
 import { splitTitle, takeLabels } from "./labels.ts";
 import { PlanText } from "./plan-text.ts";
 
@@ -58,7 +58,7 @@ export function readGsdPlan({ name, path, text }: SourceFile, { remarks, paralle
   }
   plan.description = take(1, lines.length);
   // "02" is short for the second plan of the same phase.
-  plan.dependsOn = awaitedPlans(text).map(
+  plan.dependsOn = awaitedPlans(plain(text)).map(
     (other) => `plan ${/^\d+$/.test(other) ? number?.replace(/\d+$/, other.padStart(2, "0")) : other}`,
   );
   return [plan, ...tasks];

@@ -1,11 +1,12 @@
 import { LIMITS } from "../../../model/limits.ts";
+import { plain } from "../plain.ts";
 
 const NUMBER = String.raw`\d+[a-z]?(?:[.-]\d+[a-z]?)*`;
 const TASK_WORD = "task|subtask|tarea|tarefa|tâche|aufgabe|задача|任务|任務|タスク|작업|태스크";
 const STEP_WORD = "step|paso|passo|étape|schritt|шаг|步骤|步驟|ステップ";
 const PART_WORD = "phase|stage|part|milestone|chunk|wave|sprint|epic|(?:user )?story|fase|этап|阶段|階段|フェーズ";
 const numbered = (words: string) =>
-  String.raw`(?:${words})[ \u00a0#-]*(${NUMBER}|(?<= )[a-z]{1,3}[.-]?${NUMBER}|(?<= )[a-z](?=[*_]*(?:[:.]| [-–—])))(?![a-z\d])`;
+  String.raw`(?:${words})[ #-]*(${NUMBER}|(?<= )[a-z]{1,3}[.-]?${NUMBER}|(?<= )[a-z](?=[*_]*(?:[:.]| [-–—])))(?![a-z\d])`;
 const LEAD = String.raw`^[^\p{L}\p{N}]*`;
 
 export const TASK_NAME = new RegExp(String.raw`${LEAD}(?:${numbered(TASK_WORD)}|(T-?\d+(?:\.\d+)*)\b)`, "iu");
@@ -24,7 +25,7 @@ const ID =
   /^[*_`[]*(T-?\d+[a-z]?(?:\.\d+)*|\d+(?:\.\d+)+[a-z]?|\d+[a-z]?(?=[.)]))[.):]?[*_`\]]*[.:]?(?:\s+[-–—](?=\s))?\s+/i;
 /** "Task 3: …" names a task, and "Task 3 is slow" is about one. */
 const WORDED_ID = new RegExp(
-  String.raw`^[*_[]*${numbered(`${TASK_WORD}|${STEP_WORD}|test(?= \\d+\\.\\d)`)}(?:[*_\]]*\s*(?:[.:：)]|[-–—](?=\s))[*_]*(?=\s|(?<=：))|[*_\]]+(?=\s)|(?=\s+[[(])|(?<=\.\d+)(?=\s+[^a-z\s]))\s*`,
+  String.raw`^[*_[]*${numbered(`${TASK_WORD}|${STEP_WORD}|test(?= \\d+\\.\\d)`)}(?:[*_\]]*\s*(?:[.:)]|[-–—](?=\s))[*_]*(?=\s|(?<=:))|[*_\]]+(?=\s)|(?=\s+[[(])|(?<=\.\d+)(?=\s+[^a-z\s]))\s*`,
   "iu",
 );
 const TAG = /^[*`]*\[([\p{L}\p{N}][\p{L}\p{N} ,_/+-]{0,29})\](?![(:])[*`]*\s*/u;
@@ -45,8 +46,9 @@ export function takeLabels(text: string): { id: string | undefined; tags: string
   let id: string | undefined;
   const tags: string[] = [];
   for (let rest = text; ; ) {
-    const asId = id === undefined ? (ID.exec(rest) ?? WORDED_ID.exec(rest)) : null;
-    const [taken, value = ""] = asId ?? TAG.exec(rest) ?? [];
+    const start = plain(rest);
+    const asId = id === undefined ? (ID.exec(start) ?? WORDED_ID.exec(start)) : null;
+    const [taken, value = ""] = asId ?? TAG.exec(start) ?? [];
     if (taken === undefined) return { id, tags, rest };
     if (asId) id = /^task-\d+/i.exec(taken.replace(/^\W+/, ""))?.[0] ?? value;
     else tags.push(value);
@@ -58,7 +60,7 @@ export function takeLabels(text: string): { id: string | undefined; tags: string
 
 /** An item is a paragraph, which may be longer than a title. Then the description holds all of it. */
 export function splitTitle(text: string): { title: string; description: string } {
-  const end = DETAIL_LINE.exec(text);
+  const end = DETAIL_LINE.exec(plain(text));
   const title = text
     .slice(0, end?.index)
     .trim()

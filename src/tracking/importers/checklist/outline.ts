@@ -1,4 +1,5 @@
 import type { SourceFile } from "../item.ts";
+import { plain } from "../plain.ts";
 import { refusal } from "../remarks.ts";
 import { type Block, blocksOf } from "./blocks.ts";
 import { type ChecklistEntry, newEntry } from "./entry.ts";
@@ -6,7 +7,7 @@ import { hasId } from "./labels.ts";
 import { withQuotesMasked } from "./quotes.ts";
 
 /** `[1]` is a footnote, and `[x](…)` a link. Kiro puts a star after the box of an optional task. */
-const BOX = /^\[[ \t\u00a0]*([^\p{N}\s\]]\uFE0F?|)[ \t]*\](?![(:[])(\\?\*(?=\s))?\s*/u;
+const BOX = /^\[[ \t]*([^\p{N}\s\]]\uFE0F?|)[ \t]*\](?![(:[])(\\?\*(?=\s))?\s*/u;
 /** Such a letter may as well be a tag, as in `[P]`. */
 const LETTER = /^(?!x)\p{L}$/iu;
 const CHECKBOX_LINE = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]*\[[ x]\]/im;
@@ -15,19 +16,15 @@ const STEP_PARAGRAPH = /^[*_]*(?:step|task) \d[\w.]*[*_]*\s*[:.–—-]/i;
 
 /** The file as a tree under an untitled entry, in which the checkboxes are the tasks. */
 export function outlineOf(file: SourceFile): ChecklistEntry {
-  // Slips that leave a line looking like a checkbox to people: no space after the dash, or a no-break one.
-  const text = file.text.replace(
-    /^([ \t\u00a0]*)([-*+])\u00a0*(?=\[[ xX]\]\s)/gm,
-    (_, indent, dash) => `${indent}${dash} `,
+  // With no space after its dash, a line still looks like a checkbox to people.
+  const text = file.text.replace(/^[^\S\n]*[-*+](?=\[[^\S\n]\]\s|\[x\]\s)/gim, "$& ");
+  const blocks = blocksOf(
+    withQuotesMasked(plain(text)).replace(FRONT_MATTER_OR_COMMENT, (hidden) => hidden.replace(/[^\n]/g, " ")),
   );
-  const visible = withQuotesMasked(text)
-    .replace(FRONT_MATTER_OR_COMMENT, (hidden) => hidden.replace(/[^\n]/g, " "))
-    .replaceAll("\u00a0", " ");
-  const blocks = blocksOf(visible);
 
   const lines = text.split("\n");
   const sourceOf = ({ line, column, end }: Block): string => {
-    const margin = new RegExp(`\\n[ \\t>]{0,${column}}`, "g");
+    const margin = new RegExp(`\\n(?:[^\\S\\n]|>){0,${column}}`, "g");
     return lines
       .slice(line - 1, end)
       .join("\n")
@@ -36,7 +33,7 @@ export function outlineOf(file: SourceFile): ChecklistEntry {
   };
   const labelOf = (item: Block) => {
     const paragraph = openingOf(item);
-    return paragraph && sourceOf(paragraph);
+    return paragraph && plain(sourceOf(paragraph));
   };
   const boxes = new Map<Block, RegExpExecArray>();
   const findBoxes = (block: Block): void => {
@@ -50,7 +47,7 @@ export function outlineOf(file: SourceFile): ChecklistEntry {
     const box = boxes.get(item);
     const entry = newEntry({
       form: "item",
-      text: sourceOf(first).slice(box?.[0].length).trim(),
+      typed: sourceOf(first).slice(box?.[0].length).trim(),
       line: item.line,
       end: item.end,
       bodyLine: first.end + 1,
@@ -65,7 +62,7 @@ export function outlineOf(file: SourceFile): ChecklistEntry {
 
   const add = (owner: ChecklistEntry, block: Block, list?: { caption?: string; isOrdered: boolean }): void => {
     const { type, line, end, isOrdered } = block;
-    if (type === "code") checkClosed(sourceOf(block), `${file.name}:${line}`);
+    if (type === "code") checkClosed(plain(sourceOf(block)), `${file.name}:${line}`);
     const first = openingOf(block);
     if (type === "list") {
       const before = owner.prose.at(-1);
@@ -77,18 +74,20 @@ export function outlineOf(file: SourceFile): ChecklistEntry {
     } else if (holdsBox(block)) {
       for (const child of block.children) add(owner, child);
     } else {
-      const source = sourceOf(block);
+      const typed = sourceOf(block);
+      const source = plain(typed);
       owner.prose.push({ text: source, line, end, isCode: type === "code" });
       if (owner.form === "item") return;
       if (first && list?.isOrdered) {
         const step = itemOf(block, first);
-        owner.numbered.push({ ...step, text: `${/^\d+/.exec(source)?.[0]}. ${step.text}`, caption: list.caption });
+        const number = `${/^\d+/.exec(source)?.[0]}. `;
+        owner.numbered.push({ ...step, typed: number + step.typed, text: number + step.text, caption: list.caption });
       } else if (type === "paragraph" && STEP_PARAGRAPH.test(source))
-        owner.numbered.push(newEntry({ form: "item", text: source, line, bodyLine: end + 1, end }));
+        owner.numbered.push(newEntry({ form: "item", typed, line, bodyLine: end + 1, end }));
     }
   };
 
-  const root = newEntry({ form: "heading", text: "", line: 1, end: lines.length });
+  const root = newEntry({ form: "heading", typed: "", line: 1, end: lines.length });
   const open: { entry: ChecklistEntry; depth: number }[] = [];
   for (const block of blocks) {
     if (block.type === "heading") {
@@ -121,9 +120,9 @@ function boxesIn(list: Block, labelOf: (item: Block) => string | undefined): [Bl
 }
 
 function headingOf(source: string, lines: Pick<ChecklistEntry, "line" | "bodyLine" | "end">): ChecklistEntry {
-  const text = source.replace(/^#+\s*|\s+#+\s*$|\n\s*[=-]+\s*$/g, "").trim();
-  const [box = "", mark] = /^(?:- )?\[([ xX~-])\]\s+/.exec(text) ?? [];
-  return newEntry({ form: "heading", text: text.slice(box.length), mark: mark?.trim(), ...lines });
+  const text = source.replace(/^[#＃]+\s*|\s+#+\s*$|\n\s*[=-]+\s*$/g, "").trim();
+  const [box = "", mark] = /^(?:- )?\[([ xX~-])\]\s+/.exec(plain(text)) ?? [];
+  return newEntry({ form: "heading", typed: text.slice(box.length), mark: mark?.trim(), ...lines });
 }
 
 function checkClosed(code: string, where: string): void {

@@ -17,7 +17,7 @@ export class PlanText {
     { line, bodyLine, end, margin }: Pick<ChecklistEntry, "line" | "bodyLine" | "end" | "margin">,
     from = line,
   ): string {
-    const indent = new RegExp(`^[ \\t\\u00a0>]{0,${margin?.width ?? 0}}`);
+    const indent = new RegExp(`^[\\s>]{0,${margin?.width ?? 0}}`);
     const stretches: string[][] = [[]];
     for (let number = from; number <= end; number++) {
       const text = number >= line && number < bodyLine ? undefined : this.#lines[number - 1];

@@ -156,6 +156,33 @@ test.each([
   ]);
 });
 
+test.each([
+  ["no-break spaces", (text) => text.replaceAll(" ", "\u00a0")],
+  [
+    "full-width characters",
+    (text) => text.replace(/[\w:()[\].]/g, (c) => String.fromCharCode(c.charCodeAt(0) + 0xfee0)),
+  ],
+])("a plan with %s is read as any other, and its text is kept as typed", (_, retyped) => {
+  const { tasks, titles } = read(
+    retyped(`# Plan
+## Phase 1: Store
+### Task 7: Keep cents (done)
+## Phase 2: Page
+- [x] **Task 2.1**: Draw it
+  - [S] 2.2 [US1] Fax it
+- [ ] 2.3 Ship it (depends on Task 7)
+## Success criteria
+- [ ] It loads`),
+  );
+  expect(titles).toEqual(["Keep cents (done)", "Draw it", "Fax it", "Ship it (depends on Task 7)"].map(retyped));
+  expect(tasks).toMatchObject({
+    7: { status: "done" },
+    2.1: { status: "done" },
+    2.2: { status: "cancelled", parent: "2.1", labels: ["US1"] },
+    2.3: { status: "open", dependsOn: ["7"] },
+  });
+});
+
 test("ids may be written in words", () => {
   const { tasks } = read(
     "- [ ] **Task 1.1**: A\n- [ ] **Task 1.2:** B\n- [ ] Subtask 1.3 - C\n- [ ] **TASK-056** D (depends on Task 1.1)\n",
@@ -203,6 +230,7 @@ test.each([
   ["**Validation**: `./check.pl --all`", "./check.pl --all"],
   [`Verify:\n${FENCE}sh\n# both\ncd web\nnpm test\n${FENCE}`, "cd web && npm test"],
   ["#### Verification\n- `cargo test` passes\n- `Basket` is exported\n- `cargo clippy`", "cargo test && cargo clippy"],
+  ["Verify:\u00a0`npm\u00a0test`", "npm test"],
   ["Test: `tests/basket.py`", undefined],
   ["Verify: `npm run dev`", undefined],
   ["Verify: `cd ~/shop && npm test`", undefined],

@@ -35,7 +35,7 @@ function readPlan(file: SourceFile, { remarks, parallel }: ReadOptions): Item[] 
   const remarkAt = (message: string, line: number, text: string) =>
     remarks.add(message, `${file.name}:${line}: ${text}`);
   const outline = outlineOf(file);
-  chooseTasks(outline, basename(file.name), (message, { line, text }) => remarkAt(message, line, text || "the top"));
+  chooseTasks(outline, basename(file.name), (message, { line, typed }) => remarkAt(message, line, typed || "the top"));
   if (!hasTasks(outline)) throw refusal(`${file.name}:1`, NO_TASKS);
 
   const plan = arrange(outline, file.name);

@@ -1,5 +1,6 @@
 import { isFinished, type Status } from "../../../model/task.ts";
 import { type Item, idFromTitle, newGroup, newItem, type SourceFile } from "../item.ts";
+import { plain } from "../plain.ts";
 import type { Remarks } from "../remarks.ts";
 import { type ChecklistEntry, hasTasks } from "./entry.ts";
 import { BARE_NUMBER_NAME, numberIn, PART_NAME, splitTitle, TASK_NAME, takeLabels } from "./labels.ts";
@@ -35,7 +36,7 @@ const BOLD_LEAD = /^\*\*([^*\n]+?):?\*\*(?:：|(?::|\s+[-–—]|(?<=[:.]\*\*))\
 export function stepsOf(plan: ChecklistEntry, file: SourceFile, remarks: Remarks): ChecklistStep[] {
   const steps: ChecklistStep[] = [];
   const text = new PlanText(file.text);
-  const statusOfMark = markReader(file.text);
+  const statusOfMark = markReader(plain(file.text));
   const taken = new Map<string, number>();
   const unique = (name: string) => {
     const count = (taken.get(name) ?? 0) + 1;
@@ -91,25 +92,25 @@ function section(
   unique: (name: string) => string,
 ): Made {
   const number = parent && numberIn(entry.text, SECTION_NUMBER);
-  const { title, description } = splitTitle(entry.text || "Untitled section");
+  const { title, description } = splitTitle(entry.typed || "Untitled section");
   const above = parent?.parent ? `${parent.item.name.group ?? parent.item.name.id}/` : "";
   const group = unique(parent ? above + (number ?? title) : "plan");
   return { item: newGroup(group, { title, description, where }), number, parallel: /\[P\]/i.test(entry.text) };
 }
 
 function task(entry: ChecklistEntry, where: string, unique: (name: string) => string, numbered: boolean): Made {
-  const { text, form, mark } = entry;
-  const { id, tags, rest } = takeLabels(text);
-  const wording = (!numbered && BARE_NUMBER.test(text) ? text : rest) || text || "Untitled item";
+  const { text, typed, form, mark } = entry;
+  const { id, tags, rest } = takeLabels(typed);
+  const wording = (!numbered && BARE_NUMBER.test(text) ? typed : rest) || typed || "Untitled item";
   const lead = form === "item" && mark === undefined ? BOLD_LEAD.exec(wording)?.[1] : undefined;
   const { title, description } = lead ? { title: splitTitle(lead).title, description: wording } : splitTitle(wording);
   const names = form === "heading" ? [TASK_NAME, PART_NAME, BARE_NUMBER_NAME] : [];
-  const number = id ?? LOOSE_ID.exec(rest)?.[0] ?? names.map((name) => numberIn(text, name)).find(Boolean);
+  const number = id ?? LOOSE_ID.exec(plain(rest))?.[0] ?? names.map((name) => numberIn(text, name)).find(Boolean);
   const key = unique(number ?? idFromTitle(title));
   const labels = tags.filter((tag) => tag.toUpperCase() !== "P");
   return {
     item: newItem({ key, name: { id: number ?? key }, title, description, where, labels }),
     number: number?.toLowerCase(),
-    parallel: labels.length < tags.length || mark === "P" || /\s\[P\]$/.test(title),
+    parallel: labels.length < tags.length || mark === "P" || /\s\[P\]$/.test(plain(title)),
   };
 }
