@@ -14,7 +14,7 @@ import { assess } from "./scrutiny.ts";
 import type { AgentPool } from "./turn.ts";
 import { doWork } from "./work.ts";
 
-/** The steps of an attempt, from its claim to its conclusion. `onAgentsDone` says that it needs its slot no more. */
+/** The steps of an attempt, from its claim to its conclusion. `onAgentsDone` says that only the landing is left. */
 export async function carryOut(
   agents: AgentPool,
   claim: Claim,
@@ -28,7 +28,7 @@ export async function carryOut(
     (await (isMerge ? takeWholeChange(active) : doWork(agents, claim, graph))) ??
     (await submit(active)) ??
     (isMerge ? undefined : await approve(agents, active));
-  onAgentsDone();
+  if (!early) onAgentsDone();
   return noted(agents, active, early ?? (await land(active)));
 }
 
@@ -36,7 +36,7 @@ export async function carryOut(
 export async function carryOn(agents: AgentPool, active: ActiveAttempt, onAgentsDone: () => void): Promise<Conclusion> {
   const isUnreviewed = active.attempt.state.name === "reviewing";
   const early = isUnreviewed ? await approve({ ...agents, review: agents.review ?? "human" }, active) : undefined;
-  onAgentsDone();
+  if (!early) onAgentsDone();
   return noted(agents, active, early ?? (await landUnlessLanded(active)));
 }
 

@@ -38,8 +38,10 @@ export interface LoopOptions {
 
 interface UnderWay {
   tasks: string[];
-  /** Absent until the claim has succeeded. */
-  active?: ActiveAttempt;
+  /** Absent until the claim has succeeded, and once the attempt has ended. */
+  active?: ActiveAttempt | undefined;
+  hasEnded?: boolean;
+  releaseSlot(): void;
 }
 
 /** Starts whatever is ready whenever a slot is free, until nothing more can happen. */
@@ -59,7 +61,7 @@ export class Loop {
   readonly #closed = new Set<string>();
   #graph: TaskGraph | undefined;
   #mode: RunMode = "running";
-  #isLookingAgain = false;
+
   #prunedAt = Date.now();
   #failure: { error: unknown } | undefined;
 
@@ -92,6 +94,7 @@ export class Loop {
   async #step(isRoused: boolean): Promise<boolean> {
     const { workspace, target, queue, health, signal, emit, id } = this.#run;
     const { pace } = this.#agents;
+    this.#forgetEnded();
     if (signal.aborted || this.#failure) {
       queue.reservations.expect((task) => this.#underWay.has(task));
       return false;
@@ -99,8 +102,6 @@ export class Loop {
     const recovered = await recover(workspace);
     if (recovered > 0) emit({ type: "notice", message: "Cleared up after a run that died." });
 
-    // One that ends during the reading may not show in it as ready again.
-    const wereUnderWay = new Set(this.#underWay.keys());
     const isIdle = !isRoused && recovered === 0 && (this.#underWay.size > 0 || this.#options.watch);
     const graph = await this.#readGraph(isIdle);
     const hasChanged = graph !== this.#graph;
@@ -122,11 +123,9 @@ export class Loop {
       taken,
     );
     const willStart = (task: string) => mayStart() && !health.failure && ready.some((group) => group.task.id === task);
-    queue.reservations.expect((task) => wereUnderWay.has(task) || this.#underWay.has(task) || willStart(task));
+    queue.reservations.expect((task) => this.#underWay.has(task) || willStart(task));
     await this.#trials.tryIfDue(mayStart() && ready.length > 0);
-    // A task whose attempt has just ended may be next, which the coming step will show. A busy run waits for only one.
-    this.#isLookingAgain = !this.#isLookingAgain && [...wereUnderWay].some((task) => !this.#underWay.has(task));
-    if (mayStart() && !this.#isLookingAgain) await this.#fillSlots(graph, this.#worthTrying(ready), open);
+    if (mayStart()) await this.#fillSlots(graph, this.#worthTrying(ready), open);
     if (hasChanged) await this.#closeProjects(graph);
     await this.#prune();
     this.#announce(
@@ -136,6 +135,15 @@ export class Loop {
     const isAwaited = (attempt: Attempt) =>
       holderOf(attempt) ? holderOf(attempt) !== id : this.#parked.isWorthWaitingFor(attempt);
     return !pace.stopped && (this.#options.watch || isPaused || isWaiting || ready.length > 0 || open.some(isAwaited));
+  }
+
+  /** Only before a reading of the tasks, which then shows whether such a task is ready again and should keep its slot. */
+  #forgetEnded(): void {
+    for (const [id, { hasEnded, releaseSlot }] of this.#underWay) {
+      if (!hasEnded) continue;
+      this.#underWay.delete(id);
+      releaseSlot();
+    }
   }
 
   async #readGraph(isIdle: boolean): Promise<TaskGraph> {
@@ -184,8 +192,7 @@ export class Loop {
   }
 
   #start(group: TaskGroup, graph: TaskGraph): void {
-    const underWay: UnderWay = { tasks: group.members.map(({ id }) => id) };
-    this.#launch(group.task.id, underWay, async (freeSlot) => {
+    this.#launch(group.task.id, { tasks: group.members.map(({ id }) => id) }, async (freeSlot, underWay) => {
       const reserved = await this.#options.delivery.reserve(group);
       if (!reserved) return;
       const claimed = await claim(this.#run, group, reserved);
@@ -212,18 +219,23 @@ export class Loop {
     }
   }
 
-  #launch(id: string, underWay: UnderWay, steps: (freeSlot: () => void) => Promise<void>): void {
-    const release = this.#slots.take();
+  #launch(
+    id: string,
+    start: Pick<UnderWay, "tasks" | "active">,
+    steps: (freeSlot: () => void, underWay: UnderWay) => Promise<void>,
+  ): void {
+    const underWay: UnderWay = { ...start, releaseSlot: this.#slots.take() };
     const freeSlot = () => {
-      release();
+      underWay.releaseSlot();
       this.#alarm.ring();
     };
     this.#underWay.set(id, underWay);
-    steps(freeSlot)
+    steps(freeSlot, underWay)
       .catch((error) => this.#fail(error))
       .finally(() => {
-        this.#underWay.delete(id);
-        freeSlot();
+        underWay.active = undefined;
+        underWay.hasEnded = true;
+        this.#alarm.ring();
       });
   }
 
