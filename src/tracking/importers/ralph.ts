@@ -6,6 +6,7 @@ import { type Item, idFromTitle, newGroup, newItem, type Reader } from "./item.t
 import { type Fields, isFields, parseJson } from "./json.ts";
 import { ForeignRecord } from "./record.ts";
 import { refusal } from "./remarks.ts";
+import { inSequence } from "./sequence.ts";
 
 const TEXTS = { description: "", acceptanceCriteria: "Acceptance Criteria", steps: "Steps", notes: "Notes" };
 const CHECK_KEYS = ["verify", "verification", "validation", "testCommand", "verifyCommand"];
@@ -43,14 +44,8 @@ export const readRalph: Reader = (files, { remarks, parallel }) =>
       description: describe(record, { description: "" }),
     });
 
-    const statesOrder = stories.some(({ dependsOn }) => dependsOn.length > 0);
-    let awaited: string[] = [];
-    for (const story of stories) {
-      story.parent = plan.key;
-      if (!parallel && !statesOrder) story.impliedAfter = awaited;
-      if (story.status !== "done" && story.status !== "cancelled") awaited = [story.key];
-    }
-    return [plan, ...stories];
+    for (const story of stories) story.parent = plan.key;
+    return [plan, ...(parallel ? stories : inSequence(stories))];
   });
 
 function readStory(record: ForeignRecord): { item: Item; rank: number } {

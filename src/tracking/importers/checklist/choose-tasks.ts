@@ -11,7 +11,7 @@ const CRITERIA = "These checkboxes say when the work is done, so they are kept a
 const ASIDE = "These checkboxes stand apart from the plan's tasks, so they are kept as text";
 
 /** Decides which entries are the pieces of work. To begin with, every checkbox is, and nothing else. */
-export function chooseTasks(root: ChecklistEntry, fileName: string, onGuess: OnGuess): void {
+export function chooseTasks(root: ChecklistEntry, path: string, onGuess: OnGuess): void {
   const [title = root, another] = root.children;
   const top = another || title.form === "item" ? root : title;
   const criteria = setCriteriaAside(root);
@@ -20,12 +20,12 @@ export function chooseTasks(root: ChecklistEntry, fileName: string, onGuess: OnG
 
   const asides = new Set(asidesIn(top));
   const hasTasksElsewhere = entriesUnder(root, (entry) => asides.has(entry)).some(({ isTask }) => isTask);
-  const others = hasTasksElsewhere ? [] : tasksWithoutBoxes(top, fileName, onGuess);
+  const others = hasTasksElsewhere ? [] : tasksWithoutBoxes(top, path, onGuess);
   for (const entry of [...others, ...bareParts(root)]) makeTask(entry);
   const isExplicit = (entry: ChecklistEntry) => entry.form === "heading" && isWrapper(entry.text) && hasTasks(entry);
   const isPhase = (entry: ChecklistEntry) => entry.form === "heading" && PART_NAME.test(entry.text) && hasTasks(entry);
   if (headings.length + others.length > 0 || top.children.some(isExplicit) || entriesUnder(top).some(isPhase)) {
-    for (const aside of [...asides].filter(hasTasks)) {
+    for (const aside of [...asides].filter((aside) => !aside.isTask && hasTasks(aside))) {
       onGuess(ASIDE, aside);
       makeText(aside);
     }

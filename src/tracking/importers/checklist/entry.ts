@@ -26,6 +26,8 @@ export interface ChecklistEntry {
   children: ChecklistEntry[];
   /** The numbered steps in its prose. They become children only in a plan that has no other tasks. */
   numbered: ChecklistEntry[];
+  /** Likewise its bullets. */
+  bullets: ChecklistEntry[];
 }
 
 export interface Prose {
@@ -45,6 +47,7 @@ export function newEntry(
     prose: [],
     children: [],
     numbered: [],
+    bullets: [],
     ...given,
   };
 }

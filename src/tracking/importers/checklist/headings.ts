@@ -15,7 +15,15 @@ const WRAPPER =
   /^(?:(?:implementation|detailed|development) )?(?:(?:sub)?tasks?(?: ?[/&] ?subtasks| list| breakdown)?|steps|to-?dos?)$|^(?:implementation|task) checklist$/;
 /** Where a plan with no checkboxes says what to do. */
 const WORK =
-  /^(?:(?:detailed|proposed|recommended|required|planned|file|code|step-by-step) )*(?:(?:implementation|execution|action|migration|work)(?: (?:plan|steps|order|tasks|items|details|approach|sequence|phases))?|(?:\w+ )?steps|tasks|plan|changes(?: required| needed)?|approach|solution|to-?dos?)$|^(?:实施|实现|执行|實作|実装)(?:步骤|计划|方案|步驟|手順)|^(?:pasos|passos|étapes|schritte|шаги)/;
+  /^(?:(?:detailed|proposed|recommended|suggested|required|planned|concrete|key|file|code|step-by-step) )*(?:(?:implementation|execution|action|migration|work)(?: (?:plan|steps|order|tasks|items|details|approach|sequence|phases|changes))?|(?:build|development) (?:plan|order|sequence)|order of (?:work|implementation|execution|operations)|(?:(?!verif|valid|test|repro|rollback)\w+ )?steps|tasks|plan|changes(?: required| needed)?|approach|solution|to-?dos?)$|^(?:实施|实现|执行|實作|実装)(?:步骤|计划|方案|步驟|手順)|^(?:pasos|passos|étapes|schritte|шаги)/;
+
+/** Of those, the ones whose headings are as likely to be aspects of one change as steps. */
+const EXPLANATION = /\b(?:details|approach|solution)$/;
+/** Of those, the ones that are a list of steps even with no numbers. */
+const STEP_LIST = /^(?!next ).*\b(?:steps|tasks|to-?dos?|action items)$/;
+/** Speaks of the plan's other sections, though it may be numbered like them. */
+const ABOUT_PLAN =
+  /^(?:execution|implementation|build) (?:phases|order|sequence)$|\bnext (?:task|steps?)$|\b(?:acceptance|success) criteria$|^order of \w+$|^(?:definition of done|open questions|risks|summary|do not \w+|files (?:changed|touched|summary))$|\b(?:out of scope|non-goals)$/;
 
 /** In lower case, without its number, its decoration, or a remark in brackets. */
 function wordsOf(text: string): string {
@@ -38,6 +46,10 @@ export const isCriteria = (text = "") =>
 export const isAside = named(ASIDE);
 export const isWrapper = named(WRAPPER);
 export const isWork = named(WORK);
+export const isExplanation = named(EXPLANATION);
+export const isStepList = (text: string) => isWork(text) && named(STEP_LIST)(text);
+export const isAboutPlan = named(ABOUT_PLAN);
+export const isOrder = named(/\b(?:order|sequence)\b/);
 export const isLegend = named(/^(?:\w+ )?(?:legend|markers|statuses)$/);
 
 export function isNotWork({ form, text }: Pick<ChecklistEntry, "form" | "text">): boolean {

@@ -3,6 +3,7 @@ import type { Status } from "../../../model/task.ts";
 import { type ChecklistEntry, entriesUnder } from "./entry.ts";
 
 const TICK = /^[x✓✔✅☑]/iu;
+const SKIPPED = /^(?:omitid|pulad|ignor|übersprungen|пропущ|スキップ|跳过|跳過|건너)/iu;
 const FINISHED = "done|completed?|finished|implemented|shipped";
 /** Set off from the title, which may itself end in such a word. */
 const FINISHED_TITLE = new RegExp(
@@ -24,9 +25,9 @@ export function markReader(plan: string): (mark: string) => Status {
   const meaningOf = (mark: string): Status => {
     const escaped = [...mark].map((character) => `\\u{${character.codePointAt(0)?.toString(16)}}`).join("");
     const legend = new RegExp(String.raw`\[${escaped}\](?:\x60\s*[=:–—-]?|\s*[=:])\s*(\p{L}+)`, "iu").exec(plan)?.[1];
-    // Beside `[P]` for parallel, `[S]` is for sequential.
-    const usual = /^s$/i.test(mark) && !/^\s*[-*+] \[P\]/m.test(plan) ? "cancelled" : undefined;
-    const status = legend === undefined ? usual : guessStatus(legend);
+    // Beside `[P]` for parallel, `[S]` is for sequential, and beside `[M]` or `[L]` for small.
+    const usual = /^s$/i.test(mark) && !/^\s*[-*+] \[[PML]\]/m.test(plan) ? "cancelled" : undefined;
+    const status = legend === undefined ? usual : SKIPPED.test(legend) ? "cancelled" : guessStatus(legend);
     return status === "cancelled" || status === "blocked" ? status : "open";
   };
   return (mark) => {

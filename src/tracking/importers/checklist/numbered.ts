@@ -1,9 +1,10 @@
 import type { OnGuess } from "./choose-tasks.ts";
 import { type ChecklistEntry, entriesUnder, hasTasks } from "./entry.ts";
-import { isNotWork, isWork } from "./headings.ts";
+import { isAboutPlan, isExplanation, isNotWork, isOrder, isStepList, isWork } from "./headings.ts";
 import { BARE_NUMBER_NAME, numberIn, PART_NAME, STEP_NAME } from "./labels.ts";
 
 const PLAN_WORD = /(?<![a-z])plan|计划|計画|計劃|方案|план|계획/i;
+const CHANGE_NAME = /^\W*(?:change|fix|feature|item|workstream|pr|commit) #?\d+\w?\W*[:.–—-]/i;
 const WHOLE = "The plan lists no tasks, so all of it is one task";
 const GUESS = "The plan has no checkboxes for its tasks, so they are taken from what is under";
 
@@ -11,7 +12,7 @@ const GUESS = "The plan has no checkboxes for its tasks, so they are taken from 
  * The tasks of a plan as a plan mode writes it: its phases, or else the steps under the heading that says what to do. A
  * numbered list anywhere else is as likely to be decisions or findings.
  */
-export function tasksWithoutBoxes(top: ChecklistEntry, fileName: string, onGuess: OnGuess): ChecklistEntry[] {
+export function tasksWithoutBoxes(top: ChecklistEntry, path: string, onGuess: OnGuess): ChecklistEntry[] {
   // Phases may follow "## Overview" with no heading of their own.
   const parts = [partsIn(top), top.children.flatMap(partsIn)].find(({ length }) => length > 0) ?? [];
   if (parts.length > 0) return parts;
@@ -21,14 +22,18 @@ export function tasksWithoutBoxes(top: ChecklistEntry, fileName: string, onGuess
   const pieces = numberedHeadings(top).filter(({ text }) => !isWork(text));
   const isInPiece = ({ line }: ChecklistEntry) => pieces.some((piece) => piece.line < line && line <= piece.end);
   const work = headings.filter((heading) => isWork(heading.text) && !(pieces.length > 1 && isInPiece(heading)));
-  const isPlan = PLAN_WORD.test(`${top.text} ${fileName}`);
+  const isPlan = PLAN_WORD.test(`${top.text} ${path}`);
   const anywhere = isPlan ? headings : [];
   const ways = [
     [work, numberedHeadings],
-    [work, numberedSteps],
+    [work.filter(({ text }) => !isOrder(text)), numberedSteps],
     [[top], numberedHeadings],
+    [[top, ...work], namedChanges],
+    // It most often sums up steps that have sections of their own.
+    [work.filter(({ text }) => isOrder(text)), numberedSteps],
     [[top], numberedSteps],
-    [work, subheadings],
+    [work.filter(({ text }) => isStepList(text)), bulletSteps],
+    [work.filter(({ text }) => !isExplanation(text)), subheadings],
     [anywhere, numberedHeadings],
     [anywhere, runningSteps],
   ] as const;
@@ -49,10 +54,10 @@ export function tasksWithoutBoxes(top: ChecklistEntry, fileName: string, onGuess
   return [top];
 }
 
-/** Makes these numbered steps children of the headings that they stand under. */
+/** Makes these steps children of the headings that they stand under. */
 function adopt(place: ChecklistEntry, steps: Set<ChecklistEntry>): void {
   for (const owner of [place, ...subheadings(place)]) {
-    const own = owner.numbered.filter((step) => steps.has(step));
+    const own = [...owner.numbered, ...owner.bullets].filter((step) => steps.has(step));
     owner.children = [...owner.children, ...own].sort((a, b) => a.line - b.line);
   }
 }
@@ -84,7 +89,18 @@ function numberedHeadings({ children }: ChecklistEntry): ChecklistEntry[] {
     first &&
     (!/^[01]\b|^1[a-z]/.test(numberIn(first.text, BARE_NUMBER_NAME) ?? "") ||
       (isNotWork(first) && numbered.filter(isNotWork).length > 1));
-  return areChapters ? [] : numbered.flatMap(smallestParts);
+  return areChapters ? [] : numbered.filter(({ text }) => !isAboutPlan(text)).flatMap(smallestParts);
+}
+
+function namedChanges(place: ChecklistEntry): ChecklistEntry[] {
+  return subheadings(place).filter(({ text }) => CHANGE_NAME.test(text));
+}
+
+/** Cursor loses the indent of a bullet's own bullets, so where some open in bold, only those are steps. */
+function bulletSteps(place: ChecklistEntry): ChecklistEntry[] {
+  const bullets = subheadings(place).length > 0 ? [] : place.bullets;
+  const named = bullets.filter(({ text }) => text.startsWith("**"));
+  return named.length > 1 && named[0] === bullets[0] ? named : bullets;
 }
 
 /** One list that runs on under several headings. */

@@ -82,7 +82,8 @@ export function outlineOf(file: SourceFile): ChecklistEntry {
         const step = itemOf(block, first);
         const number = `${/^\d+/.exec(source)?.[0]}. `;
         owner.numbered.push({ ...step, typed: number + step.typed, text: number + step.text, caption: list.caption });
-      } else if (type === "paragraph" && STEP_PARAGRAPH.test(source))
+      } else if (first) owner.bullets.push({ ...itemOf(block, first), caption: list?.caption });
+      else if (type === "paragraph" && STEP_PARAGRAPH.test(source))
         owner.numbered.push(newEntry({ form: "item", typed, line, bodyLine: end + 1, end }));
     }
   };

@@ -3,9 +3,9 @@ import { expect, test } from "vitest";
 import { Remarks } from "../remarks.ts";
 import { readChecklist } from "./read.ts";
 
-function read(text, options = {}) {
+function read(text, name = "plan.md") {
   const remarks = new Remarks();
-  const items = readChecklist([{ name: "plan.md", path: "plan.md", text }], { remarks, ...options });
+  const items = readChecklist([{ name, path: name, text }], { remarks });
   const tasks = items.filter(({ name }) => name.id !== undefined);
   return {
     items,
@@ -106,6 +106,39 @@ test.each([
   ],
   ["no steps", "# Tips plan\n## Design\nWhy.\n## Lessons\n1. One\n2. Two", ["Tips plan"]],
   ["one list under several headings", "# Plan\n## Soon\n1. Model\n## Later\n2. Page", ["Model", "Page"]],
+  [
+    "an order of work after its files",
+    "# Plan\n## Files\n### New\n1. a\n### Old\n2. b\n## Build Order\n1. Model\n2. Page",
+    ["Model", "Page"],
+  ],
+  [
+    "steps of checking",
+    "# Plan\n## Suggested Execution Tasks\n1. Model\n2. Page\n## Verification Steps\n1. a\n2. b\n3. c",
+    ["Model", "Page"],
+  ],
+  [
+    "chapters about itself",
+    "# Plan\n## 1. Model\n## 2. Page\n## 3. Execution phases\n## 4. Out of scope",
+    ["Model", "Page"],
+  ],
+  ["steps as bullets", "# Plan\n## Design\n- a\n- b\n- c\n## Steps\n- Model\n  - In cents\n- Page", ["Model", "Page"]],
+  ["bullets that lost their indent", "# Plan\n## Todos\n- **Model**: a\n- In cents\n- **Page**: b", ["Model", "Page"]],
+  ["aspects of one change", "# Tips plan\n## Implementation Details\n### Options\n### Features", ["Tips plan"]],
+  [
+    "a closing step that checks",
+    "# Plan\n## 1. Model\n## 2. Page\n## 3. Final verification",
+    ["Model", "Page", "Final verification"],
+  ],
+  [
+    "an order that sums up its sections",
+    "# Plan\n## 1. Model\n## 2. Page\n## 3. Order of work\n1. a\n2. b",
+    ["Model", "Page"],
+  ],
+  [
+    "numbered changes",
+    "# Plan\n## Change 1: Model\n## Change 2: Page\n## Execution Order\n1. a\n2. b",
+    ["Change 1: Model", "Change 2: Page"],
+  ],
   ["a subject that is criteria", "## Search criteria\n- [ ] Model\n## Pages\n- [ ] Page", ["Model", "Page"]],
   ["a checklist of work", "## Approach\n1. Why\n2. How\n## Implementation checklist\n- [ ] Model", ["Model"]],
   ["prose and checks", "# Tips plan\n## Solution\nAdd tips.\n## Verification\n- [ ] Loads", ["Tips plan"]],
@@ -134,6 +167,8 @@ test.each([
   ["### ✅ Task 1: Model\n- [x] One\n- [ ] Two", "open"],
   ["- [S] 1.1 Model", "cancelled"],
   ["- [S] T1 Model\n- [P] T2 Page", "open"],
+  ["- [S] 1. Model\n- [M] 2. Page", "open"],
+  ["`[S]` スキップ\n\n- [S] 1.1 Model", "cancelled"],
   ["`[B]` blocked\n\n- [B] Model\n- [ ] Page", "blocked"],
   ["`[D]` done\n\n- [D] Model\n- [ ] Page", "open"],
 ])("the first task of %j is %s", (text, status) => {
@@ -181,6 +216,49 @@ test.each([
     2.2: { status: "cancelled", parent: "2.1", labels: ["US1"] },
     2.3: { status: "open", dependsOn: ["7"] },
   });
+});
+
+test("a file with no steps is a plan if its folder says so", () => {
+  const text = "# Tips\n## Key Changes\n- Add tips";
+  expect(read(text, ".claude/plans/calm-otter.md").titles).toEqual(["Tips"]);
+  expect(() => read(text, "plans/docs/design.md")).toThrow("found no checkboxes");
+});
+
+test("Cursor: the todos are the tasks, with their statuses, and the text stays with the plan", () => {
+  const body = "# Add tips\n\n## Steps\n\n1. Model\n2. Page";
+  const text = `---
+name: Tips
+overview: Let people tip.
+todos:
+  - id: model
+    content: "Model: in cents"
+    status: completed
+  - id: fax
+    content: Fax it
+    status: cancelled
+  - id: page
+    content: Draw the page
+    status: pending
+  - id: ship
+    content: Ship it
+    status: pending
+isProject: false
+---
+
+${body}
+`;
+  const { plan, tasks, remarks } = read(text);
+  expect(plan).toMatchObject({ title: "Tips", description: `Let people tip.\n\n${body}` });
+  expect(Object.values(tasks).map((task) => [task.title, task.status, waits(task)])).toEqual([
+    ["Model: in cents", "done", ""],
+    ["Fax it", "cancelled", ""],
+    ["Draw the page", "open", ""],
+    ["Ship it", "open", "page"],
+  ]);
+  expect(remarks).toBe("");
+  expect(waits(read(text.replace("Ship it", "Ship it\n    dependencies: [model]")).tasks.ship)).toBe("model");
+  expect(() => read(text.replace("Ship it", "*it"))).toThrow(/^plan.md:\d+: invalid YAML/);
+  expect(read(`---\nname: Tips\ntodos: []\n---\n${body}`).titles).toEqual(["Model", "Page"]);
 });
 
 test("ids may be written in words", () => {

@@ -1,9 +1,10 @@
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { checkIn } from "../checks.ts";
 import type { Item, Reader, ReadOptions, SourceFile } from "../item.ts";
 import { refusal } from "../remarks.ts";
 import { arrange } from "./arrange.ts";
 import { chooseTasks } from "./choose-tasks.ts";
+import { isCursorPlan, readCursorPlan } from "./cursor.ts";
 import { hasTasks } from "./entry.ts";
 import { isGsdPlan, readGsdPlan } from "./gsd.ts";
 import { checkLimits } from "./limits.ts";
@@ -26,16 +27,22 @@ export const readChecklist: Reader = (files, options) =>
         `${file.name}:${file.text.slice(0, conflict).split("\n").length}`,
         "a merge conflict is unresolved.",
       );
-    const items = isGsdPlan(file.text) ? readGsdPlan(file, options) : readPlan(file, options);
+    const items = readerOf(file.text)(file, options);
     for (const item of items) if (item.kind !== "project") item.check = checkIn(item.description);
     return items;
   });
+
+function readerOf(text: string): typeof readPlan {
+  return isCursorPlan(text) ? readCursorPlan : isGsdPlan(text) ? readGsdPlan : readPlan;
+}
 
 function readPlan(file: SourceFile, { remarks, parallel }: ReadOptions): Item[] {
   const remarkAt = (message: string, line: number, text: string) =>
     remarks.add(message, `${file.name}:${line}: ${text}`);
   const outline = outlineOf(file);
-  chooseTasks(outline, basename(file.name), (message, { line, typed }) => remarkAt(message, line, typed || "the top"));
+  // Plan modes give their files any name, in a folder called "plans".
+  const path = `${basename(dirname(file.name))}/${basename(file.name)}`;
+  chooseTasks(outline, path, (message, { line, typed }) => remarkAt(message, line, typed || "the top"));
   if (!hasTasks(outline)) throw refusal(`${file.name}:1`, NO_TASKS);
 
   const plan = arrange(outline, file.name);
