@@ -134,6 +134,9 @@ test.each([
   ["exported names", "a.js", "export { a };\n", "export { a, c };\n", "export { a, b };\n", "export { a, b, c };\n"],
   ["mixed line endings stay mixed", "a.md",
     "- A\r\n", "- A\r\n- B\n", "- A\r\n- C\r\n", "- A\r\n- B\n- C\r\n"],
+  ["a statement that is replaced a blank line from a removal", "a.py",
+    "import a\n\nif a:\n    A = 1\n\nB = 2\n", "import a\nimport b\n\nA = 1\n\nB = 2\n",
+    "import a\n\nif a:\n    A = 1\n", "import a\nimport b\n\nA = 1\n"],
   ["ignored patterns", ".gitignore", "dist\n", "dist\n*.log\n", "dist\n.env\n", "dist\n*.log\n.env\n"],
 ])("merges: %s", async (_, path, base, ours, theirs, merged) => {
   expect(await merge(path, base, ours, theirs)).toBe(merged);
@@ -163,6 +166,8 @@ test.each([
   ["numbered steps", "a.md", "1. A\n", "1. A\n2. B\n", "1. A\n2. C\n"],
   ["lines of quoted code", "a.md", "```\n- a\n```\n", "```\n- a\n- b\n```\n", "```\n- a\n- c\n```\n"],
   ["one item moved to two places", "a.md", "# A\n- X.\n# B\n- Y.\n# C\n- Z.\n", "# A\n# B\n- Y.\n- X.\n# C\n- Z.\n", "# A\n# B\n- Y.\n# C\n- Z.\n- X.\n"],
+  ["a paragraph that is removed, and put under a new heading", "a.md", "# A\n\nP.\n\nQ.\n", "# A\n\nP.\n\n# B\n\nQ.\n", "# A\n\nP.\n"],
+  ["two neighbouring statements", "a.js", "a();\nb();\n", "c();\nb();\n", "a();\nd();\n"],
   ["a pattern beside an exception", ".gitignore", "a\n", "a\n*.log\n", "a\n!keep.log\n"],
   ["two different new files", "a.md", undefined, "# A\n", "# B\n"],
   ["binary files", "a.md", "- A\0\n", "- A\0\n- B\n", "- A\0\n- C\n"],

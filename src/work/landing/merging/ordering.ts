@@ -27,7 +27,7 @@ export function orderEntries(
     const isReworded = replaced.some((match) => !match.ours && !match.theirs && !hasMoved(match));
     return isReworded || !affected.every(({ entry }) => standsAlone(entry));
   };
-  if (our.some((a) => their.some((b) => touch(a, b) && clash(a, b)))) return undefined;
+  if (our.some((a) => their.some((b) => touch(a, b) && !areParted(a, b, base) && clash(a, b)))) return undefined;
 
   const displaced = new Set([...our, ...their].flatMap(({ start, end }) => base.slice(start, end)));
   const [ourRuns, theirRuns] = [our, their].map((hunks) => hunks.flatMap((hunk) => byRank(hunk, base)));
@@ -44,6 +44,13 @@ export function orderEntries(
   if ([...order].some((match) => isRemoved(match) && !standsAlone(match.entry))) return undefined;
   const merged = [...order].filter((match) => !isRemoved(match));
   return keepsRanks(merged, versions) ? merged : undefined;
+}
+
+/** Each replaces entries of its own, with a blank line between the two. Git would merge those too. */
+function areParted(a: Hunk<Match>, b: Hunk<Match>, base: Match[]): boolean {
+  const [first, second] = a.start < b.start ? [a, b] : [b, a];
+  const eachReplaces = first.start < first.end && second.start < second.end;
+  return eachReplaces && first.end === second.start && beginsBlock(base[second.start]);
 }
 
 /** What belongs before or after the entries that a hunk replaces is an addition beside them. */

@@ -42,7 +42,8 @@ export function keepsEveryWord(merged: string, texts: Versions<string>): boolean
   return [...found.keys(), ...ours.keys(), ...theirs.keys()].every((word) => {
     const [count = 0, was = 0, our = 0, their = 0] = [found, base, ours, theirs].map((words) => words?.get(word));
     // A change that both have made counts once.
-    const expected = [our, their, our + their - was];
+    const mayBeShared = (our - was) * (their - was) > 0;
+    const expected = [our + their - was, ...(mayBeShared ? [our, their] : [])];
     return count >= Math.min(...expected) && count <= Math.max(...expected);
   });
 }
