@@ -58,7 +58,7 @@ test("a packed tarball, installed globally with no install scripts, runs the dem
   expectCopiedGrammar(prefix);
 
   // From 24 on, SQLite is Node's own.
-  expectDemo(prefix, installNode24(scratch()), join(prefix, "bin/coppice"));
+  expectDemo(prefix, installNode24(), join(prefix, "bin/coppice"));
 });
 
 test("a git URL, installed into a project, runs the demo and gives the library", () => {

@@ -5,8 +5,7 @@ import { fleetProject, sharedPostgres } from "./fleet.ts";
 
 const database = sharedPostgres();
 
-// The agents' suite has all four. These two take a message in the two different ways.
-it.each(["claude", "gemini"])("lets %s on a worker ask, be answered and be told something mid-turn", async (name) => {
+it.each(["claude", "codex", "gemini", "opencode"])("lets %s on a worker ask, be answered and be told something mid-turn", async (name) => {
   const { repo, clone, worker, run } = fleetProject(database);
   const story = askedAndTold(repo);
   const { env, requests } = await realAgent(name, story.script);

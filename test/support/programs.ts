@@ -21,8 +21,9 @@ export function findPostgres(): string | undefined {
   return [...onPath("postgres"), ...installed].map(dirname).find(isWhole);
 }
 
-/** Installs Node 24 from npm into this folder, unless it is there already, and returns the program's path. */
-export function installNode24(dir: string): string {
+/** Installs Node 24 from npm, unless it is there already, and returns the program's path. */
+export function installNode24(): string {
+  const dir = join(import.meta.dirname, "../../.cache/node-24");
   const machine = `${process.platform}-${process.arch}`;
   // The `node` package chooses among these in an install script, which npm 12 does not run.
   const name = machine === "darwin-arm64" ? `node-bin-${machine}` : `node-${machine}`;
