@@ -76,6 +76,29 @@ describe("a key", () => {
     }
   });
 
+  it("is not called gone when it may have been renamed and edited at once, or moved to another file", async () => {
+    const jobs = (name, target) =>
+      `jobs:\n${job("lint", lint)}${job(name, build.replace("all", target))}  name: ${name}\n`;
+    const { repo, given } = await anchored({ "ci.yml": jobs("build", "all") }, "ci.yml#jobs.build");
+    expect(await given({ "ci.yml": jobs("pack", "dist docs site --silent") })).toMatchObject({
+      state: "ambiguous",
+      candidates: [{ symbol: "jobs.pack" }],
+    });
+    repo.git("commit", "-am", "Pack");
+    repo.write("ci.yml", `jobs:\n${job("lint", lint)}  pack:\n    uses: shared/packer\n`);
+    repo.git("commit", "-am", "Share");
+    expect(await given()).toMatchObject({ state: "ambiguous", candidates: [{ symbol: "jobs.pack", endLine: 6 }] });
+
+    const split = await anchored({ "a.yml": "tool:\n  strict: true\n  out: dist\n" }, "a.yml#strict");
+    expect(await split.given({ "a.yml": "tool:\n  out: dist\n", "b.yml": "other:\n  strict: true\n" })).toMatchObject({
+      state: "gone",
+    });
+    expect(await split.given({ "b.yml": "tool:\n  strict: true\n" })).toMatchObject({
+      state: "ambiguous",
+      candidates: [{ path: "b.yml", startLine: 2 }],
+    });
+  });
+
   it("is told from its twin in another document", async () => {
     const service = (name, replicas) =>
       `kind: Service\nname: ${name}\nspec:\n  image: ${name}\n  replicas: ${replicas}\n`;
@@ -90,6 +113,22 @@ describe("a key", () => {
       lines(5),
     );
   });
+});
+
+it("a section is not called gone while its text lives on without the heading", async () => {
+  const [use, text] = [
+    "# Use\n\nStart it.\n\n",
+    "Hooks are called before each request is sent.\n\nA hook that throws stops it.\n",
+  ];
+  const { given, givenAlone } = await anchored({ "a.md": `${use}## Hooks\n\n${text}` }, "a.md#Hooks");
+  expect(await given({ "a.md": `${use}Stop it with any key.\n` })).toMatchObject({ state: "gone" });
+  expect(await given({ "a.md": use + text })).toMatchObject({
+    candidates: [{ path: "a.md", startLine: 5, endLine: 7 }],
+  });
+  for (const find of [given, givenAlone]) {
+    const found = await find({ "a.md": use, "hooks.md": text });
+    expect(found).toMatchObject({ state: "ambiguous", candidates: [{ path: "hooks.md", startLine: 1 }] });
+  }
 });
 
 describe("a function", () => {
@@ -122,6 +161,14 @@ describe("a function", () => {
     await expectEverywhere("a.c", [before, c("is_empty", odd) + c("other", odd)], "#is_empty", lines(1, 6));
     const other = `int show(char **argv) {\n  ${odd};\n  return 0;\n}\n`;
     await expectEverywhere("a.c", [before, other], "#is_empty", { state: "gone" });
+  });
+
+  it("that is a test can be named as a test runner prints it", async () => {
+    const { anchor } = await anchored(
+      { "a.test.js": 'describe("cart", () => {\n  it("is empty", () => {});\n});\n' },
+      "a.test.js#cart > is empty",
+    );
+    expect(anchor.symbol).toBe("cart.is empty");
   });
 
   it("that is a test is followed when retitled, and not into a like test that replaces it", async () => {

@@ -127,7 +127,7 @@ function isStepOfTest(symbol: CodeSymbol): boolean {
 export async function symbolsNamed(source: CodeFile, written: string): Promise<CodeSymbol[]> {
   const { symbols } = await outlineOf(source);
   const [, label = "", ordinal] = /^(.*?)(?:~(\d+))?$/s.exec(written) ?? [];
-  const names = [label, label.replace(/::|(?<=\w)[#:](?=\w)/g, ".").replace(/\(\)$/, "")];
+  const names = [label, label.replace(/::| [>›] |(?<=\w)[#:](?=\w)/g, ".").replace(/\(\)$/, "")];
   const tests: ((symbol: CodeSymbol) => boolean)[] = [
     ({ symbol }) => names.includes(symbol),
     ({ symbol }) => names.some((name) => symbol.endsWith(`.${name}`)),

@@ -1,5 +1,6 @@
 import { tryGit } from "../../../platform/git/git.ts";
 import type { CodePlace } from "../source.ts";
+import { isLabel } from "../syntax/languages.ts";
 import { outlineOf } from "../syntax/outline.ts";
 import type { AnchorTarget } from "../target.ts";
 import { type CodeVersion, commitVersion, VersionDiff } from "./change.ts";
@@ -8,6 +9,12 @@ import { type FollowedCode, follow } from "./step.ts";
 interface HistoryStep {
   commit: string;
   parent: string;
+}
+
+/** Some code as one commit has it. */
+interface Position {
+  target: AnchorTarget;
+  at: string;
 }
 
 const MOST_STEPS = 24;
@@ -22,23 +29,47 @@ export async function followHistory(
   base: string,
   end: CodeVersion,
 ): Promise<FollowedCode | undefined> {
-  let [target, at] = [start, base];
+  const doubts: Position[] = [];
+  const walked = await walk(root, { target: start, at: base }, end, doubts);
+  const [doubt] = doubts;
+  if (!doubt || walked?.places.length) return walked;
+  // It has not gone while something that it may have become lives on.
+  const { places } = (await walk(root, doubt, end, [])) ?? (await stepTo(root, doubt, end));
+  return places.length > 0 ? { places, unsure: true } : walked;
+}
+
+/** Adds to `doubts` what a key, a section or a test may have become, at the steps that could not say. */
+async function walk(
+  root: string,
+  start: Position,
+  end: CodeVersion,
+  doubts: Position[],
+): Promise<FollowedCode | undefined> {
+  let { target, at } = start;
   let ahead = await commitsTouching(root, target.place.source.path, at, end);
   for (let step = 0; step < MOST_STEPS && ahead.length > 0; step++) {
     // A long history is crossed in strides, keeping half of the steps for the files that the code moves on to.
     const stride = Math.ceil((2 * ahead.length) / (MOST_STEPS - step + 1));
     const taken = ahead.splice(0, stride);
     const [parent = at, next = at] = [taken[0]?.parent, taken.at(-1)?.commit];
-    const outcome = await follow(target, new VersionDiff(root, commitVersion(root, parent), commitVersion(root, next)));
+    const outcome = await stepTo(root, { target, at: parent }, commitVersion(root, next));
     const [place, another] = outcome.places;
     if (!place) return outcome;
     const found = !another && !outcome.unsure && (await targetAt(target.kind, place));
-    if (!found) continue;
+    if (!found) {
+      if (target.kind === "symbol" && isLabel(target.place.kind))
+        doubts.push({ target: (await targetAt("symbol", place)) ?? { kind: "lines", place }, at: next });
+      continue;
+    }
     if (place.source.path !== target.place.source.path)
       ahead = await commitsTouching(root, place.source.path, next, end);
     [target, at] = [found, next];
   }
-  return at === base ? undefined : follow(target, new VersionDiff(root, commitVersion(root, at), end));
+  return at === start.at ? undefined : stepTo(root, { target, at }, end);
+}
+
+function stepTo(root: string, { target, at }: Position, end: CodeVersion): Promise<FollowedCode> {
+  return follow(target, new VersionDiff(root, commitVersion(root, at), end));
 }
 
 async function commitsTouching(root: string, path: string, since: string, end: CodeVersion): Promise<HistoryStep[]> {

@@ -1,3 +1,4 @@
+import { type Bag, bagOf, similarity, wordsOf } from "../similarity.ts";
 import { type CodeFile, type CodePlace, holds, lineCountOf, textOf, wholeOf } from "../source.ts";
 import { blockOpenedBy, bracketsLeftOpen } from "../syntax/blocks.ts";
 import { type CodeSymbol, symbolAround, withSymbol } from "../syntax/outline.ts";
@@ -17,12 +18,18 @@ export interface FollowedCode {
   unsure?: boolean;
 }
 
+const MOSTLY_SAME = 0.7;
+
 /** Follows code across one change. */
 export async function follow(target: AnchorTarget, change: VersionDiff): Promise<FollowedCode> {
   const homes = await successorsOf(target.place.source, change);
   if (target.kind === "file") return { places: homes.map(wholeOf) };
   const home = homes.length === 1 ? homes[0] : undefined;
-  if (target.kind === "symbol") return followDefinition(target.place, home, change);
+  if (target.kind === "symbol") {
+    const { place } = target;
+    const found = await followDefinition(place, home, change);
+    return place.kind === "section" ? firstFound(found, () => followText(place, home, change)) : found;
+  }
   const found = await (target.kind === "block" ? followBlock : followLines)(target.place, home, change);
   return { ...found, places: await Promise.all(found.places.map(withSymbol)) };
 }
@@ -38,6 +45,21 @@ async function followDefinition(
   const isWhole =
     namesake && (!namesake.broken || bracketsLeftOpen(textOf(namesake)) === bracketsLeftOpen(textOf(old)));
   return isWhole || !home ? found : followUnparsed(old, home, found);
+}
+
+/** A section that gets a page of its own, or is merged with the one above, loses its heading and keeps its text. */
+async function followText(old: CodeSymbol, home: CodeFile | undefined, change: VersionDiff): Promise<FollowedCode> {
+  const { bodyAt = old.end } = old;
+  const start = bodyAt + old.source.text.slice(bodyAt, old.end).search(/\S|$/);
+  const text = { source: old.source, start, end: old.end };
+  const kept = home && start < old.end ? followWithin(text, wholeFile(old.source), wholeFile(home)).places : [];
+  const same = kept.filter((place) => similarity(wordsIn(place), wordsIn(text)) >= MOSTLY_SAME);
+  const { places } = same.length > 0 ? { places: same } : await followAway(text, home, change);
+  return { places, unsure: places.length > 0 };
+}
+
+function wordsIn(place: CodePlace): Bag {
+  return bagOf(wordsOf(textOf(place)));
 }
 
 async function followLines(old: CodePlace, home: CodeFile | undefined, change: VersionDiff): Promise<FollowedCode> {

@@ -5,6 +5,7 @@ import { type CodeSymbol, isCallable, outlineOf } from "../syntax/outline.ts";
 import { namesInPlaceOf } from "./callers.ts";
 import type { ChangedFile, VersionDiff } from "./change.ts";
 import { likeliestFiles, predecessorOf, wordsGained, wordsLost } from "./files.ts";
+import { possibleHeirs } from "./labels.ts";
 import { codeLikeness, isPlausible, likeness, nameLikeness, sameSort, scopeOf, signatureOf } from "./likeness.ts";
 import { type Pairing, pairSymbols, sharesScope } from "./pairing.ts";
 
@@ -39,7 +40,11 @@ export async function followSymbol(
   const away = await turnoverIn(files, old, change);
   const turnover = { ...here, removed: [...here.removed, ...away.removed], added: [...here.added, ...away.added] };
   const heirs = heirsOf(old, home, turnover);
-  if (isLabel(old.kind)) return { places: heirs };
+  if (isLabel(old.kind)) {
+    // What was in a deleted file has namesakes in any new file of its sort.
+    const possible = heirs.length > 0 || !home ? [] : await possibleHeirs(old, here, away.added);
+    return possible.length > 0 ? { places: possible, unsure: true } : { places: heirs };
+  }
   const namesake = soleNamesake(old, turnover, [home, ...heirs.map(({ source }) => source)]);
   if (namesake && !here.handedOn.has(old) && !heirs.some((heir) => isPlainRename(old, heir, namesake))) {
     return { places: [namesake] };
