@@ -32,7 +32,7 @@ export function runtimes(): Runtime[] {
   const running = { node: process.execPath, isRecent: Number.parseInt(process.versions.node, 10) >= 24 };
   if (running.isRecent) return [running];
   try {
-    const node = installNode24(join(ROOT, ".cache/node-24"));
+    const node = installNode24();
     exec(".", node, "-e", "0");
     return [{ node, isRecent: true }, running];
   } catch (error) {
