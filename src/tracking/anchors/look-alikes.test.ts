@@ -76,7 +76,7 @@ describe("a key", () => {
     }
   });
 
-  it("is not called gone when it may have been renamed and edited at once, or moved to another file", async () => {
+  it("is not called gone when it may have been renamed and edited at once, or moved", async () => {
     const jobs = (name, target) =>
       `jobs:\n${job("lint", lint)}${job(name, build.replace("all", target))}  name: ${name}\n`;
     const { repo, given } = await anchored({ "ci.yml": jobs("build", "all") }, "ci.yml#jobs.build");
@@ -93,7 +93,11 @@ describe("a key", () => {
     expect(await split.given({ "a.yml": "tool:\n  out: dist\n", "b.yml": "other:\n  strict: true\n" })).toMatchObject({
       state: "gone",
     });
-    expect(await split.given({ "b.yml": "tool:\n  strict: true\n" })).toMatchObject({
+    expect(await split.given({ "a.yml": "tool:\n  out: dist\nlint:\n  strict: false\n" })).toMatchObject({
+      state: "ambiguous",
+      candidates: [{ symbol: "lint.strict" }],
+    });
+    expect(await split.given({ "a.yml": "tool:\n  out: dist\n", "b.yml": "tool:\n  strict: true\n" })).toMatchObject({
       state: "ambiguous",
       candidates: [{ path: "b.yml", startLine: 2 }],
     });

@@ -17,7 +17,15 @@ export async function possibleHeirs(old: CodeSymbol, here: Pairing, elsewhere: C
     const isAlike = now.kind === old.kind && codeLikeness(old, now) >= SOMEWHAT_ALIKE;
     if (isAlike && (await standsInPlaceOf(old, now, here))) rewritten.push(now);
   }
-  return [...rewritten, ...moved];
+  return [...rewritten, ...(await regrouped(old, here)), ...moved];
+}
+
+/** The one key of its name, now under another: a package that went from `devDependencies` to `dependencies`. */
+async function regrouped(old: CodeSymbol, { kept, added }: Pairing): Promise<CodeSymbol[]> {
+  const isNamesake = ({ kind, name }: CodeSymbol) => kind === "key" && name === old.name;
+  const isOnly = (await outlineOf(old.source)).symbols.filter(isNamesake).length === 1;
+  // One whose block has gone too has namesakes in any new block of its sort.
+  return old.kind === "key" && isOnly && old.parent && kept.has(old.parent) ? added.filter(isNamesake) : [];
 }
 
 /** Whether it has the neighbour that the old one had, on either side. */
