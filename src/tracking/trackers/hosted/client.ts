@@ -1,9 +1,10 @@
+import { text as textOf } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatDuration } from "../../../model/duration.ts";
 import { CoppiceError, type ErrorCode, hasCode, messageOf } from "../../../model/errors.ts";
 import { oneLine } from "../../../model/text.ts";
 import { retry } from "../../../platform/process/retry.ts";
-import { fetchThroughProxy } from "./proxy.ts";
+import { type HttpHeaders, send } from "./http.ts";
 
 interface GraphqlError {
   message?: string;
@@ -13,7 +14,7 @@ interface GraphqlError {
 
 export interface ServiceReply {
   status: number;
-  headers: Headers;
+  headers: HttpHeaders;
   data?: unknown;
   errors: GraphqlError[];
   /** All that the server said was wrong. */
@@ -137,14 +138,13 @@ export class GraphqlClient {
   async #post(query: string, variables: object): Promise<ServiceReply> {
     const { name, url, authorization } = this.#dialect;
     try {
-      const response = await fetchThroughProxy(url, {
+      const { status, headers, body } = await send(url, {
         method: "POST",
-        headers: { authorization, "content-type": "application/json", "user-agent": "coppice" },
+        headers: { authorization, "content-type": "application/json" },
         body: JSON.stringify({ query, variables }),
-        redirect: "manual",
         signal: AbortSignal.timeout(TIMEOUT_MS),
       });
-      return { status: response.status, headers: response.headers, ...readBody(await response.text()) };
+      return { status, headers, ...readBody(await textOf(body)) };
     } catch (error) {
       const cause = messageOf(firstCauseOf(error)) || "no connection";
       throw this.#error("unavailable", `Cannot reach ${name} at ${url.host} (${cause}). Try again later.`);
@@ -161,9 +161,10 @@ export class GraphqlClient {
   }
 }
 
-/** `fetch` wraps what went wrong, and a proxy's refusal twice over. */
+/** A time limit is wrapped, and a name with several addresses fails at each. */
 function firstCauseOf(error: unknown): unknown {
-  return error instanceof Error && error.cause ? firstCauseOf(error.cause) : error;
+  const cause = error instanceof AggregateError ? error.errors[0] : error instanceof Error && error.cause;
+  return cause ? firstCauseOf(cause) : error;
 }
 
 /** A proxy's error page is not JSON, and says nothing that its status does not. */
@@ -186,7 +187,7 @@ function usualFaultIn({ status, errors }: ServiceReply): Fault {
 }
 
 /** When `Retry-After` allows another request. */
-export function retryAfter(headers: Headers): number | undefined {
+export function retryAfter(headers: HttpHeaders): number | undefined {
   const seconds = Number.parseFloat(headers.get("retry-after") ?? "");
   return Number.isNaN(seconds) ? undefined : Date.now() + 1000 * seconds;
 }
