@@ -35,6 +35,8 @@ export async function openSubject(workspace: Workspace, reference: string): Prom
   const id = (await tree()).root;
   if (id === null) throw new CoppiceError("usage", `${reference} names no task.`);
   async function read(): Promise<Task> {
+    // Asking brings a hosted tracker's copy of the tree up to date.
+    await source.tracker.getTask(id as string);
     const graph = await tree();
     const node = graph.nodes.get(graph.root ?? "");
     if (!node) throw new CoppiceError("not_found", `${reference} is gone.`);
