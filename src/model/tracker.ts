@@ -9,7 +9,7 @@ export interface TreeTask extends Omit<Task, "parent" | "dependsOn"> {
   anchors?: Anchor[];
   /** Its text is by outsiders, and nobody has allowed it. `title` is then a stand-in, so that no prompt can have it. */
   withheld?: { title: string; outsiders: string[] };
-  /** It was finished while it was in review, as by a merge, and no run has seen to that. */
+  /** It was finished while a run had it or had set it aside, as by a merge, and no run has seen to that. */
   isUnsettled?: boolean;
   /** It is done, but its work is not on the branch at hand. A tracker leaves this out. */
   absent?: Absence | undefined;

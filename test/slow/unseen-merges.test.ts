@@ -24,6 +24,7 @@ test("a fresh clone records the merges that closed issues, and heeds what has ha
   const labelsOf = ({ labels }) => labels.map(({ name }) => name).join(" ");
 
   expect(await night()).toMatchObject({ status: 0 });
+  lone.labels = ["agent", "coppice:blocked"].map((name) => github.label(name));
   for (const each of [moved, reverted, reopened, lone]) github.pulls.merge(pullFor(each));
   repo.git("pull", "origin", "main");
   repo.git("revert", "--no-edit", pullFor(reverted).mergeCommit.oid);

@@ -5,13 +5,13 @@ import { foldCase } from "../../../model/text.ts";
 import type { GraphqlClient } from "../hosted/client.ts";
 import {
   findLabel,
-  IN_REVIEW,
   type Label,
   labelFor,
   labelledStatuses,
   type StatusLabel,
   shownLabels,
   staleLabels,
+  UNFINISHED_LABELS,
 } from "../hosted/labels.ts";
 import { allPages, changedMeanwhile, inBatches, type Page } from "../hosted/pages.ts";
 import type { Discussion, Issue, Service } from "../hosted/service.ts";
@@ -96,8 +96,12 @@ export class GitHubIssues implements Service<GitHubIssue, GitHubDetail> {
 
   async unsettled(area: string, labels: string[]): Promise<GitHubIssue[]> {
     const wanted = new Set(labels.map(foldCase));
-    const closed = (await this.#withLabel(area, IN_REVIEW.name, "CLOSED")) ?? [];
-    return closed.filter((issue) => issue.isUnsettled && issue.labels.some(({ name }) => wanted.has(foldCase(name))));
+    const closed = new Map<string, GitHubIssue>();
+    for (const { name } of UNFINISHED_LABELS)
+      for (const issue of (await this.#withLabel(area, name, "CLOSED")) ?? []) closed.set(issue.key, issue);
+    return [...closed.values()].filter(
+      (issue) => issue.isUnsettled && issue.labels.some(({ name }) => wanted.has(foldCase(name))),
+    );
   }
 
   /** The new label or state comes before the old label goes, so that the issue never looks free in between. */
@@ -174,7 +178,8 @@ export class GitHubIssues implements Service<GitHubIssue, GitHubDetail> {
       heldByOther: false,
       outsiders: outsidersOf(node, this.#writers),
       awaitsMerge: node.state === "OPEN" && status === "done",
-      isUnsettled: node.state === "CLOSED" && status === "done" && findLabel(labels, IN_REVIEW) !== undefined,
+      isUnsettled:
+        node.state === "CLOSED" && status === "done" && UNFINISHED_LABELS.some((label) => findLabel(labels, label)),
       parentKey: node.parent?.id ?? null,
       childKeys: (await this.#all(node, "subIssues")).map(({ id }) => id),
       blockerKeys: (await this.#all(node, "blockedBy")).map(({ id }) => id),

@@ -9,7 +9,7 @@ export interface Issue {
   heldByOther: boolean;
   /** Done, but left open for a pull request to close. */
   awaitsMerge: boolean;
-  /** Closed as done, with the label that it had in review. */
+  /** Closed as done, with a label that it had while unfinished. */
   isUnsettled?: boolean;
   /** Those without write access who wrote or edited its title or description. */
   outsiders: string[];
