@@ -17,7 +17,16 @@ const AGENT = `name=$COPPICE_TASK_TITLE; cat > prompt; cat prompt >> "$OUT/promp
 
 function cloneOf(origin, env = {}) {
   const clone = new Repo(scratch(), env);
-  clone.git("clone", "-c", "user.name=colleague", "-c", "user.email=colleague@example.com", origin.dir, ".");
+  clone.git(
+    "clone",
+    "--template=",
+    "-c",
+    "user.name=colleague",
+    "-c",
+    "user.email=colleague@example.com",
+    origin.dir,
+    ".",
+  );
   return clone;
 }
 
@@ -281,6 +290,9 @@ test("runs that each begin in a fresh clone, as on a schedule, redo nothing and 
   await scheduled();
   pulls.review(pulls.all[0], "More, please", { path: "task.txt" });
   await scheduled();
+  pulls.all[0].state = "CLOSED";
+  expect((await scheduled()).needsYou).toMatchObject([{ reason: "blocked" }]);
+  pulls.all[0].state = "OPEN";
   for (const job of [...pulls.all[0].checks.values()].flat())
     Object.assign(job, { status: "COMPLETED", conclusion: "SUCCESS" });
 

@@ -65,11 +65,16 @@ export class Sharing {
     return isNews;
   }
 
+  /** Has the run stay for the tasks that other clones are at work on. The end of each claim is news to `keepUp`. */
+  awaitOthers(graph: TaskGraph): void {
+    for (const id of this.claims.busyElsewhere(graph)) this.#awaited.add(id);
+  }
+
   admit(graph: TaskGraph, ready: TaskGroup[]): Admission {
     for (const [id, until] of this.#passedOver) if (until <= Date.now()) this.#passedOver.delete(id);
     const free = ready.filter(({ members }) => !members.some(({ id }) => this.claims.elsewhere(id)));
     const admitted = free.filter(({ task }) => !this.#passedOver.has(task.id));
-    for (const id of this.claims.busyElsewhere(graph)) this.#awaited.add(id);
+    this.awaitOthers(graph);
     return { admitted, isWaiting: admitted.length < free.length || this.#awaited.size > 0 };
   }
 

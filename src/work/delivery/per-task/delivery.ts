@@ -52,16 +52,21 @@ export class TaskDelivery implements Delivery {
     });
   }
 
-  /** Takes up the pull requests that the tracker does not know of, as in a fresh clone, and work that `--push` could not land. */
+  /** Takes up the pull requests that the tracker does not know of, as in a fresh clone or once reopened, and work that `--push` could not land. */
   async takeStock(graph: TaskGraph): Promise<void> {
     const { workspace, target } = this.#run;
     const { pulls, repository } = this.#forge;
     await this.#sharing.claims.refresh();
     const open = new Map((await pulls.allOpen()).map((pull) => [pull.headRefName.replace(/\.\d+$/, ""), pull]));
     for (const { id, status } of open.size > 0 ? workInScope(graph) : []) {
-      const pull = status === "open" ? open.get(firstBranchOf(id)) : undefined;
-      if (pull && (await findBrief(this.#run, id))?.data.pullRequest !== pull.url)
-        await this.#watcher.adopt(id, pull.headRefName, pull.url);
+      const pull = status === "open" || status === "blocked" ? open.get(firstBranchOf(id)) : undefined;
+      const data = pull && (await findBrief(this.#run, id))?.data;
+      if (!pull || !data) continue;
+      const isKnown = data.pullRequest === pull.url;
+      // Its base was cleared when it was seen closed.
+      const isReopened = isKnown && !data.base;
+      if (status === "blocked" && isReopened) await this.#run.tracker.setTaskStatus(id, "open");
+      if (isReopened || (status === "open" && !isKnown)) await this.#watcher.adopt(id, pull.headRefName, pull.url);
     }
     const known = this.#watcher.open;
     for (const task of maybeUnsettled(graph).filter(({ id }) => !known.has(id)))
@@ -73,14 +78,19 @@ export class TaskDelivery implements Delivery {
   }
 
   async attend(graph: TaskGraph): Promise<boolean> {
-    const hasChanged = await this.#sharing.patiently(() => this.#watcher.pass(graph));
+    const pass = () => this.#sharing.patiently(() => this.#watcher.pass(graph));
+    this.#sharing.awaitOthers(graph);
+    if (await pass()) return true;
     // Until its pull request is open, or its fix answered, another clone would take the task to need that too.
     const { open } = this.#watcher;
     const isKept = (task: string) =>
       graph.nodes.get(task)?.task.status === "review" &&
       (!open.has(task) || unanswered(this.#run.workspace, task).length > 0) &&
       !openAttemptAt(this.#run.workspace.db, task);
-    return hasChanged || (await this.#sharing.keepUp(graph, isKept));
+    const isNews = await this.#sharing.keepUp(graph, isKept);
+    // Another clone's claim may have ended, and with it all that kept this run from ending.
+    if (isNews) await pass();
+    return isNews;
   }
 
   admit(graph: TaskGraph, ready: TaskGroup[], taken: string[]): Admission {

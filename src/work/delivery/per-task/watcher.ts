@@ -58,7 +58,7 @@ export class PullRequestWatcher {
 
   /** Looks at what has changed here, and when a poll is due at all that is open. Returns whether it changed any task. */
   async pass(graph: TaskGraph): Promise<boolean> {
-    const { run, forge } = this.#parts;
+    const { run, forge, claims } = this.#parts;
     const { open } = this;
     const isDue = Date.now() >= this.#nextPassAt;
     const spentBefore = forge.client.spent;
@@ -69,7 +69,7 @@ export class PullRequestWatcher {
       if (external || !mayHaveOne || run.signal.aborted) continue;
       const last = attemptsAt(run.workspace.db, id).findLast(({ role }) => role === "work");
       const isAtRest = !last || last.endedAt !== undefined || (open.has(id) && last.state.name === "awaiting");
-      const standing = `${status} ${last?.id} ${last?.state.name}`;
+      const standing = `${status} ${last?.id} ${last?.state.name} ${claims.elsewhere(id)?.clone}`;
       const isNews = isAtRest && this.#seen.get(id) !== standing;
       if (!isNews && !(isDue && (open.has(id) || (isAtRest && status === "review")))) continue;
       const looking = this.#look(id, graph, isNews ? undefined : open.get(id)?.url);
