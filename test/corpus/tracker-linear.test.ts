@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { landedIds } from "../support/run.ts";
-import { addProject, hostedBacklog, pushToGitHub, refs } from "../support/trackers/backlogs.ts";
+import { addProject, EAGER, hostedBacklog, pushToGitHub, refs } from "../support/trackers/backlogs.ts";
 import { graphOf } from "../support/trackers/contract.ts";
 import { FakeGitHub } from "../support/trackers/fake-github.ts";
 import { FakeLinear } from "../support/trackers/fake-linear.ts";
@@ -163,7 +163,7 @@ test("what an integration files in a member's name is from outside", async () =>
 });
 
 test("a guest's edit is found far back in the history, and a member's later one does not hide it", async () => {
-  const { store, open } = await setUp();
+  const { store, open } = await setUp(EAGER);
   const [root, task] = addProject(store, "task");
   const tracker = await open(root);
   await tracker.getTaskTree(root.ref);

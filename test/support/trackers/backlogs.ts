@@ -11,6 +11,9 @@ import { openIn } from "../workspace.ts";
 /** An agent that adds one file, named after its task's title, and leaves the title in `$OUT/ran`. */
 export const WORK = 'echo "$COPPICE_TASK_TITLE" | tee -a "$OUT/ran" > "$COPPICE_TASK_TITLE.txt"';
 
+/** Each test has a cache of its own, in which every first command would compile Coppice afresh. */
+const NODE_COMPILE_CACHE = join(process.env.XDG_CACHE_HOME, "compiled");
+
 /**
  * A repository whose tasks are in `store`, through which a test does what people do in their tracker:
  * `add`, `edit`, `close`, `cancel` and look at `statusOf`. A task's `ref` is its id in Coppice.
@@ -19,15 +22,14 @@ async function backlog(makeStore, env = {}, settings = {}) {
   const out = new Repo(scratch());
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
-  const repo = gitRepo(undefined, { OUT: out.dir, XDG_CACHE_HOME: out.path("cache") });
+  const repo = gitRepo(undefined, { OUT: out.dir, XDG_CACHE_HOME: out.path("cache"), NODE_COMPILE_CACHE });
   const configure = (more) =>
-    repo.write(".coppice/config.yaml", stringify({ backoff: "20ms", landingWait: "1ms", poll: "1ms", ...more }));
+    repo.write(".coppice/config.yaml", stringify({ backoff: "20ms", landingWait: "1ms", ...more }));
   configure(settings);
   const project = await openIn(repo);
   const store = makeStore(project);
   const flagsFor = ({ ref }) => (ref.includes(":") ? ["--from", ref] : [ref]);
-  const start = (root, ...flags) =>
-    repo.start("run", "--json", ...flagsFor(root), "--exec", WORK, "--verify", "true", ...flags);
+  const start = (root, ...flags) => repo.start("run", "--json", ...flagsFor(root), "--exec", WORK, ...flags);
   // These do not block, so that a fake in this process can answer them.
   const command = (...args) => repo.start(...args).ended;
   return {
@@ -43,6 +45,9 @@ async function backlog(makeStore, env = {}, settings = {}) {
       (await openTracker(project.workspace, ref.includes(":") ? ref : undefined, ref, { signal })).tracker,
   };
 }
+
+/** For a test that changes things while a run goes on. With it, every step of the run reads all again. */
+export const EAGER = { poll: "1ms" };
 
 export async function hostedBacklog(fake, settings?) {
   await fake.start();
@@ -90,7 +95,7 @@ export async function pushToGitHub({ repo }, github) {
   if (!github.url) await github.start();
   Object.assign(repo.env, github.env);
   const origin = new Repo(join(scratch(), "acme/app.git"));
-  repo.git("clone", "--bare", ".", origin.dir);
+  repo.git("clone", "--bare", "--template=", "-c", "receive.autogc=false", ".", origin.dir);
   origin.write("hooks/update", '#!/bin/sh\n[ "$1" != refs/heads/main ]\n', { mode: 0o755 });
   repo.git("remote", "add", "origin", origin.dir);
   github.repository().gitDir = origin.dir;

@@ -7,7 +7,7 @@ import { STATUSES } from "../../../src/model/task.ts";
 import { gate, landedIds, summaryOf } from "../run.ts";
 import { scriptedAgent } from "../scripted-agent.ts";
 import { ids } from "../workspace.ts";
-import { addPlan, addProject, refs, WORK } from "./backlogs.ts";
+import { addPlan, addProject, EAGER, refs, WORK } from "./backlogs.ts";
 
 const AWKWARD = 'It costs $15 & $& more.\n\n---\nstatus: closed\n```\n@everyone "fixes #1" 完了 🌳';
 
@@ -188,7 +188,7 @@ export function trackerContract(setUp) {
     const unrelated = store.add({ title: "unrelated" });
     const agent = `cat > "$OUT/$COPPICE_TASK_TITLE"; ${WORK}; coppice done "$COPPICE_TASK_ID" -m "Wrote it."`;
 
-    expect(await run(root, "--exec", agent, "-j", "3")).toMatchObject({ status: 0, attempts: 3 });
+    expect(await run(root, "--exec", agent, "--verify", "true", "-j", "3")).toMatchObject({ status: 0, attempts: 3 });
 
     expect(landedIds(repo)).toEqual(refs(first, second, third));
     expect(Object.values(plan).map(store.statusOf)).toEqual(Array(5).fill("done"));
@@ -234,7 +234,7 @@ export function trackerContract(setUp) {
   });
 
   test("a run takes a task that is added meanwhile, and gives up one that is ended", async () => {
-    const { store, repo, start } = await setUp();
+    const { store, repo, start } = await setUp(EAGER);
     const [root, slow] = addProject(store, "slow");
     const stop = gate();
     const { ended, printed } = start(

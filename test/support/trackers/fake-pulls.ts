@@ -1,4 +1,6 @@
 import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { failure, nextTime } from "./fake-service.ts";
 
 const CLOSING_WORDS = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +([\w.-]+\/[\w.-]+)?#(\d+)/gi;
@@ -16,6 +18,7 @@ export class FakePulls {
   #github;
   #parts;
   #jobs = [];
+  #answers = new Map();
 
   /** `parts` are the fake's own ways to keep, find, show and list nodes. */
   constructor(github, parts) {
@@ -173,12 +176,20 @@ export class FakePulls {
 
   #headOf({ repository, from, headRefName, headRefOid }) {
     if (headRefOid) return headRefOid;
-    if (from !== repository) git(repository, "fetch", from.gitDir, headRefName);
-    return git(from, "rev-parse", "--verify", "--quiet", `refs/heads/${headRefName}`);
+    const head = tipOf(from, headRefName);
+    if (head && from !== repository) this.#once(repository, "fetch", from.gitDir, head);
+    return head;
   }
 
   #mergedTree(pull, head = this.#headOf(pull)) {
-    return git(pull.repository, "merge-tree", "--write-tree", pull.baseRefName, head);
+    return this.#once(pull.repository, "merge-tree", "--write-tree", tipOf(pull.repository, pull.baseRefName), head);
+  }
+
+  /** For a command that names only commits. A pull request is read many times, and git is slow to start from here. */
+  #once(repository, ...args) {
+    const key = [repository.name, ...args].join(" ");
+    if (!this.#answers.has(key)) this.#answers.set(key, git(repository, ...args));
+    return this.#answers.get(key);
   }
 
   #mergeState({ reviews }) {
@@ -234,6 +245,13 @@ export class FakePulls {
 
 export function unprocessable(message) {
   return failure(message, { type: "UNPROCESSABLE" });
+}
+
+function tipOf(repository, branch) {
+  const loose = join(repository.gitDir, "refs/heads", branch);
+  return existsSync(loose)
+    ? readFileSync(loose, "utf8").trim()
+    : git(repository, "rev-parse", "--verify", "--quiet", `refs/heads/${branch}`);
 }
 
 /** Undefined if it fails. */

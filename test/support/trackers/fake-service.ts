@@ -18,7 +18,7 @@ import {
 import { onTestFinished } from "vitest";
 
 export function loadSchema(path) {
-  return buildSchema(readFileSync(path, "utf8"), { assumeValid: true });
+  return buildSchema(readFileSync(path, "utf8"), { assumeValid: true, noLocation: true });
 }
 
 /**
@@ -64,7 +64,7 @@ export class FakeService {
   async #serve(incoming, response) {
     if (incoming.method === "GET") return this.get(incoming, response);
     const { query, variables = {} } = await json(incoming);
-    const document = parse(query);
+    const { document, errors } = prepared(this.schema, query);
     const [{ name, operation }] = document.definitions;
     const request = { operation: name.value, isWrite: operation === "mutation", variables, at: Date.now() };
     this.requests.push(request);
@@ -75,7 +75,11 @@ export class FakeService {
     if (fault === "drop") return response.destroy();
     if (fault === "502") return response.writeHead(502).end("<html><h1>Bad gateway</h1></html>");
     if (incoming.url !== this.path) return response.writeHead(404).end();
-    const { status = 200, headers = {}, body } = this.faults[fault]?.() ?? this.#answer(incoming, document, request);
+    const {
+      status = 200,
+      headers = {},
+      body,
+    } = this.faults[fault]?.() ?? this.#answer(incoming, document, errors, request);
     if (fault === "lose") return response.destroy();
     const text = JSON.stringify(body);
     response.writeHead(status, { "content-type": "application/json", ...headers });
@@ -83,18 +87,14 @@ export class FakeService {
     else response.end(text);
   }
 
-  #answer({ headers }, document, request) {
+  #answer({ headers }, document, invalid, request) {
     const { schema, root: rootValue } = this;
     if (Date.now() < this.throttledUntil) {
       this.impatient++;
       return this.throttling;
     }
     const [definition] = document.definitions;
-    const { coerced, errors = validate(schema, document) } = getVariableValues(
-      schema,
-      definition.variableDefinitions,
-      request.variables,
-    );
+    const { coerced, errors = invalid } = getVariableValues(schema, definition.variableDefinitions, request.variables);
     if (errors.length > 0) return this.reply({ errors });
     const fields = fieldsOf(schema, definition, schema.getRootType(definition.operation), coerced);
     const refusal = this.admit({ ...request, authorization: headers.authorization, fields });
@@ -109,6 +109,18 @@ export class FakeService {
     this.throttling = answer;
     return answer;
   }
+}
+
+const documents = new Map();
+
+/** Validating takes far longer than executing, and a few queries are sent thousands of times. */
+function prepared(schema, query) {
+  const known = documents.get(schema) ?? documents.set(schema, new Map()).get(schema);
+  if (!known.has(query)) {
+    const document = parse(query);
+    known.set(query, { document, errors: validate(schema, document) });
+  }
+  return known.get(query);
 }
 
 /** A field that the fake does not know must not pass for null. */

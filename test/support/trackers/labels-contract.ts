@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { landedIds } from "../run.ts";
-import { refs } from "./backlogs.ts";
+import { EAGER, refs } from "./backlogs.ts";
 
 const areaOf = ({ ref }) => ({ ref: ref.replace(/[#-]\d+$/, "") });
 
@@ -30,7 +30,7 @@ export function labelsContract(setUp) {
   });
 
   test("with nothing labelled a run succeeds, and one that watches takes issues as they are labelled", async () => {
-    const { store, repo, run, start, json } = await setUp();
+    const { store, repo, run, start, json } = await setUp(EAGER);
     const old = store.add({ title: "old", labels: ["agent"] });
     store.close(old);
     const area = areaOf(old);
