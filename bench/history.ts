@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { Database } from "../src/platform/store/database.ts";
 import { writeData } from "../src/platform/store/state.ts";
@@ -26,7 +27,12 @@ export function run(): void {
     " ms",
   );
 
-  const commit = (dir: string) => exec(dir, "git", "commit", "--allow-empty", "-m", "More");
+  // Tasks have changed this file, so the commit must be compared with theirs.
+  const commit = (dir: string) => {
+    appendFileSync(join(dir, "file-0"), "More\n");
+    exec(dir, "git", "add", "file-0");
+    exec(dir, "git", "commit", "-m", "More");
+  };
   const cases: [name: string, args: string[], target: number, before?: (dir: string) => unknown][] = [
     ["ready", ["ready"], 1.1],
     ["show", ["show", unfinished], 1.1],

@@ -4,6 +4,7 @@ import { readIfThere } from "../../../platform/git/repository.ts";
 import type { Workspace } from "../../../platform/project/workspace.ts";
 import { landedWork } from "../../../platform/store/absences.ts";
 import { readMeta, writeMeta } from "../../../platform/store/meta.ts";
+import { selectIds } from "../../../platform/store/task-lists.ts";
 import { findUnmarkedReverts, MOST_SUSPECTS } from "./unmarked-reverts.ts";
 
 /** A commit that finishes tasks, or reverts other commits. */
@@ -116,6 +117,7 @@ function entriesAt(workspace: Workspace, tip: string): Entry[] {
 
 /** Those of the new commits that finish tasks or revert others, whether or not they say that they revert. */
 function entriesAmong(workspace: Workspace, log: Logged[], older: Entry[]): Entry[] {
+  const { db } = workspace;
   const isEntry = ({ tasks, undoes }: Entry) => (tasks ?? undoes) !== undefined;
   const fresh = log.map(({ entry }) => entry);
   const suspects = log.flatMap(({ entry, mayRevert }) => (mayRevert ? entry.commit : []));
@@ -123,9 +125,8 @@ function entriesAmong(workspace: Workspace, log: Logged[], older: Entry[]): Entr
   const marked = [...fresh.filter(isEntry), ...older];
   const trailed = new Set(marked.flatMap(({ tasks = [] }) => tasks));
   // A squash may have dropped a task's trailer.
-  const recorded = new Set(
-    landedWork(workspace.db, "done").flatMap(({ task, commit }) => (trailed.has(task) ? [] : commit)),
-  );
+  const untrailed = selectIds(db, { statuses: ["done"] }).filter((id) => !trailed.has(id));
+  const recorded = new Set(landedWork(db, "done", untrailed).map(({ commit }) => commit));
   const undoable = trailed.size + recorded.size > 0 ? [...marked.map(({ commit }) => commit), ...recorded] : [];
   const undone = findUnmarkedReverts(
     workspace,

@@ -10,7 +10,7 @@ import { type LineChanges, LOCALLY, linesAddedBy, linesChangedBy, pathsChangedBy
 const KEPT = "changed paths";
 
 export const MOST_SUSPECTS = 500;
-const MOST = { undoable: 1000, files: 100, candidates: 30, tellingLines: 3 };
+const MOST = { undoable: 1000, files: 100, candidates: 20, tellingLines: 3 };
 const SHORTEST_TELLING_LINE = 12;
 
 /**
@@ -31,13 +31,15 @@ export function findUnmarkedReverts(
   const [recent, targets] = [suspects.slice(0, MOST_SUSPECTS), undoable.slice(0, MOST.undoable)];
   const paths = pathsOf(workspace, recent, targets);
   const byFirstPath = groupBy(targets, (commit) => paths.get(commit)?.[0]);
+  const places = new Map(targets.map((commit, index) => [commit, index]));
+  const newestFirst = (a: string, b: string) => (places.get(a) ?? 0) - (places.get(b) ?? 0);
   const candidatesFor = (commit: string) => {
     const own = new Set(paths.get(commit));
     const within = [...own]
       .flatMap((path) => byFirstPath.get(path) ?? [])
       .filter((each) => paths.get(each)?.every((path) => own.has(path)));
     const isCovered = new Set(within.flatMap((each) => paths.get(each) ?? [])).size === own.size;
-    return isCovered ? within.sort((a, b) => targets.indexOf(a) - targets.indexOf(b)).slice(0, MOST.candidates) : [];
+    return isCovered ? within.sort(newestFirst).slice(0, MOST.candidates) : [];
   };
   const possible = recent
     .map((commit) => ({ commit, candidates: candidatesFor(commit) }))

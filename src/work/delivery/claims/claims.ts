@@ -118,7 +118,8 @@ export class Claims {
   describe(task: string): string | undefined {
     const claim = this.elsewhere(task);
     if (!claim?.setAside) return claim && `is with a run of ${oneLine(claim.by)}'s`;
-    return `waits for ${oneLine(claim.by)}, in whose clone it is ${claim.setAside}. To do it here all the same, name it to "coppice run"`;
+    const status = claim.setAside === "review" ? "in review" : claim.setAside;
+    return `waits for ${oneLine(claim.by)}, in whose clone it is ${status}. To do it here all the same, name it to "coppice run"`;
   }
 
   /** A hosted tracker tells every clone that a task waits for a person. With any other, the claim does. */
