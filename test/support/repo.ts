@@ -97,8 +97,7 @@ export class Repo {
 export function gitRepo(files = { "README.md": "# Sample\n" }, env = {}) {
   const repo = new Repo(scratch(), env);
   repo.git("init", "-b", "main");
-  repo.git("config", "user.name", "tester");
-  repo.git("config", "user.email", "tester@example.com");
+  repo.write(".git/config", "[user]\n\tname = tester\n\temail = tester@example.com\n", { flag: "a" });
   for (const [path, text] of Object.entries(files)) repo.write(path, text);
   repo.commit("Start");
   return repo;
