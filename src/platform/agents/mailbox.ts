@@ -1,3 +1,5 @@
+import { oneAtATime } from "../../model/one-at-a-time.ts";
+
 interface Letter {
   message: string;
   settle(wasRead: boolean): void;
@@ -8,7 +10,7 @@ export class Mailbox {
   readonly #unread: Letter[] = [];
   #steer: ((message: string) => Promise<boolean>) | undefined;
   /** Deliveries take turns, so that messages arrive in order and none is on its way when the turn ends. */
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
   #isClosed = false;
 
   steerWith(steer: (message: string) => Promise<boolean>): void {
@@ -51,11 +53,5 @@ export class Mailbox {
       !this.#isClosed && this.#unread.length === 0 && (await this.#steer?.(letter.message).catch(() => false));
     if (isRead || this.#isClosed) letter.settle(isRead === true);
     else this.#unread.push(letter);
-  }
-
-  #inTurn<T>(step: () => Promise<T>): Promise<T> {
-    const result = this.#last.then(step);
-    this.#last = result.catch(() => {});
-    return result;
   }
 }

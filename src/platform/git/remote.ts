@@ -1,4 +1,5 @@
 import { CoppiceError } from "../../model/errors.ts";
+import { oneAtATime } from "../../model/one-at-a-time.ts";
 import { keepTail } from "../../model/text.ts";
 import { git, QUIETLY, tryGit } from "./git.ts";
 import { setRefs } from "./plumbing.ts";
@@ -26,7 +27,7 @@ const NO_ACCESS =
   /permission .*denied|not allowed to push|access denied|error: 40[13]|authentication failed|could not read username/i;
 
 /** Calls take turns, so that a slow fetch cannot set a ref back after a later push. */
-let lastCall: Promise<unknown> = Promise.resolve();
+const inTurn = oneAtATime();
 
 /** A git remote, reached with the user's own credentials. Nothing is pushed to it by force. */
 export class Remote {
@@ -111,12 +112,6 @@ export async function chooseRemote(
     "not_found",
     `There is no remote "${name}". Name one with --remote: ${remotes.join(", ") || "there are none"}.`,
   );
-}
-
-function inTurn<T>(call: () => Promise<T>): Promise<T> {
-  const result = lastCall.then(call);
-  lastCall = result.catch(() => {});
-  return result;
 }
 
 /** A remote's address may have a token in it. */
