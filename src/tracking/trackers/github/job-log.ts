@@ -1,6 +1,5 @@
-import type { Readable } from "node:stream";
 import { CoppiceError, messageOf } from "../../../model/errors.ts";
-import { send } from "../hosted/http.ts";
+import { fetchThroughProxy } from "../hosted/proxy.ts";
 import { findToken, gitHubServer } from "./connect.ts";
 
 /** In characters. A failure is told of at the end. */
@@ -12,14 +11,14 @@ const TIME_STAMP = /^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z /gm;
 export async function readJobLog(repository: string, job: number): Promise<string | undefined> {
   const { url: api, host } = gitHubServer();
   const path = api.pathname.replace(/\/graphql$/, "").replace(/\/api$/, "/api/v3");
-  const request = { method: "GET", signal: AbortSignal.timeout(TIMEOUT_MS) } as const;
-  const headers = { authorization: `Bearer ${(await findToken(host)).value}` };
+  const request = { redirect: "manual", signal: AbortSignal.timeout(TIMEOUT_MS) } as const;
+  const headers = { authorization: `Bearer ${(await findToken(host)).value}`, "user-agent": "coppice" };
   try {
-    const answer = await send(new URL(`${path}/repos/${repository}/actions/jobs/${job}/logs`, api), {
+    const answer = await fetchThroughProxy(new URL(`${path}/repos/${repository}/actions/jobs/${job}/logs`, api), {
       ...request,
       headers,
     });
-    answer.body.destroy();
+    await answer.body?.cancel();
     const location = URL.parse(answer.headers.get("location") ?? "");
     const isThrottled =
       answer.status === 429 || answer.headers.has("retry-after") || answer.headers.get("x-ratelimit-remaining") === "0";
@@ -27,10 +26,9 @@ export async function readJobLog(repository: string, job: number): Promise<strin
     if (!location || (location.protocol !== "https:" && location.hostname !== api.hostname)) return undefined;
 
     // The log is on another host, which is not to have the token.
-    const { status, body } = await send(location, request);
-    if (status !== 200) body.destroy();
+    const { ok, status, body } = await fetchThroughProxy(location, request);
     if (status >= 500) throw new Error(`HTTP ${status}`);
-    return status === 200 ? upToLastError((await tailOf(body)).replace(TIME_STAMP, "")) : undefined;
+    return ok && body ? upToLastError((await tailOf(body)).replace(TIME_STAMP, "")) : undefined;
   } catch (error) {
     throw new CoppiceError(
       "unavailable",
@@ -39,7 +37,7 @@ export async function readJobLog(repository: string, job: number): Promise<strin
   }
 }
 
-async function tailOf(body: Readable): Promise<string> {
+async function tailOf(body: ReadableStream<Uint8Array>): Promise<string> {
   const decoder = new TextDecoder();
   let [text, read] = ["", 0];
   for await (const chunk of body) {

@@ -1,10 +1,9 @@
-import { text as textOf } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatDuration } from "../../../model/duration.ts";
 import { CoppiceError, type ErrorCode, hasCode, messageOf } from "../../../model/errors.ts";
 import { oneLine } from "../../../model/text.ts";
 import { retry } from "../../../platform/process/retry.ts";
-import { type HttpHeaders, send } from "./http.ts";
+import { fetchThroughProxy } from "./proxy.ts";
 
 interface GraphqlError {
   message?: string;
@@ -14,7 +13,7 @@ interface GraphqlError {
 
 export interface ServiceReply {
   status: number;
-  headers: HttpHeaders;
+  headers: Headers;
   data?: unknown;
   errors: GraphqlError[];
   /** All that the server said was wrong. */
@@ -138,13 +137,14 @@ export class GraphqlClient {
   async #post(query: string, variables: object): Promise<ServiceReply> {
     const { name, url, authorization } = this.#dialect;
     try {
-      const { status, headers, body } = await send(url, {
+      const response = await fetchThroughProxy(url, {
         method: "POST",
-        headers: { authorization, "content-type": "application/json" },
+        headers: { authorization, "content-type": "application/json", "user-agent": "coppice" },
         body: JSON.stringify({ query, variables }),
+        redirect: "manual",
         signal: AbortSignal.timeout(TIMEOUT_MS),
       });
-      return { status, headers, ...readBody(await textOf(body)) };
+      return { status: response.status, headers: response.headers, ...readBody(await response.text()) };
     } catch (error) {
       const cause = messageOf(firstCauseOf(error)) || "no connection";
       throw this.#error("unavailable", `Cannot reach ${name} at ${url.host} (${cause}). Try again later.`);
@@ -161,10 +161,9 @@ export class GraphqlClient {
   }
 }
 
-/** A time limit is wrapped, and a name with several addresses fails at each. */
+/** `fetch` wraps what went wrong, and a proxy's refusal twice over. */
 function firstCauseOf(error: unknown): unknown {
-  const cause = error instanceof AggregateError ? error.errors[0] : error instanceof Error && error.cause;
-  return cause ? firstCauseOf(cause) : error;
+  return error instanceof Error && error.cause ? firstCauseOf(error.cause) : error;
 }
 
 /** A proxy's error page is not JSON, and says nothing that its status does not. */
@@ -187,7 +186,7 @@ function usualFaultIn({ status, errors }: ServiceReply): Fault {
 }
 
 /** When `Retry-After` allows another request. */
-export function retryAfter(headers: HttpHeaders): number | undefined {
+export function retryAfter(headers: Headers): number | undefined {
   const seconds = Number.parseFloat(headers.get("retry-after") ?? "");
   return Number.isNaN(seconds) ? undefined : Date.now() + 1000 * seconds;
 }

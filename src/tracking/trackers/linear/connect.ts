@@ -1,7 +1,6 @@
 import { CoppiceError } from "../../../model/errors.ts";
 import { serverAddress, type Token, tokenIn } from "../hosted/access.ts";
 import { type Fault, GraphqlClient, type Patience, retryAfter, type ServiceReply } from "../hosted/client.ts";
-import type { HttpHeaders } from "../hosted/http.ts";
 
 const LIMITS = ["requests", "complexity", "endpoint-requests"];
 
@@ -62,7 +61,7 @@ function faultIn({ status, headers, errors }: ServiceReply, { origin }: Token): 
 }
 
 /** When the limits that have run out are restored, in milliseconds. Without one, a query was dearer than what is left. */
-function resetOf(headers: HttpHeaders): number | undefined {
+function resetOf(headers: Headers): number | undefined {
   const spent = LIMITS.filter((name) => headers.get(`x-ratelimit-${name}-remaining`) === "0");
   return Math.max(0, ...spent.map((name) => Number(headers.get(`x-ratelimit-${name}-reset`)))) || undefined;
 }
