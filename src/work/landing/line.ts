@@ -5,7 +5,6 @@ import { type Reservations, share } from "./reservations.ts";
 export interface Line {
   waiting: Entry[];
   stacked: Entry[];
-
   reservations: Reservations;
 }
 

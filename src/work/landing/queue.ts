@@ -61,7 +61,6 @@ export class MergeQueue {
         reject,
         number: ++this.#arrivals,
         overtaken: 0,
-
         yieldedMs: 0,
         party,
         contested: [],
