@@ -5,6 +5,8 @@ import type { TaskTree } from "../../model/tracker.ts";
 
 /** After reading a large backlog, leave the processor to the rest of the run for this many times as long. */
 const REST_FACTOR = 4;
+/** Rest is taken only once this much is owed, so that one costly reading, such as the first, holds nothing up. */
+const MOST_OWED_MS = 1000;
 /** A run that only waits reads its tracker so seldom that this takes one part in so many of its time. */
 const IDLE_FACTOR = 100;
 const LONGEST_IDLE_MS = 30_000;
@@ -19,6 +21,8 @@ export class LiveGraph {
   #next: Promise<TaskGraph> | undefined;
   #last: Promise<unknown> = Promise.resolve();
   #readAt = 0;
+  /** When the readings so far will have been rested for. */
+  #restedAt = 0;
   /** The processor's time for the last reading. */
   #cost = 0;
   /** The same for the last two that nothing called for, counting one that gave the same tree as nothing. */
@@ -53,7 +57,7 @@ export class LiveGraph {
 
   async #readSoon(): Promise<TaskGraph> {
     await this.#last;
-    const rest = this.#readAt + REST_FACTOR * this.#cost - performance.now();
+    const rest = this.#restedAt - MOST_OWED_MS - performance.now();
     if (rest > 0) await sleep(rest);
     this.#next = undefined;
     const before = performance.eventLoopUtilization();
@@ -62,6 +66,7 @@ export class LiveGraph {
     const graph = await reading;
     this.#readAt = performance.now();
     this.#cost = performance.eventLoopUtilization(before).active;
+    this.#restedAt = Math.max(this.#restedAt + this.#cost, this.#readAt) + REST_FACTOR * this.#cost;
     return graph;
   }
 }
