@@ -43,9 +43,8 @@ function newsOn(
   isWanted: (landing: TaskCommit) => boolean,
 ): TaskCommit[] {
   if (isPullRequestBranch(name ?? "")) return [];
-  const pending = new Set(
-    history.landings.size > 0 ? selectIds(db, { statuses: ["open", "in_progress", "review", "failed"] }) : [],
-  );
+  const ids = [...history.landings.keys()];
+  const pending = new Set(selectIds(db, { ids, statuses: ["open", "in_progress", "review", "failed"] }));
   const isNews = (landing: TaskCommit) => {
     const { task, commit, at } = landing;
     const data = readData(db, task);
