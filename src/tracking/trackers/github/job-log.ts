@@ -11,11 +11,11 @@ const TIME_STAMP = /^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z /gm;
 export async function readJobLog(repository: string, job: number): Promise<string | undefined> {
   const { url: api, host } = gitHubServer();
   const path = api.pathname.replace(/\/graphql$/, "").replace(/\/api$/, "/api/v3");
-  const request = { redirect: "manual", signal: AbortSignal.timeout(TIMEOUT_MS) } as const;
-  const headers = { authorization: `Bearer ${(await findToken(host)).value}`, "user-agent": "coppice" };
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const headers = { authorization: `Bearer ${(await findToken(host)).value}` };
   try {
     const answer = await fetchThroughProxy(new URL(`${path}/repos/${repository}/actions/jobs/${job}/logs`, api), {
-      ...request,
+      signal,
       headers,
     });
     await answer.body?.cancel();
@@ -26,7 +26,8 @@ export async function readJobLog(repository: string, job: number): Promise<strin
     if (!location || (location.protocol !== "https:" && location.hostname !== api.hostname)) return undefined;
 
     // The log is on another host, which is not to have the token.
-    const { ok, status, body } = await fetchThroughProxy(location, request);
+    const { ok, status, body } = await fetchThroughProxy(location, { signal });
+    if (!ok) await body?.cancel();
     if (status >= 500) throw new Error(`HTTP ${status}`);
     return ok && body ? upToLastError((await tailOf(body)).replace(TIME_STAMP, "")) : undefined;
   } catch (error) {

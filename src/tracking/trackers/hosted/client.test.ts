@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { GraphqlClient } from "./client.ts";
 
@@ -30,6 +31,16 @@ test("writes are spaced out", async () => {
   await client.write("", {});
   await client.write("", {});
   expect(arrivals[1] - arrivals[0]).toBeGreaterThan(190);
+});
+
+test("a compressed answer is read, and one that is cut short is an outage", async () => {
+  const packed = gzipSync('{"data":{"title":"完了"}}');
+  const answering = (bytes) =>
+    clientOf((response) => response.writeHead(200, { "content-encoding": "gzip" }).end(bytes));
+  expect(await (await answering(packed)).client.read("", {})).toEqual({ title: "完了" });
+  await expect((await answering(packed.subarray(0, -12))).client.read("", {})).rejects.toMatchObject({
+    code: "unavailable",
+  });
 });
 
 test.each([

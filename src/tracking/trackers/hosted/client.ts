@@ -139,9 +139,8 @@ export class GraphqlClient {
     try {
       const response = await fetchThroughProxy(url, {
         method: "POST",
-        headers: { authorization, "content-type": "application/json", "user-agent": "coppice" },
+        headers: { authorization, "content-type": "application/json" },
         body: JSON.stringify({ query, variables }),
-        redirect: "manual",
         signal: AbortSignal.timeout(TIMEOUT_MS),
       });
       return { status: response.status, headers: response.headers, ...readBody(await response.text()) };
@@ -161,9 +160,10 @@ export class GraphqlClient {
   }
 }
 
-/** `fetch` wraps what went wrong, and a proxy's refusal twice over. */
+/** `fetch` wraps what went wrong, and a proxy's refusal twice over. A name with several addresses fails at each. */
 function firstCauseOf(error: unknown): unknown {
-  return error instanceof Error && error.cause ? firstCauseOf(error.cause) : error;
+  const cause = error instanceof AggregateError ? error.errors[0] : error instanceof Error && error.cause;
+  return cause ? firstCauseOf(cause) : error;
 }
 
 /** A proxy's error page is not JSON, and says nothing that its status does not. */

@@ -4,8 +4,15 @@ const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 let proxying: { settings: string; dispatcher: Dispatcher } | undefined;
 
-/** `fetch`, through the proxy that `HTTPS_PROXY` or `HTTP_PROXY` names, unless `NO_PROXY` or loopback exempts the host. */
-export async function fetchThroughProxy(url: URL, request: RequestInit): Promise<Response> {
+/**
+ * `fetch`, through the proxy that `HTTPS_PROXY` or `HTTP_PROXY` names, unless `NO_PROXY` or loopback exempts the host. It
+ * follows no redirect.
+ */
+export async function fetchThroughProxy(
+  url: URL,
+  given: RequestInit & { headers?: Record<string, string> },
+): Promise<Response> {
+  const request: RequestInit = { ...given, headers: { "user-agent": "coppice", ...given.headers }, redirect: "manual" };
   const proxies = { httpProxy: proxyIn("http_proxy"), httpsProxy: proxyIn("https_proxy") };
   if (!(proxies.httpProxy || proxies.httpsProxy) || LOOPBACK.test(url.hostname)) return fetch(url, request);
   // Node's own `fetch` ignores those variables. This is CommonJS, so in the bundle it has only a default export.
