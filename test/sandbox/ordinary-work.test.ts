@@ -1,11 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { once } from "node:events";
-import { existsSync, readFileSync, symlinkSync } from "node:fs";
-import { createServer } from "node:http";
+import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { confinedProject, elsewhere, runTask, script } from "../support/confined.ts";
+import { expect, test } from "vitest";
+import { confinedProject, runTask, script } from "../support/confined.ts";
+import { privateRegistry } from "../support/private-registry.ts";
 import { findChromium } from "../support/programs.ts";
 import { WRITE } from "../support/run.ts";
 
@@ -66,23 +64,10 @@ test("commits are signed outside, with a key that no hook can read", async () =>
 test.each([{}, { network: [] }])(
   "a private package is downloaded with the user's login, which its script never sees (%j)",
   async (sandbox) => {
-    const source = elsewhere();
-    const postinstall = "cat ~/.npmrc > seen.txt; env >> seen.txt";
-    source.write(
-      "package/package.json",
-      JSON.stringify({ name: "secret-sauce", version: "1.0.0", scripts: { postinstall } }),
-    );
-    execFileSync("tar", ["-czf", "sauce.tgz", "package"], { cwd: source.dir });
-    const tarball = readFileSync(source.path("sauce.tgz"));
-    const registry = createServer(({ headers }, response) =>
-      headers.authorization === "Bearer planted-login" ? response.end(tarball) : response.writeHead(401).end(),
-    );
-    await once(registry.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => void registry.close());
-    const address = `//127.0.0.1:${registry.address().port}/`;
-
+    const { address, integrity, npmrc } = await privateRegistry({
+      postinstall: "cat ~/.npmrc > seen.txt; env >> seen.txt",
+    });
     const manifest = { name: "app", dependencies: { "secret-sauce": "1.0.0" } };
-    const integrity = `sha512-${createHash("sha512").update(tarball).digest("base64")}`;
     const packages = {
       "": manifest,
       "node_modules/secret-sauce": {
@@ -101,7 +86,7 @@ test.each([{}, { network: [] }])(
       },
     );
     for (const name of Object.keys(repo.env)) if (/^npm_/i.test(name)) delete repo.env[name];
-    home.write(".npmrc", `registry=http:${address}\n${address}:_authToken=planted-login\n`);
+    home.write(".npmrc", npmrc);
     const summary = await runTask(
       repo,
       "a",
@@ -174,4 +159,12 @@ test("an agent gets its own login and no other's, and only a renewal of it comes
     login("second"),
     'model = "mine"\n',
   ]);
+});
+
+test("programs that share a package cache share the locks on it", async () => {
+  const { repo } = confinedProject();
+  const locks = "realpath ~/.cargo/.package-cache ~/.cargo/.package-cache-mutate $NUGET_SCRATCH";
+  for (const id of ["a", "b"]) await runTask(repo, id, "--exec", `${locks} > ${id}.txt`);
+  expect(repo.read("a.txt").trim().split("\n")).toHaveLength(3);
+  expect(repo.read("b.txt")).toBe(repo.read("a.txt"));
 });

@@ -108,9 +108,11 @@ function furnish(
     ".config/pnpm/rc",
     `${toolSettings.files.get(".config/pnpm/rc") ?? ""}\nstore-dir=${env.pnpm_config_store_dir}\n`,
   );
+  // Later versions do not read this file. They would obey a variable, and write its path into the project's `.pnp.cjs`.
+  home.write(".config/yarn/config", `--cache-folder ${JSON.stringify(yarnCache(place, scratch))}\n`);
   // Agents run their commands in login shells, which begin with the system's `PATH`.
   for (const profile of [".profile", ".zprofile"]) home.write(profile, `export PATH=${shellWords(env.PATH ?? "")}\n`);
-  for (const usual of CACHES_AT_HOME) home.keep(`${usual}/`, cache);
+  for (const usual of CACHES_AT_HOME) home.keep(usual, cache);
 
   const memory =
     place.agent && agent.memory.length > 0 ? join(conversations, encodeURIComponent(place.agent.memory)) : undefined;
@@ -131,7 +133,7 @@ function furnish(
   const tooling = [...surroundings.readable, ...harmless(named)];
   const readable = [...tooling, ...agentsFolders, ...allowed.read];
   home.showAll([...readable, ...allowed.write]);
-  const own = [home.path, env.TMPDIR, cache, memory, ...copies.map(({ copy }) => copy)];
+  const own = [home.path, env.TMPDIR, cache, place.ownCache, memory, ...copies.map(({ copy }) => copy)];
   const access = simplified({
     hidden: [...hidden, ...existing(secretsBeside(existing(tooling).filter((path) => isWithin(path, hidden))))],
     readable: existing([...readable, place.folder, ...place.readable]),
@@ -146,6 +148,11 @@ function furnish(
         `${shellWords("mkdir", "-p", dirname(link))}; ${shellWords("ln", "-s", target, link)} 2>/dev/null`,
     );
   return { access, links, logins };
+}
+
+/** Two of Yarn 1 at once ruin a cache that they share, and its mutex hangs an install that a `postinstall` starts. */
+function yarnCache({ ownCache }: Place, scratch: string): string {
+  return join(ownCache ?? join(scratch, "home/.cache"), "yarn");
 }
 
 /** Shell commands that run inside, before the program. */
@@ -182,7 +189,7 @@ export async function confineWithLogins(
   { place, scratch, cache }: Confinement,
 ): Promise<Enclosure> {
   mkdirSync(scratch, { recursive: true });
-  const writable = existing([...place.writable, scratch, cache]);
+  const writable = existing([...place.writable, scratch, cache, place.ownCache]);
   const wrapped = await wrap(
     `exec ${shellWords(...command)}`,
     { hidden: [], readable: [], writable, readOnly: [] },
@@ -195,6 +202,7 @@ export async function confineWithLogins(
     env: {
       ...env,
       ...caches,
+      YARN_CACHE_FOLDER: yarnCache(place, scratch),
       TMPDIR: scratch,
       XDG_CACHE_HOME: cache,
       COREPACK_HOME: env.COREPACK_HOME ?? usersPath(".cache/node/corepack"),

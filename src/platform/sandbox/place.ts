@@ -9,6 +9,8 @@ export interface Place {
   readOnly: string[];
   /** Agents share one package cache and checks another, so that no agent can change what a check installs. */
   cache: "agents" | "checks";
+  /** For caches that two programs cannot use at once. Without it, they last only as long as the program. */
+  ownCache?: string | undefined;
   /** The user's own commands, whose files it may read. A command that an agent wrote is never among them. */
   commands?: string[];
   /** Only for an agent: its name, what to keep its conversation under, and the one that it goes on with. */

@@ -11,7 +11,6 @@ const CACHES = {
   npm_config_cache: "npm",
   pnpm_config_store_dir: "pnpm-store",
   PNPM_HOME: "pnpm",
-  YARN_CACHE_FOLDER: "yarn",
   YARN_GLOBAL_FOLDER: "yarn-global",
   BUN_INSTALL_CACHE_DIR: "bun",
   COREPACK_HOME: "corepack",
@@ -22,16 +21,14 @@ const CACHES = {
   COMPOSER_CACHE_DIR: "composer",
   GOMODCACHE: "go-modules",
   GOCACHE: "go-build",
+  // The locks on its packages.
+  NUGET_SCRATCH: "nuget-scratch",
 };
 
-/** Caches that no variable names, by their usual paths in a home folder. */
+/** Caches that no variable names, and the files by which they are locked, by their usual paths in a home folder. */
 export const CACHES_AT_HOME = [
-  ".cargo/registry",
-  ".cargo/git",
-  ".m2/repository",
-  ".gradle/caches",
-  ".gradle/wrapper",
-  ".nuget",
+  ...[".cargo/registry/", ".cargo/git/", ".cargo/.package-cache", ".cargo/.package-cache-mutate"],
+  ...[".m2/repository/", ".gradle/caches/", ".gradle/wrapper/", ".nuget/"],
 ];
 
 /** Browsers are too large to download again, so the user's are read where they are. */
@@ -45,7 +42,14 @@ const BROWSERS = {
 const OF_THE_DESKTOP = [
   ...["SSH_AUTH_SOCK", "SSH_AGENT_PID", "GPG_AGENT_INFO", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "TMUX"],
   ...["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "GIT_ASKPASS", "SSH_ASKPASS", "BASH_ENV", "ENV", "TMP", "TEMP"],
-  ...["NPM_CONFIG_CACHE", "npm_config_store_dir", "GOPATH", "CARGO_TARGET_DIR", "NODE_COMPILE_CACHE"],
+  ...[
+    "NPM_CONFIG_CACHE",
+    "npm_config_store_dir",
+    "YARN_CACHE_FOLDER",
+    "GOPATH",
+    "CARGO_TARGET_DIR",
+    "NODE_COMPILE_CACHE",
+  ],
 ];
 
 export interface OwnFolders {

@@ -4,9 +4,9 @@ import { trustedGitDirOf } from "../git/trusted-git-dir.ts";
 import type { Place } from "../sandbox/place.ts";
 import { Checkout } from "./checkout.ts";
 
-/** Beside a worktree: the script that leads Python's imports into it, and the virtual environments that have no place in it. */
-export function besideWorktree(path: string): { python: string; environments: string } {
-  return { python: `${path}.python`, environments: `${path}.venvs` };
+/** Beside a worktree: the script that leads Python's imports into it, and the virtual environments and caches that have no place in it. */
+export function besideWorktree(path: string): { python: string; environments: string; ownCache: string } {
+  return { python: `${path}.python`, environments: `${path}.venvs`, ownCache: `${path}.cache` };
 }
 
 /** What the sandbox gives a program in one of Coppice's worktrees. Undefined if the folder is not one. */
@@ -16,7 +16,7 @@ export function worktreePlace(folder: string, cache: Place["cache"]): Place | un
 }
 
 export function placeOf(checkout: Checkout, cache: Place["cache"]): Place {
-  const { python, environments } = besideWorktree(checkout.path);
+  const { python, environments, ownCache } = besideWorktree(checkout.path);
   const borrowed = checkout
     .all()
     .flatMap(({ source }) => [
@@ -29,6 +29,7 @@ export function placeOf(checkout: Checkout, cache: Place["cache"]): Place {
     readable: [python, ...borrowed],
     readOnly: [],
     cache,
+    ownCache,
   };
 }
 

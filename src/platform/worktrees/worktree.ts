@@ -192,7 +192,8 @@ export class Worktree {
     for (const folder of [checkout.path, checkout.records]) await removeFolder(folder);
     checkout.attach(this.#pool.options.repository.commonDir);
     writeFileSync(pointerOf(checkout.path), checkout.gitDir);
-    mkdirSync(besideWorktree(checkout.path).environments, { recursive: true });
+    const { environments, ownCache } = besideWorktree(checkout.path);
+    for (const folder of [environments, ownCache]) mkdirSync(folder, { recursive: true });
   }
 
   async #fill(checkout: Checkout, head: Head, isUsed: boolean): Promise<void> {

@@ -8,6 +8,8 @@ import { copyFiles } from "../supplied.ts";
 import type { Worktrees } from "../worktrees.ts";
 import { type SetupStep, stepName } from "./step.ts";
 
+type Caches = Pick<Place, "cache" | "ownCache">;
+
 /**
  * Fetches packages that need the user's logins into the sandbox's cache, where an install with none finds them.
  * It goes by the manifests in the user's checkout, since an agent's could make a package manager run anything.
@@ -20,18 +22,18 @@ export class Downloads {
     this.#pool = pool;
   }
 
-  /** Once for each step. True if the cache now has its packages. */
-  async fetchFor(step: SetupStep, cache: Place["cache"], signal: AbortSignal): Promise<boolean> {
+  /** Once for each step and cache. True if the cache now has its packages. */
+  async fetchFor(step: SetupStep, caches: Caches, signal: AbortSignal): Promise<boolean> {
     if (!step.download || !this.#pool.sandbox.isOn) return false;
-    const key = `${cache} ${stepName(step)}`;
-    if (!this.#tried.has(key)) this.#tried.set(key, this.#fetch(step.folder, step.download, cache, signal));
+    const key = `${step.download.fillsOwnCache ? caches.ownCache : caches.cache} ${stepName(step)}`;
+    if (!this.#tried.has(key)) this.#tried.set(key, this.#fetch(step.folder, step.download, caches, signal));
     return (await this.#tried.get(key)) === true;
   }
 
   async #fetch(
     inner: string,
     { command, files }: NonNullable<SetupStep["download"]>,
-    cache: Place["cache"],
+    caches: Caches,
     signal: AbortSignal,
   ): Promise<boolean> {
     const { sandbox, options } = this.#pool;
@@ -40,7 +42,7 @@ export class Downloads {
     mkdirSync(cwd, { recursive: true });
     try {
       copyFiles(options.root, folder, [...new Set(files)]);
-      const place = { folder, writable: [folder], readable: [], readOnly: [], cache };
+      const place = { folder, writable: [folder], readable: [], readOnly: [], ...caches };
       const { status } = await options.supervisor.runShell({
         ...{ command, cwd, signal, totalMs: options.settings.verifyTimeout },
         env: sandbox.environment(lentLogins()),

@@ -68,6 +68,7 @@ export function nodeSteps(site: Site, folder: string, given?: string): SetupStep
   const program = nodeProgram(manager, site.has);
   const isLocked = Object.entries(NODE_LOCKS).some(([lock, its]) => its === manager && has(lock));
   const isBerry = manager === "yarn" && usesBerry(site, folder, manifest);
+  const isFirstYarn = manager === "yarn" && !isBerry;
   const wanted = packages.flatMap(({ folder, manifest }) =>
     Object.values(dependenciesIn(manifest)).map((range) => ({ folder, range })),
   );
@@ -97,13 +98,14 @@ export function nodeSteps(site: Site, folder: string, given?: string): SetupStep
         `${folder}.npmrc`,
         ...[...site.files].filter((path) => dependsOn(path) && !path.endsWith(".pnpmfile.cjs")),
       ],
+      fillsOwnCache: isFirstYarn,
     },
     outputs: [
       ...packages.map(({ folder }) => `${folder}node_modules/`),
       ...(isBerry ? berryOutputs(site, folder) : []),
     ],
     // The others have a store of their own, and write the worktree's path into what they install.
-    isShared: given === undefined && (manager === "npm" || (manager === "yarn" && !isBerry)),
+    isShared: given === undefined && (manager === "npm" || isFirstYarn),
   };
   const isVendored = [...site.files].some((path) => path.startsWith(`${folder}node_modules/`));
   const needsInstall = given !== undefined || ((wanted.length > 0 || packages.length > 1 || isBerry) && !isVendored);

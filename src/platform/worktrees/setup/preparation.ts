@@ -87,7 +87,8 @@ export class Preparation {
     const { name, command, folder } = step;
     const text = typeof command === "string" ? command : await command();
     if (text === undefined) return undefined;
-    const download = () => this.#pool.downloads.fetchFor(step, this.#cache, signal);
+    const caches = { cache: this.#cache, ownCache: besideWorktree(this.#checkout.path).ownCache };
+    const download = () => this.#pool.downloads.fetchFor(step, caches, signal);
     // With a list of hosts the registry may be out of reach, and an install would be slow to give up.
     if (this.#pool.options.settings.sandbox?.network) await download();
     let result = await run(text, folder);

@@ -14,7 +14,12 @@ export interface SetupStep {
   /** Another worktree's outputs would serve as well, so they are kept in the package cache. */
   isShared?: boolean;
   /** Fills the package cache and runs no script, given these files of the user's checkout. It may use their logins. */
-  download?: { command: string; files: string[] };
+  download?: {
+    command: string;
+    files: string[];
+    /** Its cache is one worktree's, so each needs a download. */
+    fillsOwnCache?: boolean;
+  };
   /** A shell command, or a function that gives one if any is needed. */
   command: string | (() => Promise<string | undefined>);
 }
