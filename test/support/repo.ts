@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { onTestFinished } from "vitest";
+import { onTestFailed, onTestFinished } from "vitest";
 
 export const CLI = join(import.meta.dirname, "../../dist/cli.cjs");
 
@@ -74,6 +74,8 @@ export class Repo {
     const child = spawn(process.execPath, [this.cli, ...args], { cwd: this.dir, env: this.env });
     onTestFinished(() => void child.kill("SIGKILL"));
     const output = { stdout: "", stderr: "" };
+    // A test that times out would not otherwise show what it was waiting for.
+    onTestFailed(() => console.error(`coppice ${args.join(" ")}\n${output.stderr.slice(-4000)}`));
     for (const stream of ["stdout", "stderr"]) {
       child[stream].setEncoding("utf8").on("data", (text) => {
         output[stream] += text;

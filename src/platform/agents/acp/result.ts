@@ -1,4 +1,5 @@
 import { RequestError } from "@agentclientprotocol/sdk";
+import { formatDuration } from "../../../model/duration.ts";
 import { messageOf } from "../../../model/errors.ts";
 import { keepHead } from "../../../model/text.ts";
 import type { Exit } from "../../process/group.ts";
@@ -10,7 +11,13 @@ import type { Conversation, Stop } from "./conversation.ts";
 import { causeOf } from "./errors.ts";
 import type { Recorder } from "./recorder.ts";
 
-export type TurnStop = { stop: Stop } | { error: unknown } | { exit: Exit } | { interruption: Interruption };
+export type TurnStop =
+  | { stop: Stop }
+  | { error: unknown }
+  | { exit: Exit }
+  | { interruption: Interruption }
+  /** It hung before it had its prompt. */
+  | { silentMs: number };
 
 type TurnOutcome = Pick<AgentResult, "outcome" | "detail"> & Omit<Failure, "outcome">;
 
@@ -45,6 +52,10 @@ export function explain(
 
   // An agent that cannot start would fail every task alike. One that cannot resume may still start afresh.
   const otherwise = prompted || (resume !== undefined && sessionId === undefined) ? undefined : "unusable";
+  if ("silentMs" in ending) {
+    const hung = `The agent was silent for ${formatDuration(ending.silentMs)} before it was ready.`;
+    return { ...failureFrom(otherwise, hung), detail: say(hung) };
+  }
   if ("exit" in ending) {
     const exited = `The agent ${ending.exit.reason} ${prompted ? "in the middle of its turn" : "before it was ready"}.`;
     const words = errorInOutput(errorOutput);

@@ -172,6 +172,37 @@ describe("failures", () => {
   });
 });
 
+describe("a program that hangs as it starts", () => {
+  /** It hangs at its first few starts. Each event of this type seems to be followed by five minutes of silence. */
+  async function turnAfterHanging(times, silentAfter = "output") {
+    const { command, env } = scriptedAgent([{ say: "Thinking." }, { run: "true" }, { say: "Done." }]);
+    const script = `echo >> starts; [ $(wc -l < starts) -gt ${times} ] && exec "$@"; echo Loading >&2; exec sleep 1000`;
+    vi.useFakeTimers({ toFake: ["setInterval", "clearInterval", "performance"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const onEvent = ({ type }) => type === silentAfter && vi.advanceTimersByTime(5 * 60_000);
+    const hanging = findAgent("other", { other: { command: ["sh", "-c", script, "sh", ...command], env } });
+    const result = await takeTurn(hanging, { onEvent, idleMs: 15 * 60_000, totalMs: 60 * 60_000 });
+    return { ...result, starts: readFileSync(join(result.cwd, "starts")).length };
+  }
+
+  test("is ended and started again, within the same turn", async () => {
+    const result = await turnAfterHanging(1);
+    expect(result).toMatchObject({ outcome: "finished", detail: "Done.", starts: 2 });
+    expect(isAlive(result.leader)).toBe(false);
+  });
+
+  test("twice is not the task's fault", async () => {
+    expect(await turnAfterHanging(2)).toMatchObject({
+      outcome: "unavailable",
+      detail: expect.stringMatching(/silent for 5m.* before it was ready.*Loading/s),
+    });
+  });
+
+  test("is not one that is silent once it has its prompt", async () => {
+    expect(await turnAfterHanging(0, "message")).toMatchObject({ outcome: "finished", starts: 1 });
+  });
+});
+
 describe("limits", () => {
   test("silence", async () => {
     const result = await takeTurn(program("sleep", "1000"), { idleMs: 200 });

@@ -2,6 +2,7 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RequestError } from "@agentclientprotocol/sdk";
 import { CoppiceError } from "../../../model/errors.ts";
+import { startAwakeTimer } from "../../process/awake-timer.ts";
 import { type Exit, startGroup } from "../../process/group.ts";
 import { Tail } from "../../process/tail.ts";
 import { CANCELLED, type Interruption, startWatchdog } from "../../process/watchdog.ts";
@@ -18,6 +19,9 @@ const ERROR_CHARACTERS = 4000;
 /** How long an agent has to answer a cancellation, or to exit once its connection has broken. */
 const SETTLE_MS = 2000;
 
+/** How long each start may be silent before the prompt. OpenCode sometimes hangs there, and another start costs nothing. */
+const START_LIMITS_MS = { first: 60_000, later: 5 * 60_000 };
+
 /** Starts the program, has it take one turn of a new or earlier conversation, and ends it. */
 export async function takeTurn(
   program: AcpProgram,
@@ -25,16 +29,24 @@ export async function takeTurn(
   request: AgentRequest,
 ): Promise<AgentResult> {
   const whole = { ...request, env: { ...request.env, ...program.env } };
-  return takeArrangedTurn(program, policy, whole, (await program.arrange?.(whole, policy)) ?? {});
+  const arrangement = (await program.arrange?.(whole, policy)) ?? {};
+  const start = (arranged: Arrangement, limitMs: number) => startOnce(program, policy, whole, arranged, limitMs);
+  let last = await start(arrangement, START_LIMITS_MS.first);
+  if (last.hung) last = await start(arrangement, START_LIMITS_MS.later);
+  if (last.result.outcome === "unavailable" && !last.prompted && arrangement.otherwise)
+    last = await start(arrangement.otherwise, START_LIMITS_MS.later);
+  return last.result;
 }
 
-async function takeArrangedTurn(
+async function startOnce(
   program: AcpProgram,
   policy: PermissionPolicy,
   request: AgentRequest,
   arrangement: Arrangement,
-): Promise<AgentResult> {
-  if (request.signal.aborted) return { outcome: "cancelled", detail: `The agent ${CANCELLED.reason}.`, usage: {} };
+  startLimitMs: number,
+): Promise<{ result: AgentResult; prompted?: boolean; hung?: boolean }> {
+  if (request.signal.aborted)
+    return { result: { outcome: "cancelled", detail: `The agent ${CANCELLED.reason}.`, usage: {} } };
   const command = [...program.command, ...(arrangement.args ?? [])];
   const env = { ...request.env, ...arrangement.env };
   const tidy = arrangement.prepare?.();
@@ -68,8 +80,10 @@ async function takeArrangedTurn(
     policy,
     { ...request, onEvent },
   );
+  const starting = startAwakeTimer(startLimitMs, () => conversation.prompted || fail({ silentMs: startLimitMs }));
   child.stdout.on("data", (bytes: Buffer) => {
     watchdog.feed();
+    starting.restart();
     // A program that does not speak the protocol explains itself here.
     if (!conversation.sessionId && !/^\s*\{|\}\s*$/.test(`${bytes}`)) errors.add(`${bytes}`);
   });
@@ -81,14 +95,14 @@ async function takeArrangedTurn(
   const running = conversation.run(arrangement, watchdog.feed);
   const ending = await Promise.race([converse(conversation, running, group.exited, watchdog.interrupted), broken]);
   watchdog.stop();
+  starting.stop();
   conversation.close();
   await group.end(child.stderr).finally(tidy);
-  const { sessionId, recorder } = conversation;
+  const { sessionId, recorder, prompted } = conversation;
   const result = explain(ending, conversation, errors.text, request);
-  if (result.outcome === "unavailable" && !conversation.prompted && arrangement.otherwise)
-    return takeArrangedTurn(program, policy, request, arrangement.otherwise);
   const advice = result.outcome === "finished" ? [] : group.explain(result.detail);
-  return { ...result, detail: [result.detail, ...advice].join("\n"), usage: recorder.usage, sessionId };
+  const detail = [result.detail, ...advice].join("\n");
+  return { result: { ...result, detail, usage: recorder.usage, sessionId }, prompted, hung: "silentMs" in ending };
 }
 
 function confined(program: AcpProgram, policy: PermissionPolicy): AcpProgram {
