@@ -35,8 +35,8 @@ export interface Entry extends Candidate {
   mustStandFirst?: boolean;
   /** How much of its checking was thrown away, to begin again with more urgent work. */
   yieldedMs: number;
-  /** Only for one that is suspected of failing the earlier judges: how many batches have landed ahead of it since. */
-  passedBy?: number;
+  /** It is likely to be why its batch failed the earlier judges. `passedBy` counts the batches that have landed since. */
+  suspicion?: { passedBy: number } | "cleared";
 }
 
 export interface Stacked extends Made {

@@ -67,8 +67,6 @@ interface Outcome {
 export class Inspector {
   readonly #parts: InspectorParts;
   readonly #results = new Map<string, Checked[]>();
-  /** They were in a batch that passed the check, but not with the earlier judges. */
-  readonly #suspects = new Set<Scrutiny>();
 
   constructor(parts: InspectorParts) {
     this.#parts = parts;
@@ -89,16 +87,8 @@ export class Inspector {
     works: Scrutiny[],
     calledOff: AbortSignal,
   ): Promise<Objection | undefined> {
-    const [only] = works.length === 1 ? works : [];
     const done = new AbortController();
     const signal = AbortSignal.any([this.#parts.signal, calledOff, done.signal]);
-    if (only && this.#suspects.delete(only)) {
-      // It has failed so once already, so one more failure shows that it was no chance.
-      const earlier = await this.#earlierOf(base, top, works);
-      const result = earlier && (await this.#run(earlier, { signal, isAlone: true }));
-      if (result && !result.passed) return awaiting(works, this.#evidence(works, result));
-    }
-
     const checks = this.#commandsFor(works).map((command) => ({ ...top, command }));
     const begun = checks.map((check) => this.#begin(check, signal));
     const earlier = this.#earlierOf(base, top, works).then(async (check) => {
@@ -117,6 +107,18 @@ export class Inspector {
       done.abort();
       await all;
     }
+  }
+
+  /** Its batch has passed the check and failed the earlier judges, so only those are left to run, and that was their first try. */
+  async trySuspect(base: string, top: Committed, suspect: Scrutiny): Promise<Objection | undefined> {
+    const { flakyRetries, signal } = this.#parts;
+    const earlier = await this.#earlierOf(base, top, [suspect]);
+    for (let tries = 1; earlier; tries++) {
+      const result = await this.#run(earlier, { signal, isAlone: true });
+      if (result.passed) break;
+      if (tries >= flakyRetries) return awaiting([suspect], this.#evidence([suspect], result));
+    }
+    return undefined;
   }
 
   /** Work has failed on top of `base`. It is at fault only if `base` itself passes now. */
@@ -158,7 +160,6 @@ export class Inspector {
     for (const each of works.length > 1 ? works : [])
       if (each.work && each.judges.length > 0 && (await this.#parts.rewrites(each.work, each.judges)))
         suspects.push(each);
-    if (this.#parts.flakyRetries <= 1) for (const suspect of suspects) this.#suspects.add(suspect);
     return { ...awaiting(works, this.#evidence(works, result)), suspects };
   }
 

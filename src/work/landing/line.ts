@@ -11,21 +11,26 @@ export interface Line {
 /** How many batches may land ahead of a suspect. */
 const MOST_PASSED_BY = 4;
 
-/** The first that can go on the stack now. A suspect will most likely wait for a person, so it holds up no other work. */
-export function nextToStack(line: Line): Entry | undefined {
+/**
+ * The suspect to try before another batch begins. That holds up the queue, which costs the run nothing while agents have other
+ * work to go on with. So it waits only for work that other tasks depend on.
+ */
+export function nextSuspect(line: Line, isUrgent: (entry: Entry) => boolean): Entry | undefined {
   const { waiting, stacked } = line;
-  const standsBack = ({ passedBy = MOST_PASSED_BY }: Entry) => passedBy < MOST_PASSED_BY;
-  const next = firstToFit(
-    waiting.filter((entry) => !standsBack(entry)),
-    line,
-  );
-  return next || !stacked.every(standsBack) ? next : firstToFit(waiting.filter(standsBack), line);
+  const isMoving = stacked.length > 0 || nextToStack(line) !== undefined;
+  const standsBack = isMoving && [...stacked, ...waiting].some((entry) => !isSuspect(entry) && isUrgent(entry));
+  return waiting.filter(isSuspect).find(({ suspicion }) => !standsBack || suspicion.passedBy >= MOST_PASSED_BY);
 }
 
-function firstToFit(entries: Entry[], { stacked, reservations }: Line): Entry | undefined {
+export function isSuspect(entry: Entry): entry is Entry & { suspicion: object } {
+  return typeof entry.suspicion === "object";
+}
+
+/** The first that can go on the stack now. */
+export function nextToStack({ waiting, stacked, reservations }: Line): Entry | undefined {
   const doubted = stacked.at(-1)?.party;
   const awaited: string[] = [];
-  for (const entry of entries) {
+  for (const entry of waiting.filter((each) => !isSuspect(each))) {
     const ahead = reservations.before(entry.task, entry.paths);
     if (ahead.some((task) => !stacked.some((each) => each.task === task))) continue;
     if (entry.mustStandFirst) return stacked.length === 0 ? entry : undefined;

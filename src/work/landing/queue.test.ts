@@ -14,6 +14,8 @@ interface World {
   conflicts?: number[][];
   /** These changes pass only with their own tests. */
   weakening?: number[];
+  /** These change lines of existing tests. By default, those that weaken them. */
+  rewriting?: number[];
   lanes?: number;
   /** Checks fail when they run at the same time. */
   shareAPort?: boolean;
@@ -41,7 +43,7 @@ function queueOver({ poisons = [], userCommitsAt = [], conflicts = [], weakening
   const inspecting = {
     ...{ check, verify: "check", flakyRetries: 0, signal, onClash: () => lanes.narrow() },
     withEarlierJudges: async (_, commit) => `${commit} earlier`,
-    rewrites: async (work) => weakening.includes(Number(work)),
+    rewrites: async (work) => (world.rewriting ?? weakening).includes(Number(work)),
   };
   const queue = new MergeQueue({
     commit: async (parent, work) =>
@@ -159,20 +161,46 @@ test("work that a longer chain waits on joins a check that has just begun, until
   expect(state.visited).toEqual([" 0", " 0 1 2", " 0 1 2 3"]);
 });
 
-test("a suspect lets work that came after it land first", async () => {
+test.each([
+  ["lets work that others depend on land first", [1, 2], [1, 2, 0]],
+  ["is tried before work that nothing depends on", [], [0, 1, 2]],
+  ["is passed by only so many batches", range(9), [1, 2, 3, 4, 5, 0, 6]],
+])("a suspect %s", async (_, urgent, order) => {
   const outcomes = [];
-  let late: Promise<unknown> | undefined;
-  const arrive = (change) => land(change, { judges: ["tests"] }).then(() => outcomes.push(change));
-  const { land } = queueOver({
+  const landings = [];
+  const arrive = (change) => landings.push(land(change, { judges: ["tests"] }).then(() => outcomes.push(change)));
+  const { land, queue } = queueOver({
     weakening: [0],
+    // Each arrives while the one before it is checked.
     duringCheck(commit) {
-      if (commit === " 1") late ??= arrive(2);
+      if (commit === ` ${range(landings.length).slice(1).join(" ")}` && landings.length < order.length)
+        arrive(landings.length);
       return undefined;
     },
   });
-  await Promise.all([arrive(0), arrive(1)]);
-  await late;
-  expect(outcomes).toEqual([1, 2, 0]);
+  queue.urgencyOf = (task) => Number(urgent.includes(Number(task)));
+  for (const change of [0, 1]) arrive(change);
+  await until(() => outcomes.length === order.length);
+  expect(outcomes).toEqual(order);
+});
+
+test("of all who rewrite or add tests, exactly those that fail the earlier ones wait for a person", async () => {
+  const changes = fc.subarray(range(10));
+  const worlds = fc.record({ weakening: changes, rewriting: changes, lanes: fc.integer({ min: 1, max: 3 }) });
+  const arrivals = fc.array(fc.nat(8), { minLength: 10, maxLength: 10 });
+  await fc.assert(
+    fc.asyncProperty(worlds, changes, arrivals, async (world, urgent, arrivals) => {
+      const { land, queue } = queueOver(world);
+      queue.urgencyOf = (task) => Number(urgent.includes(Number(task)));
+      const outcomes = await Promise.all(
+        arrivals.map(async (turns, change) => {
+          for (const _ of range(turns)) await turn();
+          return outcomeOf(land(change, { judges: ["tests"] }));
+        }),
+      );
+      expect(outcomes).toEqual(range(10).map((change) => (world.weakening.includes(change) ? "awaiting" : "landed")));
+    }),
+  );
 });
 
 test("checks that get in each other's way fail nobody, and take turns from then on", async () => {

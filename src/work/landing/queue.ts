@@ -3,7 +3,7 @@ import { Batch } from "./batch.ts";
 import type { Candidate, Entry, LandingResult, Stacked } from "./candidate.ts";
 import type { Made, Refusal } from "./check-worktree.ts";
 import type { Inspector, Objection } from "./inspector.ts";
-import { nextToStack } from "./line.ts";
+import { isSuspect, type Line, nextSuspect, nextToStack } from "./line.ts";
 import type { MessageDraft } from "./message.ts";
 import { Reservations, share } from "./reservations.ts";
 import type { Advance } from "./target.ts";
@@ -86,11 +86,13 @@ export class MergeQueue {
     this.#isDraining = true;
     while (this.#waiting.length + this.#stack.length > 0) {
       const [first] = this.#batches;
-      const next = this.#nextToStack();
+      const next = nextToStack(this.#line);
+      const suspect = nextSuspect(this.#line, (entry) => this.#isUrgentAndUnchecked(entry));
       const { aborted } = this.#parts.signal;
       // Lanes are not left idle for work that keeps arriving, nor while the target is moved.
-      if (!aborted && (!next || next.number > this.#lastDue)) this.#beginBatch();
+      if (!aborted && !suspect && (!next || next.number > this.#lastDue)) this.#beginBatch();
       if (aborted) await this.#interrupt();
+      else if (suspect && !first) await this.#guarded([suspect], () => this.#trySuspect(suspect));
       else if (first && first.state !== "checking") await this.#guarded(first.entries, () => this.#settle(first));
       else if (first && this.#holdsUpUrgentWork(first)) await this.#yield(first);
       else if (next) await this.#guarded([next], () => this.#push(next));
@@ -110,9 +112,23 @@ export class MergeQueue {
     }
   }
 
-  #nextToStack(): Entry | undefined {
-    const stacked = this.#stack.map(({ entry }) => entry);
-    return nextToStack({ waiting: this.#waiting, stacked, reservations: this.reservations });
+  get #line(): Line {
+    return { waiting: this.#waiting, stacked: this.#stack.map(({ entry }) => entry), reservations: this.reservations };
+  }
+
+  #isUrgentAndUnchecked(entry: Entry): boolean {
+    return this.urgencyOf(entry.task) > 0 && !this.#batches.some(({ entries }) => entries.includes(entry));
+  }
+
+  /** On the target, beside the stack. Unless it fails there, it goes back in line like any other. */
+  async #trySuspect(entry: Entry): Promise<void> {
+    const { commit, tip, newInspector, signal } = this.#parts;
+    entry.suspicion = "cleared";
+    const base = await tip();
+    const made = await commit(base, entry.work, entry.message);
+    const objection = "commit" in made && (await newInspector().trySuspect(base, made, entry));
+    if (objection && !signal.aborted) this.#resolve(entry, objection);
+    this.#lastDue = this.#arrivals;
   }
 
   async #push(entry: Entry): Promise<void> {
@@ -194,7 +210,7 @@ export class MergeQueue {
     if (advanced === "moved") return this.#startOver(entries);
     if (advanced !== "landed") return this.#refuse(batch, { outcome: "held", detail: advanced.obstacle });
     this.#batches.shift();
-    for (const entry of this.#waiting) if (entry.passedBy !== undefined) entry.passedBy++;
+    for (const entry of this.#waiting) if (isSuspect(entry)) entry.suspicion.passedBy++;
     this.#stack.splice(0, members.length);
     for (const { entry, commit } of members) {
       this.reservations.release(entry.task);
@@ -205,18 +221,17 @@ export class MergeQueue {
   /** Turns away an entry that stands alone, and splits a batch of several. */
   async #refuse(batch: Batch, refusal: LandingResult & Pick<Objection, "suspects">): Promise<void> {
     const { inspector, entries } = batch;
-    const suspects = entries.filter((entry) => refusal.suspects?.includes(entry));
+    const suspects = entries.filter((entry) => refusal.suspects?.includes(entry) && !entry.suspicion);
     if (entries.length === 1) {
       await this.#unstack();
       this.#resolve(entries[0] as Entry, refusal);
       // The culprit is found, so those that were set apart on its account can go together again.
       if (refusal.outcome !== "check_failed" && refusal.outcome !== "awaiting") return;
       for (const entry of this.#waiting) if (entry.party?.inspector === inspector) entry.party = undefined;
-    } else if (suspects.length > 0 && suspects.length < entries.length) {
+    } else if (suspects.length > 0) {
       await this.#unstack(entries.findIndex((entry) => suspects.includes(entry)));
-      const party = { inspector };
-      for (const entry of entries) entry.party = suspects.includes(entry) ? party : undefined;
-      for (const suspect of suspects) suspect.passedBy ??= 0;
+      for (const entry of entries) entry.party = undefined;
+      for (const suspect of suspects) suspect.suspicion = { passedBy: 0 };
     } else {
       await this.#callOffBatches();
       const halves = [{ inspector }, { inspector }];
