@@ -9,6 +9,7 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
+import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { CoppiceError } from "../../model/errors.ts";
 import { renderSettings, type Setting } from "../git/config.ts";
@@ -76,7 +77,11 @@ export async function readSeed(checkout: Checkout): Promise<RepositorySeed> {
  * Gives the checkout a new `.git`, for the agent, hooks and checks that run there. Nothing of the last one's stash,
  * branches or settings is left. Writing its few files takes far less time than starting git would.
  */
-export function renewRepository(checkout: Checkout, seed: RepositorySeed, { commit, branches }: Head): void {
+export async function renewRepository(
+  checkout: Checkout,
+  seed: RepositorySeed,
+  { commit, branches }: Head,
+): Promise<void> {
   const { source } = checkout;
   const gitDir = join(checkout.path, ".git");
   const place = (name: string) => {
@@ -93,7 +98,7 @@ export function renewRepository(checkout: Checkout, seed: RepositorySeed, { comm
     ["tag.gpgsign", "false"],
   ];
 
-  rmSync(gitDir, { recursive: true, force: true });
+  await rm(gitDir, { recursive: true, force: true });
   mkdirSync(join(gitDir, "refs/heads"), { recursive: true });
   writeFileSync(place("config"), seed.settings + renderSettings(format));
   writeFileSync(place("objects/info/alternates"), `${join(source, "objects")}\n`);

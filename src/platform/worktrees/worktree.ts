@@ -99,7 +99,7 @@ export class Worktree {
   async renewRepositories(head: Head): Promise<void> {
     for (const checkout of this.checkout.all()) {
       const at = checkout.prefix ? { commit: await checkout.git(["rev-parse", "HEAD"]), branches: [] } : head;
-      renewRepository(checkout, await this.#pool.seedFor(checkout), at);
+      await renewRepository(checkout, await this.#pool.seedFor(checkout), at);
     }
   }
 
@@ -202,7 +202,7 @@ export class Worktree {
     if (this.#pool.sandbox.isOn) runFiltersIn(this.#pool.options.root, checkout, seed.drivers);
     await checkout.switchTo(head.commit);
     if (isUsed) await this.#clean(checkout);
-    renewRepository(checkout, seed, head);
+    await renewRepository(checkout, seed, head);
   }
 
   async #clean(checkout: Checkout): Promise<void> {
