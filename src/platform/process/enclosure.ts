@@ -9,7 +9,7 @@ export interface Enclosure extends Launch {
   /** If the sandbox may be why it printed these errors, a sentence for each cause with the setting that allows it. */
   explain(output: string): string[];
   /** Call once nothing of the program is left. */
-  close(): Promise<void>;
+  close(): void;
 }
 
 export type Enclose = (launch: Launch) => Promise<Enclosure>;

@@ -60,7 +60,7 @@ export async function startGroup(
       end: (...outputs) => group.end(...outputs).finally(enclosure.close),
     };
   } catch (error) {
-    await enclosure.close();
+    enclosure.close();
     throw error;
   }
 }

@@ -84,9 +84,9 @@ export async function confine({ command, env: given }: Launch, confinement: Conf
         withLogins: surroundings.toolSettings.withLogins.filter((path) => !surroundings.allowed.read.includes(path)),
         refusedHosts: wrapped.refusedHosts(),
       }),
-    async close() {
+    close() {
       for (const each of [wrapped, relays, ...logins]) each.close();
-      await removeFolder(scratch);
+      discard(scratch);
     },
   };
 }
@@ -208,9 +208,14 @@ export async function confineWithLogins(
       COREPACK_HOME: env.COREPACK_HOME ?? usersPath(".cache/node/corepack"),
     },
     explain: () => [],
-    async close() {
+    close() {
       wrapped.close();
-      await removeFolder(scratch);
+      discard(scratch);
     },
   };
+}
+
+/** Nothing waits for this. What it leaves goes with the supervisor's temporary folder. */
+function discard(scratch: string): void {
+  removeFolder(scratch).catch(() => {});
 }

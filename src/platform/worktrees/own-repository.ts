@@ -77,11 +77,7 @@ export async function readSeed(checkout: Checkout): Promise<RepositorySeed> {
  * Gives the checkout a new `.git`, for the agent, hooks and checks that run there. Nothing of the last one's stash,
  * branches or settings is left. Writing its few files takes far less time than starting git would.
  */
-export async function renewRepository(
-  checkout: Checkout,
-  seed: RepositorySeed,
-  { commit, branches }: Head,
-): Promise<void> {
+export function renewRepository(checkout: Checkout, seed: RepositorySeed, { commit, branches }: Head): void {
   const { source } = checkout;
   const gitDir = join(checkout.path, ".git");
   const place = (name: string) => {
@@ -98,7 +94,7 @@ export async function renewRepository(
     ["tag.gpgsign", "false"],
   ];
 
-  await rm(gitDir, { recursive: true, force: true });
+  rmSync(gitDir, { recursive: true, force: true });
   mkdirSync(join(gitDir, "refs/heads"), { recursive: true });
   writeFileSync(place("config"), seed.settings + renderSettings(format));
   writeFileSync(place("objects/info/alternates"), `${join(source, "objects")}\n`);
@@ -110,6 +106,11 @@ export async function renewRepository(
   for (const name of COPIED_FILES) if (existsSync(join(source, name))) copyFileSync(join(source, name), place(name));
   for (const name of FILTER_FOLDERS) if (existsSync(join(source, name))) symlinkSync(join(source, name), place(name));
   shareIndex(checkout);
+}
+
+/** Spares `renewRepository` the slow part, which can go on while Coppice uses its own git directory. */
+export function removeRepository({ path }: Checkout): Promise<void> {
+  return rm(join(path, ".git"), { recursive: true, force: true });
 }
 
 /** Shows the checkout's own repository what Coppice has staged. */

@@ -15,7 +15,7 @@ import { confiningMergeDrivers, runFiltersIn } from "./drivers.ts";
 import { foldersOf, statIn, statOf } from "./file-stats.ts";
 import { restoreKeptFiles } from "./keeper.ts";
 import type { Overlap } from "./overlaps.ts";
-import { type Head, renewRepository } from "./own-repository.ts";
+import { type Head, removeRepository, renewRepository } from "./own-repository.ts";
 import { besideWorktree, placeOf } from "./places.ts";
 import { orderPath, requireIntact, type SavedWork, type SaveOrder, saveWork } from "./saved-work.ts";
 import { reservePorts } from "./setup/ports.ts";
@@ -99,7 +99,7 @@ export class Worktree {
   async renewRepositories(head: Head): Promise<void> {
     for (const checkout of this.checkout.all()) {
       const at = checkout.prefix ? { commit: await checkout.git(["rev-parse", "HEAD"]), branches: [] } : head;
-      await renewRepository(checkout, await this.#pool.seedFor(checkout), at);
+      renewRepository(checkout, await this.#pool.seedFor(checkout), at);
     }
   }
 
@@ -200,9 +200,15 @@ export class Worktree {
     const seed = await this.#pool.seedFor(checkout);
     if (checkout === this.checkout) this.#drivers = seed.drivers;
     if (this.#pool.sandbox.isOn) runFiltersIn(this.#pool.options.root, checkout, seed.drivers);
-    await checkout.switchTo(head.commit);
-    if (isUsed) await this.#clean(checkout);
-    await renewRepository(checkout, seed, head);
+    // Whatever this leaves is removed with the renewal.
+    const removal = removeRepository(checkout).catch(() => {});
+    try {
+      await checkout.switchTo(head.commit);
+      if (isUsed) await this.#clean(checkout);
+    } finally {
+      await removal;
+    }
+    renewRepository(checkout, seed, head);
   }
 
   async #clean(checkout: Checkout): Promise<void> {
