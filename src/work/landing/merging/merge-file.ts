@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { firstLine, type Reader, type Reading, textOf } from "./entries.ts";
+import { firstLine, type Part, type Reader, type Reading, textOf } from "./entries.ts";
 import { changedVersion, mapVersions, type Versions } from "./hunks.ts";
 import { mergeParts } from "./merge-parts.ts";
-import { doubledNames, keepsEveryWord, readsBack, repeatsAName } from "./soundness.ts";
+import { doubledNames, keepsEveryWord, readsBack } from "./soundness.ts";
 
 const BOM = "\uFEFF";
 
@@ -41,9 +41,15 @@ export async function mergeFile(read: Reader, files: Versions<Buffer>): Promise<
 export async function namesDoubledIn(read: Reader, merged: Buffer, files: Versions<Buffer>): Promise<string[]> {
   const readBytes = (bytes: Buffer) => readWhole(read, opened(bytes.toString()).text);
   const both = await readBytes(merged);
-  if (!both || !repeatsAName(both.parts)) return [];
-  const [ours, theirs] = [await readBytes(files.ours), await readBytes(files.theirs)];
-  return ours && theirs ? doubledNames(both.parts, ours.parts, theirs.parts) : [];
+  if (!both) return [];
+  // Reading is slow, so each side is read only while some name is still in doubt.
+  const sides: Part[][] = [];
+  for (const bytes of [files.ours, files.theirs]) {
+    const side = doubledNames(both.parts, ...sides).length > 0 && (await readBytes(bytes));
+    if (!side) return [];
+    sides.push(side.parts);
+  }
+  return doubledNames(both.parts, ...sides);
 }
 
 async function mergeText(read: Reader, texts: Versions<string>): Promise<string | undefined> {

@@ -13,9 +13,11 @@ export function readsBack(merged: Part[], read: Part[]): boolean {
   });
 }
 
-/** The names that are defined again in one scope, where neither side alone had as many. */
-export function doubledNames(merged: Part[], ours: Part[], theirs: Part[]): string[] {
-  const [all, ...sides] = [merged, ours, theirs].map((parts) => definitionsIn(parts)) as [string[], ...string[][]];
+/** The names that are defined again in one scope, where none of the other versions has as many. */
+export function doubledNames(merged: Part[], ...others: Part[][]): string[] {
+  const all = definitionsIn(merged);
+  if (new Set(all).size === all.length) return [];
+  const sides = others.map((parts) => definitionsIn(parts));
   const nameIn = (path: string) => path.slice(path.lastIndexOf("\0") + 1);
   const grown = (keyOf: (path: string) => string) => {
     const before = sides.map((paths) => tally(paths.map(keyOf)));
@@ -27,11 +29,6 @@ export function doubledNames(merged: Part[], ours: Part[], theirs: Part[]): stri
   // A scope that one side has renamed may have held a name twice all along.
   const anywhere = grown(nameIn);
   return [...new Set(grown((path) => path).map(nameIn))].filter((name) => anywhere.includes(name));
-}
-
-export function repeatsAName(parts: Part[]): boolean {
-  const paths = definitionsIn(parts);
-  return new Set(paths).size < paths.length;
 }
 
 /** Whether each word is there as often as the two sides' changes call for, however the file was cut into entries. */

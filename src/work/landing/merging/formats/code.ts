@@ -74,7 +74,7 @@ class CodeCutter {
       if (PREFIXES.has(node.type)) prefixed ??= node.startIndex;
       else if (SUFFIXES.has(node.type) && last) last.end = end;
       else if (node.isNamed && !/comment$|^line_continuation$/.test(node.type)) {
-        spans.push({ ...identify(node), start: prefixed ?? node.startIndex, end, lists: this.#listsIn(node, isLocal) });
+        spans.push({ start: prefixed ?? node.startIndex, end, lists: this.#listsIn(node, isLocal), ...identify(node) });
         prefixed = undefined;
       }
     }

@@ -94,7 +94,7 @@ class BlockReader {
         sortsAs,
         isTitled: true,
       });
-      return [{ ...span, level }, last];
+      return [{ level, ...span }, last];
     };
     const text = this.#text(at);
     if (this.#margin > 0) return undefined;
@@ -120,7 +120,7 @@ class BlockReader {
     if (span.kind === "item") span.defines = [words.join(" ")];
     const margin = indent + (/^\S+\s+/.exec(text)?.[0].length ?? 0);
     const spans = new BlockReader(this.#dialect, this.#lines.slice(opening + 1, last + 1), margin).read();
-    return [{ ...span, lists: [{ start: this.#line(opening).end, end: span.end, spans }] }, last];
+    return [{ lists: [{ start: this.#line(opening).end, end: span.end, spans }], ...span }, last];
   }
 
   /** A table's row, or a link's target. */
@@ -170,7 +170,7 @@ class BlockReader {
   }
 
   #span(at: number, last: number, identity: Identity): Span {
-    return { ...identity, start: this.#line(at).start, end: this.#line(last).end };
+    return { start: this.#line(at).start, end: this.#line(last).end, ...identity };
   }
 
   #line(at: number): Line {

@@ -67,7 +67,8 @@ function groupOf(text: string, list: SpanList): { group: Group; end: number } {
     const to = isOpen ? at : end;
     const inner = lists.map((each) => (isOpen && each.end >= end ? { ...each, end: to } : each));
     const remark = text.slice(to + mark.length, at);
-    group.entries.push({ ...identity, gap, parts: partsOf(text, inner, from, to), text: text.slice(from, to), remark });
+    // With the spread first, V8 takes several times as long to make each.
+    group.entries.push({ gap, parts: partsOf(text, inner, from, to), text: text.slice(from, to), remark, ...identity });
     group.endsWithSeparator = mark !== "";
   }
   return { group, end: at };
