@@ -3,7 +3,7 @@ import type { Inspector, Objection } from "./inspector.ts";
 
 /** Neighbours in the merge queue's stack that are checked as one. The check begins when it is made. */
 export class Batch {
-  readonly members: Stacked[];
+  readonly members: [Stacked, ...Stacked[]];
   readonly entries: Entry[];
   /** The commit under the first, and the last. */
   readonly base: string;

@@ -133,6 +133,22 @@ test.each([
   },
 );
 
+test("a batch whose checks would not all fit waits, and takes what arrives meanwhile", async () => {
+  const stacked = new Set();
+  const { state, land } = queueOver({
+    lanes: 2,
+    duringCheck: (commit) => (commit === " 0" ? until(() => stacked.has(2)) : undefined),
+  });
+  const landings = [];
+  for (const [change, judges] of [[], ["tests"], []].entries()) {
+    landings.push(land(change, { judges, onStacked: () => stacked.add(change) }));
+    await until(() => stacked.has(change));
+    await turn();
+  }
+  await Promise.all(landings);
+  expect(state.visited).toEqual([" 0", " 0 1 2"]);
+});
+
 test("work that a longer chain waits on joins a check that has just begun, until that has cost too much", async () => {
   vi.useFakeTimers({ toFake: ["performance"] });
   onTestFinished(() => void vi.useRealTimers());

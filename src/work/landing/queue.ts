@@ -161,20 +161,21 @@ export class MergeQueue {
     const [bottom, ...above] = this.#unchecked;
     if (!bottom) return;
     const { party } = bottom.entry;
+    const end = above.findIndex(({ entry }) => entry.party !== party);
+    const members: Batch["members"] = [bottom, ...(end < 0 ? above : above.slice(0, end))];
+    const inspector = party?.inspector ?? newInspector();
+    // A batch that had to wait for a lane would end no sooner, and could not take what arrives meanwhile.
+    const needed = inspector.checksFor(members.map(({ entry }) => entry));
     const used = this.#batches.reduce((sum, { lanesInUse }) => sum + lanesInUse, 0);
-    const mayJoin = !party && used < lanes() && this.#batches.every(({ isLikelyToLand }) => isLikelyToLand);
+    const fits = used === 0 || used + needed <= lanes();
+    const mayJoin = !party && fits && this.#batches.every(({ isLikelyToLand }) => isLikelyToLand);
     if (this.#batches.length > 0 && !mayJoin) return;
 
-    const end = above.findIndex(({ entry }) => entry.party !== party);
-    const batch = new Batch(
-      [bottom, ...(end < 0 ? above : above.slice(0, end))],
-      party?.inspector ?? newInspector(),
-      ({ state, ageMs }) => {
-        if (state === "passed") this.#usualMs = ageMs;
-        this.#lastDue = this.#arrivals;
-        this.#alarm.ring();
-      },
-    );
+    const batch = new Batch(members, inspector, ({ state, ageMs }) => {
+      if (state === "passed") this.#usualMs = ageMs;
+      this.#lastDue = this.#arrivals;
+      this.#alarm.ring();
+    });
     this.#batches.push(batch);
   }
 
