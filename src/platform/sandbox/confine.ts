@@ -108,8 +108,8 @@ function furnish(
     ".config/pnpm/rc",
     `${toolSettings.files.get(".config/pnpm/rc") ?? ""}\nstore-dir=${env.pnpm_config_store_dir}\n`,
   );
-  // Later versions do not read this file. They would obey a variable, and write its path into the project's `.pnp.cjs`.
-  home.write(".config/yarn/config", `--cache-folder ${JSON.stringify(yarnCache(place, scratch))}\n`);
+  // Only Yarn 1 reads this file. Berry would obey a variable too, and write its path into the project's `.pnp.cjs`.
+  home.write(".config/yarn/config", `--cache-folder ${JSON.stringify(yarnCache(place, join(home.path, ".cache")))}\n`);
   // Agents run their commands in login shells, which begin with the system's `PATH`.
   for (const profile of [".profile", ".zprofile"]) home.write(profile, `export PATH=${shellWords(env.PATH ?? "")}\n`);
   for (const usual of CACHES_AT_HOME) home.keep(usual, cache);
@@ -151,8 +151,8 @@ function furnish(
 }
 
 /** Two of Yarn 1 at once ruin a cache that they share, and its mutex hangs an install that a `postinstall` starts. */
-function yarnCache({ ownCache }: Place, scratch: string): string {
-  return join(ownCache ?? join(scratch, "home/.cache"), "yarn");
+function yarnCache({ ownCache }: Place, otherwise: string): string {
+  return join(ownCache ?? otherwise, "yarn");
 }
 
 /** Shell commands that run inside, before the program. */

@@ -42,14 +42,8 @@ const BROWSERS = {
 const OF_THE_DESKTOP = [
   ...["SSH_AUTH_SOCK", "SSH_AGENT_PID", "GPG_AGENT_INFO", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "TMUX"],
   ...["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "GIT_ASKPASS", "SSH_ASKPASS", "BASH_ENV", "ENV", "TMP", "TEMP"],
-  ...[
-    "NPM_CONFIG_CACHE",
-    "npm_config_store_dir",
-    "YARN_CACHE_FOLDER",
-    "GOPATH",
-    "CARGO_TARGET_DIR",
-    "NODE_COMPILE_CACHE",
-  ],
+  ...["NPM_CONFIG_CACHE", "npm_config_store_dir", "YARN_CACHE_FOLDER", "NODE_COMPILE_CACHE"],
+  ...["GOPATH", "CARGO_TARGET_DIR"],
 ];
 
 export interface OwnFolders {

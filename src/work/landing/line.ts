@@ -17,9 +17,11 @@ const MOST_PASSED_BY = 4;
  */
 export function nextSuspect(line: Line, isUrgent: (entry: Entry) => boolean): Entry | undefined {
   const { waiting, stacked } = line;
+  const suspects = waiting.filter(isSuspect);
+  if (suspects.length === 0) return undefined;
   const isMoving = stacked.length > 0 || nextToStack(line) !== undefined;
   const standsBack = isMoving && [...stacked, ...waiting].some((entry) => !isSuspect(entry) && isUrgent(entry));
-  return waiting.filter(isSuspect).find(({ suspicion }) => !standsBack || suspicion.passedBy >= MOST_PASSED_BY);
+  return suspects.find(({ suspicion }) => !standsBack || suspicion.passedBy >= MOST_PASSED_BY);
 }
 
 export function isSuspect(entry: Entry): entry is Entry & { suspicion: object } {
