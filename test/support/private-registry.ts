@@ -9,12 +9,16 @@ import { elsewhere } from "./confined.ts";
 /** Serves `secret-sauce` 1.0.0 as `sauce.tgz`, to whoever has the login in `npmrc`. */
 export async function privateRegistry(scripts = {}) {
   const source = elsewhere();
-  source.write("package/package.json", JSON.stringify({ name: "secret-sauce", version: "1.0.0", scripts }));
+  const manifest = { name: "secret-sauce", version: "1.0.0", scripts };
+  source.write("package/package.json", JSON.stringify(manifest));
   execFileSync("tar", ["-czf", "sauce.tgz", "package"], { cwd: source.dir });
   const tarball = readFileSync(source.path("sauce.tgz"));
-  const registry = createServer(({ headers }, response) =>
-    headers.authorization === "Bearer planted-login" ? response.end(tarball) : response.writeHead(401).end(),
-  );
+  const registry = createServer(({ headers, url }, response) => {
+    if (headers.authorization !== "Bearer planted-login") return response.writeHead(401).end();
+    const versions = { [manifest.version]: { ...manifest, dist: { tarball: `http:${address}sauce.tgz` } } };
+    const time = { [manifest.version]: "2020-01-01T00:00:00Z" };
+    response.end(url.endsWith(".tgz") ? tarball : JSON.stringify({ name: manifest.name, versions, time }));
+  });
   await once(registry.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void registry.close());
   const address = `//127.0.0.1:${registry.address().port}/`;

@@ -66,7 +66,11 @@ export function secretsIn(env: Record<string, string>): string[] {
 }
 
 export function cacheVariables(cache: string): Record<string, string> {
-  return Object.fromEntries(Object.entries(CACHES).map(([name, folder]) => [name, join(cache, folder)]));
+  return {
+    ...Object.fromEntries(Object.entries(CACHES).map(([name, folder]) => [name, join(cache, folder)])),
+    // Where Berry's cache is in the project, a download reaches other worktrees only through its mirror.
+    YARN_ENABLE_MIRROR: "true",
+  };
 }
 
 /** The environment of a program in the sandbox. */
