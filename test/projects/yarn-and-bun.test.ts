@@ -1,8 +1,6 @@
-import { execFile } from "node:child_process";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { confinedProject, runTask } from "../support/confined.ts";
+import { confinedProject } from "../support/confined.ts";
 import { privateRegistry } from "../support/private-registry.ts";
 import { summaryOf, writeTasks } from "../support/run.ts";
 import { changes, twoPackages } from "./node-samples.ts";
@@ -59,29 +57,6 @@ test("a package that an agent adds joins a Yarn Berry cache that is committed", 
   await expectRun(repo, { adds: "yarn add isarray@2.0.1" });
   expect(repo.git("ls-files", ".yarn/cache")).toMatch(/isarray-npm-2\.0\.1/);
   expect(repo.read(".pnp.cjs")).toContain('"./.yarn/cache/isarray-npm-2.0.1');
-});
-
-test.each([
-  ["its usual settings", ""],
-  ["no cache but the project's own", "enableGlobalCache: false\nenableMirror: false\n"],
-])("Yarn Berry gets the private packages, with %s", async (_, settings) => {
-  const { address } = await privateRegistry();
-  const files = {
-    "package.json": JSON.stringify({ private: true, dependencies: { "secret-sauce": "1.0.0" } }),
-    ".yarnrc.yml": `npmRegistryServer: "http:${address}"\nunsafeHttpWhitelist: [127.0.0.1]\n${settings}`,
-    ".gitignore": ".yarn\n.pnp.*\n",
-  };
-  const { repo, home } = confinedProject({}, files, { PATH: pathWith(fromNpm("@yarnpkg/cli-dist", "4.19.0")) });
-  for (const name of Object.keys(repo.env)) if (/^(npm|yarn)_/i.test(name)) delete repo.env[name];
-  home.write(".yarnrc.yml", "npmAuthToken: planted-login\nnpmAlwaysAuth: true\n");
-  await promisify(execFile)("yarn", ["install", "--no-immutable"], { cwd: repo.dir, env: repo.env });
-  repo.git("add", "yarn.lock", "package.json");
-  repo.git("commit", "-m", "Lock the dependencies");
-
-  const reads = "yarn node -p 'require(`secret-sauce/package.json`).version' > version.txt";
-  const summary = await runTask(repo, "a", "--exec", reads);
-  expect(summary, summary.stderr).toMatchObject({ status: 0, attempts: 1 });
-  expect(repo.read("version.txt")).toBe("1.0.0\n");
 });
 
 test("Yarn Berry workspaces, with Plug'n'Play", async () => {

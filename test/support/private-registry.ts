@@ -13,18 +13,23 @@ export async function privateRegistry(scripts = {}) {
   source.write("package/package.json", JSON.stringify(manifest));
   execFileSync("tar", ["-czf", "sauce.tgz", "package"], { cwd: source.dir });
   const tarball = readFileSync(source.path("sauce.tgz"));
+  const integrity = `sha512-${createHash("sha512").update(tarball).digest("base64")}`;
   const registry = createServer(({ headers, url }, response) => {
     if (headers.authorization !== "Bearer planted-login") return response.writeHead(401).end();
-    const versions = { [manifest.version]: { ...manifest, dist: { tarball: `http:${address}sauce.tgz` } } };
-    const time = { [manifest.version]: "2020-01-01T00:00:00Z" };
-    response.end(url.endsWith(".tgz") ? tarball : JSON.stringify({ name: manifest.name, versions, time }));
+    const listing = {
+      name: manifest.name,
+      "dist-tags": { latest: "1.0.0" },
+      versions: { "1.0.0": { ...manifest, dist: { tarball: `http:${address}sauce.tgz`, integrity } } },
+      time: { "1.0.0": "2020-01-01T00:00:00Z" },
+    };
+    response.end(url.endsWith(".tgz") ? tarball : JSON.stringify(listing));
   });
   await once(registry.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void registry.close());
   const address = `//127.0.0.1:${registry.address().port}/`;
   return {
     address,
-    integrity: `sha512-${createHash("sha512").update(tarball).digest("base64")}`,
+    integrity,
     npmrc: `registry=http:${address}\n${address}:_authToken=planted-login\n`,
   };
 }
