@@ -1,9 +1,10 @@
 """Serves a Python package index on loopback, from the folder that is named, and prints its address.
 
 It has this Python's own pytest and setuptools, and a few made-up packages, so the tests need no PyPI.
+Under /private/ it serves the same, to the user `me` with the password `planted-login`.
 """
 
-import functools, http.server, importlib.metadata, pathlib, re, site, sys, zipfile
+import base64, functools, http.server, importlib.metadata, pathlib, re, site, sys, zipfile
 
 index = pathlib.Path(sys.argv[1])
 installed = pathlib.Path(site.getsitepackages()[0])
@@ -33,6 +34,16 @@ for name, *others in [["pytest", "_pytest", "py.py"], ["pluggy"], ["iniconfig"],
 for name, value in {"two": 2, "ten": 10, "sixty": 60}.items():
     add_wheel(name, "1.0", {f"{name}.py": f"VALUE = {value}\n", "/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n"})
 
-server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(http.server.SimpleHTTPRequestHandler, directory=index))
+
+class Handler(http.server.SimpleHTTPRequestHandler):
+    def send_head(self):
+        if self.path.startswith("/private/"):
+            if self.headers["Authorization"] != "Basic " + base64.b64encode(b"me:planted-login").decode():
+                return self.send_error(401)
+            self.path = self.path.removeprefix("/private")
+        return super().send_head()
+
+
+server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=index))
 print(f"http://127.0.0.1:{server.server_port}/", flush=True)
 server.serve_forever()

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { scratch } from "../support/repo.ts";
+import { Repo, scratch } from "../support/repo.ts";
 import { expectRun, inFreshClone, installedProject, shell } from "./story.ts";
 import { pathWith, pythonTools } from "./tools.ts";
 
@@ -104,6 +104,15 @@ test("uv", async () => {
   const repo = installedProject(FILES, "uv sync --extra test", await withPython("uv"));
   await expectRun(repo, changes("uv add sixty", "uv remove two"));
   expect(inFreshClone(repo, `uv sync --locked --extra test; ${CHECK}`)).toMatch(/1 passed.*\n60\n$/);
+});
+
+test("uv, with an index that needs a login", async () => {
+  const env = await withPython("uv");
+  const home = new Repo(scratch());
+  home.write(".netrc", "machine 127.0.0.1 login me password planted-login\n");
+  const index = `${env.UV_DEFAULT_INDEX}private/`;
+  const repo = installedProject(FILES, "uv sync --extra test", { ...env, HOME: home.dir, UV_DEFAULT_INDEX: index });
+  await expectRun(repo, { right: `test ! -e ~/.netrc; echo 'HALF = 0.5' >> ${CODE}` });
 });
 
 test("Poetry", async () => {

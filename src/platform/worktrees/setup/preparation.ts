@@ -92,7 +92,7 @@ export class Preparation {
     // With a list of hosts the registry may be out of reach, and an install would be slow to give up.
     if (this.#pool.options.settings.sandbox?.network) await download();
     let result = await run(text, folder);
-    if (result.status !== 0 && (await download())) result = await run(text, folder);
+    if (result.status !== 0 && (await download())) result = await run(step.download?.installCommand ?? text, folder);
     return result.status !== 0 ? describeFailure(`The set-up command \`${name}\``, result) : undefined;
   }
 

@@ -6,6 +6,7 @@ import { readManifest } from "./step.ts";
 interface PyProject {
   project: { dependencies?: string[]; "optional-dependencies"?: Record<string, string[]>; dynamic?: string[] };
   "dependency-groups": Record<string, unknown[]>;
+  "build-system": { requires?: unknown[] };
 }
 
 /** A package in a virtual environment. */
@@ -35,6 +36,20 @@ export function requirementsIn(project: string, wanted = TEST_EXTRAS): string[] 
     .flat()
     .filter((each) => typeof each === "string" && !each.startsWith("-")) as string[];
   return existsSync(join(project, "requirements.txt")) ? [...listed, "-r", join(project, "requirements.txt")] : listed;
+}
+
+/** What it takes to build each of a uv workspace's own packages. */
+export function buildRequirementsIn(workspace: string): string[][] {
+  const { folders = [] } = readManifest<{ folders: string[] }>(join(workspace, "uv.lock"), (text) => ({
+    folders: text.match(/(?<=^source = \{ (?:editable|directory) = ")[^"]+/gm) ?? [],
+  }));
+  return (
+    folders
+      .map((folder) => [readPyProject(join(workspace, folder))["build-system"]?.requires ?? []].flat().map(String))
+      .filter((wanted) => wanted.length > 0)
+      // Hatchling asks for this only once it runs.
+      .map((wanted) => (wanted.map(nameIn).includes("hatchling") ? [...wanted, "editables"] : wanted))
+  );
 }
 
 /** The modules in `packages` of dependencies that the worktree no longer lists, unless another package needs them. */

@@ -6,8 +6,14 @@ import { shellWords } from "../../../model/text.ts";
 import { removeFolder } from "../../store/remove-folder.ts";
 import { isBehindLink } from "../file-stats.ts";
 import { besideWorktree } from "../places.ts";
-import { readPyProject, removedModules, requirementsIn, TEST_EXTRAS } from "./python-requirements.ts";
-import type { SetupPlan, Site } from "./step.ts";
+import {
+  buildRequirementsIn,
+  readPyProject,
+  removedModules,
+  requirementsIn,
+  TEST_EXTRAS,
+} from "./python-requirements.ts";
+import type { SetupPlan, SetupStep, Site } from "./step.ts";
 
 const MANIFESTS =
   /(^|\/)(pyproject\.toml|setup\.(py|cfg)|(uv|poetry)\.(lock|toml)|requirements[\w.-]*\.txt|\.python-version)$/;
@@ -35,14 +41,26 @@ export function pythonPlan(site: Site, folder: string): SetupPlan | undefined {
   // Poetry would install into whichever environment is active.
   const command = `env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_NO_INTERACTION=1 ${name}`;
   const dependsOn = (path: string) => path.startsWith(folder) && (MANIFESTS.test(path) || COMPILED.test(path));
-  const download = {
-    command: `UV_PROJECT_ENVIRONMENT=.venv uv sync --frozen --no-install-workspace --no-build${extras.join("")}`,
-    files: [...site.files].filter((path) => path.startsWith(folder) && MANIFESTS.test(path)),
-  };
+  const download = tool === "uv" && uvDownload(site, folder, extras.join(""), command);
   return {
-    steps: [{ name, folder, command, dependsOn, ...(tool === "uv" && { download }) }],
+    steps: [{ name, folder, command, dependsOn, ...(download && { download }) }],
     bins: [join(venv, "bin")],
     env: { ...OWN_ENVIRONMENT, VIRTUAL_ENV: venv },
+  };
+}
+
+/** The lock file leaves out what builds the project itself, and uv takes that from its cache only when offline. */
+function uvDownload({ root, files }: Site, folder: string, extras: string, install: string): SetupStep["download"] {
+  const locked = `UV_PROJECT_ENVIRONMENT=.venv uv sync --frozen --no-install-workspace --no-build${extras}`;
+  // Each goes into an empty environment, since starting Python in a filled one runs its packages' `.pth` files.
+  const builders = buildRequirementsIn(join(root, folder)).map(
+    (wanted) => `rm -rf .venv && uv venv .venv && uv pip install --no-build --python .venv -- ${shellWords(...wanted)}`,
+  );
+  return {
+    // The locked packages may be enough, so only they must arrive.
+    command: [`${locked} || exit`, ...builders, "true"].join("\n"),
+    files: [...files].filter((path) => path.startsWith(folder) && MANIFESTS.test(path)),
+    installCommand: `${install} || ${install} --offline`,
   };
 }
 

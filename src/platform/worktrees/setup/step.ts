@@ -19,6 +19,8 @@ export interface SetupStep {
     files: string[];
     /** Its cache is one worktree's, so each needs a download. */
     fillsOwnCache?: boolean;
+    /** Takes the place of the step's command afterwards, if that would ask the registry again. */
+    installCommand?: string;
   };
   /** A shell command, or a function that gives one if any is needed. */
   command: string | (() => Promise<string | undefined>);
