@@ -44,7 +44,8 @@ export class Downloads {
       copyFiles(options.root, folder, [...new Set(files)]);
       const place = { folder, writable: [folder], readable: [], readOnly: [], ...caches };
       const { status } = await options.supervisor.runShell({
-        ...{ command, cwd, signal, totalMs: options.settings.verifyTimeout },
+        command: typeof command === "string" ? command : command(),
+        ...{ cwd, signal, totalMs: options.settings.verifyTimeout },
         env: sandbox.environment(lentLogins()),
         enclose: sandbox.enclose(place, { withLogins: true }),
       });

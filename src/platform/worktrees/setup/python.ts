@@ -53,12 +53,12 @@ export function pythonPlan(site: Site, folder: string): SetupPlan | undefined {
 function uvDownload({ root, files }: Site, folder: string, extras: string, install: string): SetupStep["download"] {
   const locked = `UV_PROJECT_ENVIRONMENT=.venv uv sync --frozen --no-install-workspace --no-build${extras}`;
   // Each goes into an empty environment, since starting Python in a filled one runs its packages' `.pth` files.
-  const builders = buildRequirementsIn(join(root, folder)).map(
-    (wanted) => `rm -rf .venv && uv venv .venv && uv pip install --no-build --python .venv -- ${shellWords(...wanted)}`,
-  );
+  const fetchBuilder = (wanted: string[]) =>
+    `rm -rf .venv && uv venv .venv && uv pip install --no-build --python .venv -- ${shellWords(...wanted)}`;
+  const builders = () => new Set(buildRequirementsIn(join(root, folder)).map(fetchBuilder));
   return {
     // The locked packages may be enough, so only they must arrive.
-    command: [`${locked} || exit`, ...builders, "true"].join("\n"),
+    command: () => [`${locked} || exit`, ...builders(), "true"].join("\n"),
     files: [...files].filter((path) => path.startsWith(folder) && MANIFESTS.test(path)),
     installCommand: `${install} || ${install} --offline`,
   };

@@ -15,7 +15,8 @@ export interface SetupStep {
   isShared?: boolean;
   /** Fills the package cache and runs no script, given these files of the user's checkout. It may use their logins. */
   download?: {
-    command: string;
+    /** A function puts off the reading that it takes, since most runs download nothing. */
+    command: string | (() => string);
     files: string[];
     /** Its cache is one worktree's, so each needs a download. */
     fillsOwnCache?: boolean;
